@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 import optax
 
-from talweg.optimizers.base import Optimizer, Params, Values, branch, is_off
+from talweg.optimizers.base import Optimizer, Params, Projection, Values, branch, is_off
 from talweg.optimizers.schedules import scheduled_rate
 
 # params -> (loss, auxiliary state), with this step's batch and noise already bound.
@@ -24,7 +24,7 @@ class State(NamedTuple):
 
 
 class Report(NamedTuple):
-    """What a step saw on its way."""
+    """The intermediate values of a step."""
 
     loss: jax.Array
     aux: Any
@@ -54,12 +54,14 @@ class Stepper(NamedTuple):
         return State(params, inner, None if is_off(self.values["average"]) else params, zero)
 
     def position(self, state: State) -> Params:
-        """Where the run is."""
+        """The point that the run reports: its parameters, unless the rule has another answer."""
         answer = self.optimizer.answer
-        return answer(self.values, state.inner, state.params) if answer else state.params
+        return answer.point(self.values, state.inner, state.params) if answer else state.params
 
-    def step(self, state: State, done: jax.Array, objective: Objective, draw: Params) -> tuple[State, Report]:
-        """Take one step. `draw` is standard normal noise for the optimizers that are `random`."""
+    def step(
+        self, state: State, done: jax.Array, objective: Objective, draw: Params, project: Projection | None = None
+    ) -> tuple[State, Report]:
+        """Take one step. `draw` is standard normal noise, for `random` rules; `project` imposes a constraint."""
         optimizer, values, params = self.optimizer, self.values_at(done), state.params
         probe = optimizer.look_ahead(values, state.inner, params) if optimizer.look_ahead else params
         (loss, aux), gradient = jax.value_and_grad(objective, has_aux=True)(probe)
@@ -67,22 +69,27 @@ class Stepper(NamedTuple):
             gradient, _ = jax.grad(objective, has_aux=True)(optax.tree.add(probe, optimizer.ascent(values, gradient)))
         decay = self._coupled_decay
 
-        def with_pull(slope: Params) -> Params:
+        def with_decay(slope: Params) -> Params:
             return slope if is_off(decay) else optax.tree.add_scale(slope, decay, probe)
 
         # As in PyTorch, the clip comes before the weight decay.
-        given = with_pull(_clipped(gradient, values["clip"]))
+        given = with_decay(_clipped(gradient, values["clip"]))
         update, inner = optax.with_extra_args_support(optimizer.build(values)).update(
             given,
             state.inner,
             params,
             value=self._with_penalty(loss, probe),
-            grad=with_pull(gradient),
+            grad=with_decay(gradient),
             value_fn=self.penalised(objective),
             draw=draw,
         )
         cost = optimizer.cost(values, inner, optax.tree.size(params)) if optimizer.cost else 1
-        after = State(optax.apply_updates(params, update), inner, state.average, state.evaluations + cost)
+        params = optax.apply_updates(params, update)
+        if project and optimizer.answer:
+            inner, params = optimizer.answer.project(values, inner, params, project)
+        elif project:
+            params = project(params)
+        after = State(params, inner, state.average, state.evaluations + cost)
         return self._averaged(after, done), Report(loss, aux, gradient, values["lr"], probe, given)
 
     def penalised(self, objective: Objective) -> Callable[[Params], jax.Array]:
@@ -91,7 +98,7 @@ class Stepper(NamedTuple):
 
     @property
     def _coupled_decay(self) -> Any:
-        return 0 if self.optimizer.divisor else self.values["weight_decay"]
+        return 0 if self.optimizer.decoupled_decay else self.values["weight_decay"]
 
     def _with_penalty(self, value: jax.Array, point: Params) -> jax.Array:
         decay = self._coupled_decay

@@ -6,6 +6,7 @@ Only what is random comes from Talweg: the rows, the first weights, the batches 
 import json
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import jax.numpy as jnp
 import numpy as np
@@ -32,6 +33,31 @@ NUMBER_LOSSES = {
     "huber": lambda out, y: F.huber_loss(out[:, 0], y),
     "gaussian": lambda out, y: F.gaussian_nll_loss(out[:, 0], y, out[:, 1].exp() + 1e-6),
 }
+
+
+class Muon(torch.optim.Muon):
+    """PyTorch's, which takes matrices only, as [outputs, inputs]. The rest follow optax's NAdam, written out."""
+
+    def __init__(self, parameters, lr, weight_decay):
+        self.matrices = [(tensor, tensor.detach().T) for tensor in parameters if tensor.ndim == 2]
+        self.vectors = [(tensor, 0 * tensor.detach(), 0 * tensor.detach()) for tensor in parameters if tensor.ndim == 1]
+        self.t = 0
+        super().__init__([view for _, view in self.matrices], lr, weight_decay)
+
+    def step(self):
+        for tensor, view in self.matrices:
+            view.grad = tensor.grad.T
+        # It would orthogonalise in bfloat16, which leaves two digits to compare.
+        with mock.patch.object(torch.Tensor, "bfloat16", torch.Tensor.clone):
+            super().step()
+        t = self.t = self.t + 1
+        for tensor, m, s in self.vectors:
+            m.lerp_(tensor.grad, 0.1)
+            s.lerp_(tensor.grad**2, 0.001)
+            ahead = 0.9 * m / (1 - 0.9 ** (t + 1)) + 0.1 * tensor.grad / (1 - 0.9**t)
+            tensor.data -= self.defaults["lr"] * ahead / ((s / (1 - 0.999**t)).sqrt() + 1e-8)
+
+
 HEAVY_BALL = partial(torch.optim.SGD, momentum=0.9)
 OPTIMIZERS = {
     "sgd": torch.optim.SGD,
@@ -53,6 +79,11 @@ ENSEMBLE = {"schedule": "cyclic", "period": 7, "snapshots": True}
 CASES = {
     **{name: (MOONS, {"optimizer": name}) for name in OPTIMIZERS},
     **{name: (MOONS, {name: strength}) for name, strength in STRENGTHS.items()},
+    "muon": (
+        {"dataset": "moons", "hidden": [6, 3]},
+        {"optimizer": "muon", "bias_correction": False, "weight_decay": 0.5},
+    ),
+    "radam": ({"dataset": "moons", "hidden": [6]}, {"optimizer": "radam", "lr": 0.3, "beta2": 0.9999}),
     "data_size": (MOONS, {"data_size": 70}),
     "batch_size": (MOONS, {"batch_size": 27}),
     "another model": (MOONS, {"depth": 3, "activation": "linear", "batch_norm": False, "loss": "hinge"}),
@@ -67,14 +98,14 @@ CASES = {
 }
 
 
-class Throws:
+class Draws:
     """Talweg's uniform numbers, which it draws for a padded batch."""
 
     def __init__(self, step, purpose):
-        self.dice = noise.Dice(jnp.uint32(0), jnp.int32(step), purpose)
+        self.rng = noise.CounterRng(jnp.uint32(0), jnp.int32(step), purpose)
 
     def uniform(self, *shape):
-        return torch.tensor(np.asarray(self.dice.uniform(*shape), float))
+        return torch.tensor(np.asarray(self.rng.uniform(*shape), float))
 
     def normal(self, *shape):
         return torch.special.ndtri(self.uniform(*shape))
@@ -143,23 +174,23 @@ class Reference:
             CLASS_LOSSES[self.loss_name](out, y, smoothing) if self.classes else NUMBER_LOSSES[self.loss_name](out, y)
         )
 
-    def masks(self, throws, rows):
-        units = [throws.kept(self.options["dropout"], rows, width) for width in self.model.hidden]
-        return units, throws.kept(self.options["stochastic_depth"], len(units))
+    def masks(self, draws, rows):
+        units = [draws.kept(self.options["dropout"], rows, width) for width in self.model.hidden]
+        return units, draws.kept(self.options["stochastic_depth"], len(units))
 
     def objective(self, step, rows):
-        options, throws, count, x = self.options, Throws(step, noise.ROWS), len(rows), self.x[rows]
+        options, draws, count, x = self.options, Draws(step, noise.ROWS), len(rows), self.x[rows]
         if self.data.rows.images:
-            moves = ((3 * throws.uniform(32, 2)).floor() - 1) * (throws.uniform(32, 1) < options["shift"])
+            moves = ((3 * draws.uniform(32, 2)).floor() - 1) * (draws.uniform(32, 1) < options["shift"])
             x = shifted(x, moves[:count].long(), self.x.min().item())
-        partners = (throws.uniform(32) * self.train).long()[:count]
+        partners = (draws.uniform(32) * self.train).long()[:count]
         blend = mixup_shares(0, options["mixup"], STEPS)[step] if options["mixup"] else 0.0
-        x = x.lerp(self.x[partners], blend) + options["input_noise"] * throws.normal(32, x.shape[1])[:count]
-        masks = self.masks(throws, 32)
-        x = x * throws.kept(options["input_dropout"], 32, x.shape[1])[:count]
-        throws = Throws(step, noise.WEIGHTS)
-        factors = self.tensors(throws.kept(options["drop_connect"], self.model.size).numpy())
-        offsets = self.tensors(options["weight_noise"] * throws.normal(self.model.size).numpy())
+        x = x.lerp(self.x[partners], blend) + options["input_noise"] * draws.normal(32, x.shape[1])[:count]
+        masks = self.masks(draws, 32)
+        x = x * draws.kept(options["input_dropout"], 32, x.shape[1])[:count]
+        draws = Draws(step, noise.WEIGHTS)
+        factors = self.tensors(draws.kept(options["drop_connect"], self.model.size).numpy())
+        offsets = self.tensors(options["weight_noise"] * draws.normal(self.model.size).numpy())
         noisy = [
             {**layer, "weight": layer["weight"] * factor["weight"] + offset["weight"]}
             for layer, factor, offset in zip(self.layers, factors, offsets, strict=True)
@@ -198,7 +229,7 @@ class Reference:
         if self.options["snapshots"] and len(history) > period:
             outs = [self.forward(old, self.x) for old in history[period::period][-5:]]
         elif self.options["dropout_test"] == "monte_carlo":
-            outs = [self.forward(layers, self.x, self.masks(Throws(index, noise.TEST), 1)) for index in range(16)]
+            outs = [self.forward(layers, self.x, self.masks(Draws(index, noise.TEST), 1)) for index in range(16)]
         else:
             return self.forward(layers, self.x)
         return torch.stack(outs).softmax(2).mean(0).log()
@@ -208,7 +239,12 @@ def trained(network, options):
     given = {"network": network, "steps": STEPS, "batch_size": 20, "runs": [{"optimizer": "momentum", **options}]}
     scene = talweg.load(given)
     net, name, options = Reference(scene), scene.runs[0].optimizer, scene.runs[0].options
-    optimizer, history = OPTIMIZERS[name](net.parameters, options["lr"]), []
+    makers = {
+        **OPTIMIZERS,
+        "muon": partial(Muon, weight_decay=options["weight_decay"]),
+        "radam": partial(torch.optim.RAdam, betas=(0.9, options.get("beta2"))),
+    }
+    optimizer, history = makers[name](net.parameters, options["lr"]), []
     cycles = torch.optim.lr_scheduler.CosineAnnealingWarmRestarts(optimizer, options["period"])
     case = {"scene": given, "every": EVERY, "loss": [], "test_loss": []}
     for step, rows in enumerate(batches(0, net.train, options["batch_size"] or 20, 0, STEPS + 1).tolist()):

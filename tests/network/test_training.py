@@ -35,3 +35,8 @@ def test_newton_solves_a_convex_loss_whose_hessian_is_singular():
     run = run_on("blobs", "newton", steps=20)[0]
     assert run.status == "converged"
     assert run.gradient_norm[-1] < 1e-4
+
+
+def test_newtons_defaults_train_the_default_network():
+    for seed in range(3):
+        assert run_on("moons", "newton", steps=60, seed=seed)[0].test_accuracy[-1] > 0.93

@@ -1,5 +1,6 @@
 import jax
 import numpy as np
+import pytest
 
 import talweg
 from talweg.jobs import perform
@@ -46,3 +47,27 @@ def test_random_directions_are_as_long_as_the_unit_they_move():
     np.testing.assert_array_equal(plane.origin, training_of(plan_of(scene, scene.runs[0])).weights[-1])
     gram = plane.axes @ plane.axes.T
     np.testing.assert_allclose(gram, np.eye(2) * (plane.origin @ plane.origin), atol=1e-6)
+
+
+def test_the_stability_limit_is_where_gradient_descent_starts_to_diverge():
+    full = {**LINE_FIT, "batch_size": 10_000}
+    inside = by_type("diagnostics", full)["diagnostics"]
+    rate = talweg.load(full).runs[0].options["lr"] * float(inside["stability_limit"][0] / inside["sharpness"][0])
+    runs = [{"optimizer": "sgd", "lr": factor * rate} for factor in (0.98, 1.02)]
+    below, above = talweg.run({**full, "steps": 400, "runs": runs}).runs
+    assert below.loss[-1] < below.loss[0]
+    assert above.status == "diverged"
+
+
+@pytest.mark.parametrize(
+    ("scene", "run"),
+    [
+        *((scene, {}) for scene in ({"noise": 0.1}, {"batch_size": 32})),
+        *(({}, {name: 0.1}) for name in ("input_dropout", "weight_decay", "l2", "clip", "max_norm", "mixup")),
+        *(({}, {"optimizer": name}) for name in ("momentum", "adam")),
+    ],
+    ids=str,
+)
+def test_no_stability_limit_is_drawn_where_it_is_not_2_over_the_rate(scene, run):
+    given = {**LINE_FIT, "steps": 2, "batch_size": 10_000, **scene, "runs": [{"optimizer": "sgd", **run}]}
+    assert by_type("diagnostics", given)["diagnostics"]["stability_limit"] is None

@@ -79,3 +79,19 @@ def test_the_look_ahead_point_is_where_the_gradient_was_taken():
 def test_a_step_that_the_scene_lacks_is_refused():
     with pytest.raises(ValueError, match="1 runs of 40 steps"):
         step_of(scene_of("sgd"), 40)
+
+
+@pytest.mark.parametrize(
+    ("saddle_free", "tex", "model"),
+    [(False, r"M = H + \delta I", [3, 0, -1]), (True, r"M = |H| + \delta I", [3, 0, 3])],
+)
+def test_newtons_model_is_named_as_it_is_computed(saddle_free, tex, model):
+    step = step_of(scene_of("newton", {"formula": "x^2 - y^2"}, saddle_free=saddle_free, damping=1), 0)
+    assert [p["tex"] for p in step["parts"] if p["name"] == "model" and saddle_free in p["when"].values] == [tex]
+    assert step["arrays"]["model"] == pytest.approx(model)
+
+
+def test_a_singular_model_has_no_flat_point():
+    arrays = step_of({**scene_of("newton", {"formula": "x^2 + y"}), "start": [1, 1]}, 0)["arrays"]
+    assert np.isnan([*arrays["flat"], *arrays["centre"]]).all()
+    assert [*arrays["d"], *arrays["step"]] == [0, 0, 0, 0]

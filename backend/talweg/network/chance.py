@@ -16,7 +16,7 @@ def stream(seed: int, purpose: str, part: int = 0) -> np.random.RandomState:
 
 @lru_cache(maxsize=64)
 def _block(seed: int, rows: int, batch_size: int, part: int) -> np.ndarray:
-    """Whole epochs, each a fresh shuffle without the rows that do not fill a batch."""
+    """The batches of several whole epochs. Each is shuffled afresh, and drops the rows that do not fill a batch."""
     orders = stream(seed, "batches", part).random_sample((max(1, _BLOCK // rows), rows)).argsort(axis=1)
     return orders[:, : rows - rows % batch_size].reshape(-1, batch_size).astype(np.int32)
 

@@ -1,7 +1,7 @@
-"""The program that trains a run for a chunk of steps, and measures it at each stop on the way."""
+"""The program that trains a run for a chunk of steps. It pauses at given steps, its stops, to measure the run."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -9,20 +9,21 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from talweg.network import noise
+from talweg.network import noise, regularisers
 from talweg.network.compiling import CALL_WORK, compile_float32, floats, integers, sample_shapes
+from talweg.network.datasets import IMAGE_SIDE
 from talweg.network.losses import class_scores, row_losses
 from talweg.network.model import NORM_MOMENTUM, mean_of
-from talweg.network.noise import Batch, Dice, Jitter
+from talweg.network.noise import CounterRng
 from talweg.network.plan import SNAPSHOTS, Recipe
 from talweg.network.prediction import predict, values_of
-from talweg.optimizers.base import Values, branch
+from talweg.network.regularisers import REGULARISERS, Batch, Context, WeightNoise
 from talweg.stepping import State, Stepper
 
 SERIES = ("loss", "test_loss", "validation_loss", "accuracy", "test_accuracy", "gradient_norm", "lr", "evaluations")
 
 
-class Given(NamedTuple):
+class RunInputs(NamedTuple):
     """What stays the same over a run."""
 
     numbers: Any
@@ -33,11 +34,13 @@ class Given(NamedTuple):
 
 
 class Carry(NamedTuple):
+    """What one step hands to the next."""
+
     state: State
     # Batch normalisation's running statistics.
     statistics: jax.Array
     snapshots: jax.Array
-    # Of the last step.
+    # The gradient of the last step.
     gradient: jax.Array
 
 
@@ -51,10 +54,11 @@ def capacity(recipe: Recipe) -> tuple[int, int]:
 class Trainer:
     """One run, inside a program."""
 
-    def __init__(self, recipe: Recipe, given: Given) -> None:
+    def __init__(self, recipe: Recipe, given: RunInputs) -> None:
         self.recipe, self.model, self.given = recipe, recipe.model, given
         self.values = values_of(recipe, given.numbers)
-        self.stepper = Stepper(replace(recipe.optimizer, build=self._within_max_norm), self.values)
+        self.stepper = Stepper(recipe.optimizer, self.values)
+        # The batch is padded to a compiled size. These of its rows are real.
         self.counted = jnp.arange(recipe.batch) < self.values["batch_size"]
 
     def begin(self) -> Carry:
@@ -62,24 +66,23 @@ class Trainer:
         snapshots = jnp.tile(jnp.append(start, statistics), (self.recipe.members - 1, 1))
         return Carry(self.stepper.init(start), statistics, snapshots, jnp.zeros_like(start))
 
-    def step(self, carry: Carry, done: jax.Array, rows: jax.Array, blend: jax.Array) -> Carry:
+    def step(self, carry: Carry, done: jax.Array, rows: jax.Array, drawn: dict[str, jax.Array]) -> Carry:
         model, values, seed = self.model, self.values, self.given.seed
         inputs, target = (
             array.at[rows].get(mode="promise_in_bounds") for array in (self.given.inputs, self.given.target)
         )
-        batch = jax.lax.cond(
-            noise.any_of(values, noise.ROW_NOISE),
-            lambda: self._augmented(inputs, target, blend, Dice(seed, done, noise.ROWS)),
-            lambda: noise.plain_batch(model, inputs, target),
-        )
-        jitter = jax.lax.cond(
-            noise.any_of(values, noise.WEIGHT_NOISE),
-            lambda: noise.jitter(model, values, Dice(seed, done, noise.WEIGHTS)),
-            lambda: Jitter(jnp.ones(model.size), jnp.zeros(model.size), jnp.zeros(model.size)),
-        )
-        draw = Dice(seed, done, noise.OPTIMIZER).normal(model.size)
+        all_rows, image_side = (self.given.inputs, self.given.target), IMAGE_SIDE * self.recipe.images
+
+        def context(stream: int) -> Context:
+            return Context(model, values, CounterRng(seed, done, stream), all_rows, image_side, drawn)
+
+        batch = regularisers.noisy_batch(inputs, target, context(noise.ROWS))
         state, report = self.stepper.step(
-            carry.state, done.astype(jnp.float32), lambda weights: self._objective(weights, batch, jitter), draw
+            carry.state,
+            done.astype(jnp.float32),
+            partial(self._objective, batch, regularisers.weight_noise(context(noise.WEIGHTS))),
+            CounterRng(seed, done, noise.OPTIMIZER).normal(model.size),
+            partial(regularisers.constrained, model, values),
         )
         # The running variance is the unbiased one.
         unbiased = report.aux * (1 + model.first_statistics / jnp.maximum(1, values["batch_size"] - 1))
@@ -92,41 +95,12 @@ class Trainer:
             snapshots = snapshots.at[slot].set(jnp.where(place == 0, member, snapshots[slot]))
         return Carry(state, statistics, snapshots, report.gradient)
 
-    def _augmented(self, inputs: jax.Array, target: jax.Array, blend: jax.Array, dice: Dice) -> Batch:
-        values = self.values
-        if self.recipe.images:
-            inputs = noise.shifted(values, dice, inputs)
-        partners = (dice.uniform(len(inputs)) * values["train_end"]).astype(int)
-        inputs += blend * (self.given.inputs[partners] - inputs) + values["input_noise"] * dice.normal(*inputs.shape)
-        target += blend * (self.given.target[partners] - target)
-        inputs, masks = noise.dropped(self.model, values, dice, inputs)
-        return Batch(inputs, target, masks)
-
-    def _objective(self, weights: jax.Array, batch: Batch, jitter: Jitter) -> tuple[jax.Array, jax.Array]:
+    def _objective(self, batch: Batch, added: WeightNoise, weights: jax.Array) -> tuple[jax.Array, jax.Array]:
         model, values = self.model, self.values
-        used = weights * jitter.factor + jitter.offset
+        used = weights * added.factor + added.offset
         output, statistics, _ = model.forward(used, batch.inputs, counted=self.counted, masks=batch.masks)
-        target = optax.smooth_labels(batch.target, values["label_smoothing"]) if model.classes else batch.target
-        # w sign(w) has no slope at zero, where |w| would have 1.
-        pull = model.is_connection() * (values["l1"] * jnp.sign(weights) + values["l2"] / 2 * weights)
-        penalty = jnp.sum((pull + jitter.push) * weights)
-        return mean_of(row_losses(model, output, target), self.counted) + penalty, statistics
-
-    def _within_max_norm(self, values: Values) -> optax.GradientTransformation:
-        """The cap is part of the step, so that the Polyak average is one of capped weights."""
-        rule = optax.with_extra_args_support(self.recipe.optimizer.build(values))
-
-        def update(gradient: jax.Array, state: Any, weights: jax.Array, **extras: Any) -> tuple[jax.Array, Any]:
-            step, state = rule.update(gradient, state, weights, **extras)
-            return branch(values["max_norm"], lambda: self._capped(weights + step) - weights, lambda: step), state
-
-        return optax.GradientTransformationExtraArgs(rule.init, update)
-
-    def _capped(self, weights: jax.Array) -> jax.Array:
-        layers = self.model.split(weights)
-        for layer in layers:
-            layer["weight"] *= jnp.minimum(1, self.values["max_norm"] / jnp.linalg.norm(layer["weight"], axis=0))
-        return self.model.join(layers)
+        loss = mean_of(row_losses(model, output, regularisers.training_target(values, batch.target)), self.counted)
+        return loss + regularisers.penalty(model, values, weights) + jnp.sum(added.gradient * weights), statistics
 
     def measure(self, carry: Carry, done: jax.Array) -> tuple[jax.Array, jax.Array]:
         """The `SERIES`, and the checkpoint."""
@@ -159,17 +133,19 @@ class Trainer:
 def chunk_program(recipe: Recipe) -> tuple[Callable[..., Any], Any]:
     """The program, and the shapes of its carry.
 
-    It takes (given, carry, stops, each step's rows, each step's mixup share), where `stops` holds the number
+    It takes (given, carry, stops, each step's rows, each step's `per_step` draws), where `stops` holds the number
     of stops, the steps already taken, and then the step of each stop. It gives (carry, series, checkpoints).
     """
     most_steps, most_stops = capacity(recipe)
     model = recipe.model
 
-    def chunk(given: Given, carry: Carry, stops: jax.Array, rows: jax.Array, blends: jax.Array) -> Any:
+    def chunk(given: RunInputs, carry: Carry, stops: jax.Array, rows: jax.Array, draws: Any) -> Any:
         trainer, first = Trainer(recipe, given), stops[1]
 
         def step(done: jax.Array, carry: Carry) -> Carry:
-            return trainer.step(carry, done, rows[done - first], blends[done - first])
+            return trainer.step(
+                carry, done, rows[done - first], {name: each[done - first] for name, each in draws.items()}
+            )
 
         def to_stop(index: jax.Array, so_far: Any) -> Any:
             carry, series, checkpoints = so_far
@@ -182,8 +158,9 @@ def chunk_program(recipe: Recipe) -> tuple[Callable[..., Any], Any]:
         return jax.lax.fori_loop(0, stops[0], to_stop, (carry, jnp.zeros((most_stops, len(SERIES))), checkpoints))
 
     inputs, target, _ = sample_shapes(model, recipe.rows)
-    given = Given(floats(len(recipe.free)), np.uint32(0), floats(model.size), inputs, target)
+    given = RunInputs(floats(len(recipe.free)), np.uint32(0), floats(model.size), inputs, target)
     with jax.enable_x64(False):
         carry = jax.eval_shape(lambda given: Trainer(recipe, given).begin(), given)
-    examples = (given, carry, integers(2 + most_stops), integers(most_steps, recipe.batch), floats(most_steps))
+    draws = {each.name: floats(most_steps) for each in REGULARISERS if each.per_step}
+    examples = (given, carry, integers(2 + most_stops), integers(most_steps, recipe.batch), draws)
     return compile_float32(chunk, *examples), carry

@@ -9,26 +9,28 @@ import jax
 import jax.numpy as jnp
 import optax
 
-from talweg.optimizers import OPTIMIZERS, Optimizer
+from talweg.optimizers import Optimizer
+from talweg.optimizers.adam import ADAM
+from talweg.optimizers.adaptive import ADADELTA, ADAGRAD, RMSPROP
 from talweg.optimizers.base import Params, Values
+from talweg.optimizers.gradient import MOMENTUM, SGD
 from talweg.options import Option
 
-# Each is a plain transformation whose state starts at zero: at most a count and two vectors.
-_RULES = tuple(OPTIMIZERS[name] for name in ("sgd", "momentum", "adagrad", "rmsprop", "adadelta", "adam"))
-_Slots = tuple[jax.Array, list[jax.Array]]
+# Each is a plain transformation whose state is at most two vectors, which start at zero. So they can share one state.
+_RULES = (SGD, MOMENTUM, ADAGRAD, RMSPROP, ADADELTA, ADAM)
 
 
-def _empty(params: Params) -> _Slots:
-    return jnp.int32(0), [jnp.zeros_like(params)] * 2
+def _empty(params: Params) -> list[jax.Array]:
+    return [jnp.zeros_like(params)] * 2
 
 
-def _step(rule: optax.GradientTransformation, gradient: Params, slots: _Slots, params: Params) -> tuple[Params, _Slots]:
-    count, vectors = slots
+def _step(
+    rule: optax.GradientTransformation, gradient: Params, vectors: list[jax.Array], params: Params
+) -> tuple[Params, list[jax.Array]]:
     leaves, structure = jax.tree.flatten(rule.init(params))
-    unused = iter(vectors)
-    state = jax.tree.unflatten(structure, [next(unused) if leaf.ndim else count for leaf in leaves])
-    step, state = rule.update(gradient, state, params)
-    return step, (count + 1, [*(leaf for leaf in jax.tree.leaves(state) if leaf.ndim), *unused])
+    used = len(leaves)
+    step, state = rule.update(gradient, jax.tree.unflatten(structure, vectors[:used]), params)
+    return step, [*jax.tree.leaves(state), *vectors[used:]]
 
 
 def _build(values: Values) -> optax.GradientTransformation:
@@ -44,6 +46,7 @@ CLASSICS = replace(
         *{option.name: option for rule in _RULES for option in rule.options}.values(),
     ),
     build=_build,
+    stability=None,
 )
 
 

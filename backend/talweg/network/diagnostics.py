@@ -14,10 +14,12 @@ from talweg.network.data import Sample
 from talweg.network.landscape import sample_for
 from talweg.network.losses import data_loss
 from talweg.network.model import Model
+from talweg.network.plan import Plan
 from talweg.network.plane import plans
+from talweg.network.regularisers import REGULARISERS
 from talweg.network.training import training_of
 from talweg.programs import program
-from talweg.scene import Scene
+from talweg.scene import Run, Scene
 from talweg.stream import SLOW, Slow, Stream
 
 FRAMES, BINS = 26, 24
@@ -62,6 +64,19 @@ def _product(inspect: Callable[..., Any], direction: np.ndarray) -> np.ndarray:
     return np.asarray(inspect(direction)[1])
 
 
+def _is_gradient_descent(run: Run, plan: Plan) -> bool:
+    """Whether the run is plain gradient descent on the loss whose sharpness is shown. Only then is 2/η its limit."""
+    values = plan.values
+    return (
+        run.rule.stability is not None
+        and run.rule.stability(values) == 2
+        and values["batch_size"] == values["train_end"]
+        # Under averaging the sharpness is measured at the average, and not where the steps are taken.
+        and not any(values[name] for name in ("weight_decay", "clip", "average"))
+        and not any(values[each.name] for each in REGULARISERS if each.changes_the_step)
+    )
+
+
 def diagnostics(scene: Scene) -> Stream:
     for index, plan in enumerate((yield from plans(scene))):
         training = yield from training_of(plan).complete()
@@ -84,7 +99,7 @@ def diagnostics(scene: Scene) -> Stream:
             histograms += [_histogram(layer[sample.counted]) for layer in activations]
             sharpness.append((yield from _top_eigenvalue(partial(_product, here), probe, work)))
         with np.errstate(divide="ignore"):
-            limit = 2 / training.series()["lr"][frames] if scene.runs[index].optimizer == "sgd" else None
+            limit = 2 / training.series()["lr"][frames] if _is_gradient_descent(scene.runs[index], plan) else None
         yield Diagnostics(
             type="diagnostics",
             run=index,

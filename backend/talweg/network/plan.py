@@ -1,4 +1,4 @@
-"""A run as all that decides its training, and the limits on what a scene's runs may ask for."""
+"""Everything that decides how a run trains, and the limits on what a scene's runs may ask for."""
 
 import math
 from dataclasses import dataclass, replace
@@ -13,8 +13,10 @@ from talweg.network.classics import as_compiled
 from talweg.network.data import Data, bucket, prepared
 from talweg.network.losses import losses_for
 from talweg.network.model import Model, first_weights
+from talweg.network.regularisers import REGULARISERS
 from talweg.network.settings import AS_SCENE, OVERRIDES, WIDTH, network_options
-from talweg.optimizers import OPTIMIZERS, Optimizer
+from talweg.optimizers import Optimizer
+from talweg.optimizers.gradient import SGD
 
 if TYPE_CHECKING:
     from talweg.scene import Run, Scene
@@ -35,10 +37,11 @@ class Recipe(NamedTuple):
 
     model: Model
     optimizer: Optimizer
+    # The options that are compiled in, with their values.
     fixed: tuple[tuple[str, float], ...]
     # The names of the numbers that stay arguments.
     free: tuple[str, ...]
-    # With their padding.
+    # The number of rows in the data and in a batch, each padded to a compiled size.
     rows: int
     batch: int
     images: bool
@@ -62,15 +65,18 @@ class Recipe(NamedTuple):
     def for_prediction(self) -> "Recipe":
         """Without what only training needs, so that the runs of one model share a program."""
         fixed = tuple((name, value) for name, value in self.fixed if name in ("snapshots", "dropout_test"))
-        free = ("dropout", "input_dropout", "drop_connect", "stochastic_depth", "period")
-        return Recipe(self.model, OPTIMIZERS["sgd"], fixed, free, 0, 0, False)
+        free = (*(each.name for each in REGULARISERS if each.monte_carlo), "period")
+        return Recipe(self.model, SGD, fixed, free, 0, 0, False)
 
     @property
     def step_work(self) -> int:
         """Roughly, in parameters times rows. The optimizer's own arithmetic counts as further rows."""
-        size, name = self.model.size, self.optimizer.name
-        gradients = size if name == "newton" else 3 if self.has("line_search") or name in ("sam", "sophia") else 1
-        own = {"newton": 4 * size**2, "bfgs": 4 * size, "muon": 8 * max(self.model.hidden, default=1)}.get(name, 0)
+        size, rule = self.model.size, self.optimizer
+        several = self.has("line_search") if rule.has_line_search else rule.spends_evaluations
+        gradients = size if rule.exact_hessian else 3 if several else 1
+        # An eigendecomposition, an update of a dense matrix, or products of weight matrices.
+        own = 4 * size**2 if rule.exact_hessian else 4 * size * rule.dense
+        own += 8 * max(self.model.hidden, default=1) * rule.needs_matrices
         return (size + 200) * (gradients * self.batch + 32 + 4 * int(dict(self.fixed).get("memory", 0))) + own * size
 
     @property
@@ -93,7 +99,7 @@ class Plan:
 
     @cached_property
     def values(self) -> dict[str, float]:
-        return dict(zip(self.recipe.free, self.numbers, strict=True))
+        return {**dict(self.recipe.fixed), **dict(zip(self.recipe.free, self.numbers, strict=True))}
 
     @cached_property
     def checkpoints(self) -> np.ndarray:
@@ -162,7 +168,7 @@ def plan_of(scene: "Scene", run: "Run") -> Plan:
     batch_size = min(given["batch_size"] or scene.batch_size or used, used - held_out)
     free = {option.name: given[option.name] for option in options if not option.compiled_in} | {
         "steps": scene.steps,
-        "noise": scene.noise,
+        "gradient_noise": scene.noise,
         "batch_size": batch_size,
         "blank": data.blank,
         # Where each split ends, and where the test rows begin.
@@ -217,17 +223,12 @@ def _check_run(plan: Plan, path: str) -> None:
         limit = f"{recipe.optimizer.title} takes up to {MAX_DENSE_PARAMETERS:,} parameters"
         raise SceneError(f"{path}.optimizer", f"{limit}, and this network has {model.size:,}. Use L-BFGS (lbfgs).")
     units = sum(model.hidden) + (model.classes**2 if "hinge" in model.loss else model.classes) + 1
-    if recipe.optimizer.name == "newton" and model.size * recipe.batch * units > _MAX_HESSIAN_PASS:
+    if recipe.optimizer.exact_hessian and model.size * recipe.batch * units > _MAX_HESSIAN_PASS:
         remedy = "Newton's Hessian over this many rows needs too much memory. Use a smaller batch, or L-BFGS (lbfgs)."
         raise SceneError(f"{path}.batch_size", remedy)
     if model.batch_norm and values["batch_size"] < 2:
         raise SceneError(f"{path}.batch_size", "batch normalisation needs at least 2 rows in a batch.")
-    if recipe.has("early_stopping") and values["validation_end"] < 2:
-        raise SceneError(f"{path}.early_stopping", "this needs at least 2 training rows.")
-    for name, suits, need in (
-        ("shift", recipe.images, "images, such as the digits"),
-        ("stochastic_depth", model.residual, "residual connections"),
-        ("label_smoothing", model.classes, "classes"),
-    ):
-        if values[name] and not suits:
-            raise SceneError(f"{path}.{name}", f"this needs {need}. Set it to 0.")
+    for each in REGULARISERS:
+        if values[each.name] and each.needs and not each.needs.is_met(plan):
+            remedy = "Turn it off." if each.option.kind == "toggle" else "Set it to 0."
+            raise SceneError(f"{path}.{each.name}", f"this needs {each.needs.what}. {remedy}")

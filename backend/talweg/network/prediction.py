@@ -4,8 +4,9 @@ import jax
 import jax.numpy as jnp
 
 from talweg.network.losses import pooled
-from talweg.network.noise import TEST, Dice, connection_factor, dropped
+from talweg.network.noise import TEST, CounterRng
 from talweg.network.plan import MONTE_CARLO_PASSES, SNAPSHOTS, Recipe
+from talweg.network.regularisers import Context, noisy_batch, weight_noise
 from talweg.optimizers.base import Values
 
 
@@ -26,11 +27,12 @@ def predict(
             return model.forward(weights, inputs, statistics=statistics).output
 
         def noisy_pass(index: jax.Array) -> jax.Array:
-            dice = Dice(seed, index, TEST)
-            # One row's masks serve all, so that each pass is one thinned network.
-            kept, masks = dropped(model, values, dice, jnp.ones((1, model.inputs)))
-            thinned = weights * connection_factor(model, values, dice)
-            return model.forward(thinned, inputs * kept, statistics=statistics, masks=masks).output
+            context = Context(model, values, CounterRng(seed, index, TEST))
+            # The masks of a single row of ones serve all rows, so that each pass is one thinned network.
+            input_mask, _, masks = noisy_batch(jnp.ones((1, model.inputs)), jnp.zeros(0), context, testing=True)
+            noise = weight_noise(context, testing=True)
+            thinned = weights * noise.factor + noise.offset
+            return model.forward(thinned, inputs * input_mask, statistics=statistics, masks=masks).output
 
         outputs = jax.lax.map(noisy_pass, jnp.arange(MONTE_CARLO_PASSES))
         return pooled(model, outputs, jnp.full(MONTE_CARLO_PASSES, 1 / MONTE_CARLO_PASSES))

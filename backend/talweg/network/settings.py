@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 from functools import cache
 
-from talweg.limits import MAX_DEPTH, MAX_ROWS, MAX_STEPS, MAX_WIDTH
+from talweg.limits import MAX_DEPTH, MAX_ROWS, MAX_WIDTH
+from talweg.network import regularisers
 from talweg.network.losses import LOSSES
 from talweg.network.model import ACTIVATIONS, INITS
 from talweg.optimizers import Optimizer, all_options
-from talweg.options import Condition, Option, Value, choice, toggle
+from talweg.options import Option, Value, choice, toggle
 
 AS_SCENE = "scene"
 
@@ -49,62 +50,6 @@ PRODUCT = toggle("product", "Product", False, "Adds the product of the two input
 POLAR = toggle("polar", "Polar", False, "Adds the radius, and the cosine and sine of the angle.", "Input features")
 
 
-def _strength(name: str, label: str, help: str, group: str, low: float, high: float) -> Option:
-    return Option(name, label, 0.0, f"{help} 0 is off.", range=(low, high), scale="log", limits=(0, 1e6), group=group)
-
-
-def _chance(name: str, label: str, help: str, group: str = "Dropout") -> Option:
-    return Option(name, label, 0.0, help, range=(0, 0.9), limits=(0, 0.99), group=group)
-
-
-_STOPPING = Condition("early_stopping", (True,))
-REGULARISERS = (
-    _strength("l1", "L1", "Adds λ Σ|w| to the loss, biases aside.", "Penalties", 1e-6, 0.1),
-    _strength("l2", "L2", "Adds ½ λ Σw² to the loss, biases aside.", "Penalties", 1e-6, 1),
-    _strength("max_norm", "Max-norm", "The longest that a unit's incoming weights may be.", "Penalties", 0.1, 10),
-    _chance("dropout", "Hidden drop probability", "Drops hidden units, and scales up the rest."),
-    _chance("input_dropout", "Input drop probability", "Drops inputs, and scales up the rest."),
-    _chance("drop_connect", "Weight drop probability", "DropConnect: drops weights, the same for a whole batch."),
-    _chance("stochastic_depth", "Layer drop probability", "Stochastic depth: skips layers. Needs residual layers."),
-    choice(
-        "dropout_test",
-        "At test time",
-        ("weight_scaling", "monte_carlo"),
-        "One pass with nothing dropped, or the mean of 16 passes that drop as in training.",
-        "Dropout",
-    ),
-    _chance("label_smoothing", "Label smoothing", "The share of each label that is spread over all classes.", "Noise"),
-    _strength("mixup", "Mixup", "Blends pairs of rows, by a share from Beta(α, α).", "Noise", 0.05, 4),
-    _strength("input_noise", "Input noise", "The spread of normal noise on the standardised inputs.", "Noise", 0.01, 2),
-    _strength("weight_noise", "Weight noise", "The spread of normal noise on the weights.", "Noise", 1e-3, 1),
-    Option("shift", "Shift", 0.0, "For digits: the chance that an image moves by up to a pixel.", group="Noise"),
-    toggle(
-        "early_stopping",
-        "Early stopping",
-        False,
-        "Stops once the validation loss no longer falls, and goes back to its best weights.",
-        "Stopping",
-    ),
-    Option(
-        "validation_share",
-        "Validation share",
-        0.2,
-        "The share of the training rows that is held out.",
-        range=(0.05, 0.5),
-        limits=(0.01, 0.9),
-        group="Stopping",
-        when=_STOPPING,
-    ),
-    replace(
-        _count("patience", "Patience", 200, "Steps to wait for a new best.", 1, MAX_STEPS, "Stopping"), when=_STOPPING
-    ),
-    replace(
-        toggle("snapshots", "Snapshot ensemble", False, "Predicts with the ends of the last five cycles.", "Averaging"),
-        when=Condition("schedule", ("cyclic",)),
-    ),
-)
-
-
 @dataclass(frozen=True)
 class _Override(Option):
     """A choice that also takes the scene's own way to write the value, such as 3 or true."""
@@ -138,9 +83,11 @@ OVERRIDES = (
 
 @cache
 def network_options(optimizer: Optimizer) -> tuple[Option, ...]:
-    options = {option.name: option for option in (*all_options(optimizer), *REGULARISERS, *OVERRIDES)}
+    options = {option.name: option for option in (*all_options(optimizer), *regularisers.OPTIONS, *OVERRIDES)}
     options["average"] = replace(options["average"], help="Predicts with the mean of the weights so far.")
-    if "line_search" in options:
+    for name, default in optimizer.network_defaults.items():
+        options[name] = replace(options[name], default=default)
+    if optimizer.second_order:
         # Curvature from one small batch says little about the next.
         options["batch_size"] = replace(options["batch_size"], default=MAX_ROWS)
     return tuple(options.values())

@@ -11,23 +11,24 @@ from cachetools import LRUCache
 
 from talweg.limits import MAX_NETWORK_BYTES
 from talweg.messages.core import Ending
-from talweg.network.chance import batches, mixup_shares
-from talweg.network.chunk import SERIES, Given, capacity, chunk_program
+from talweg.network.chance import batches
+from talweg.network.chunk import SERIES, RunInputs, capacity, chunk_program
 from talweg.network.data import padded
 from talweg.network.plan import Plan
+from talweg.network.regularisers import per_step_draws
 from talweg.programs import program
 from talweg.status import Status
 from talweg.stream import SLOW, Slow
 
-# A loss this many times the first (or 1, if that is more) has blown up.
-_BLOWN_UP = 1e6
+# A loss this many times the first (or 1, if that is more) has diverged.
+_DIVERGED = 1e6
 # A run is at rest while its weights stay within this share of their length from where they end.
 _REST = 1e-5
 _FLAT_GRADIENT = 1e-3
 
 
 class Progress(NamedTuple):
-    """Checkpoints so far, which never change again, and the ending once there is one."""
+    """How many checkpoints are final, and how the run ended, once it has."""
 
     rows: int = 0
     ending: Ending | None = None
@@ -40,7 +41,7 @@ class Training:
         self._table = np.zeros((len(SERIES), count), np.float32)
         self._checkpoints = np.zeros((count, *recipe.checkpoint_shape), np.float32)
         start = np.frombuffer(plan.start, np.float32)
-        self.given = Given(
+        self.given = RunInputs(
             np.array(plan.numbers, np.float32), np.uint32(plan.seed), start, plan.data.inputs, plan.data.target
         )
         self._carry: Any = None
@@ -92,53 +93,61 @@ class Training:
         # Between checkpoints that lie far apart, a chunk ends at a stop that is not kept.
         stops = kept or [first + most_steps]
         last, batch_size = stops[-1], int(values["batch_size"])
-        rows, blends = np.zeros((most_steps, plan.recipe.batch), np.int32), np.zeros(most_steps, np.float32)
+        rows = np.zeros((most_steps, plan.recipe.batch), np.int32)
         rows[: last - first, :batch_size] = batches(plan.seed, int(values["train_end"]), batch_size, first, last)
-        if values["mixup"]:
-            blends[: last - first] = mixup_shares(plan.seed, values["mixup"], int(values["steps"]))[first:last]
-        itinerary = padded(np.array([len(stops), first, *stops], np.int32), 2 + most_stops)
-        carry, series, checkpoints = take_chunk(self.given, carry, itinerary, rows, blends)
+        draws = {
+            name: padded(each[first:last].astype(np.float32), most_steps)
+            for name, each in per_step_draws(values, plan.seed).items()
+        }
+        schedule = padded(np.array([len(stops), first, *stops], np.int32), 2 + most_stops)
+        carry, series, checkpoints = take_chunk(self.given, carry, schedule, rows, draws)
         have = had + len(kept)
         self._table[:, had:have] = np.asarray(series)[: len(kept)].T
         self._checkpoints[had:have] = np.asarray(checkpoints)[: len(kept)]
         if not had:
-            self._named("gradient_norm")[0] = self._named("gradient_norm")[1]
-        self.progress = self._judged(had, have)
+            self._series("gradient_norm")[0] = self._series("gradient_norm")[1]
+        self.progress = self._progress_after(had, have)
         self._carry, self._done = None if self.progress.ending else carry, last
 
-    def _named(self, name: str) -> np.ndarray:
+    def _series(self, name: str) -> np.ndarray:
         return self._table[SERIES.index(name)]
 
-    def _judged(self, had: int, have: int) -> Progress:
-        steps, loss = self.plan.checkpoints, self._named("loss")
-        sound = np.abs(loss[had:have]) <= _BLOWN_UP * max(1, abs(float(loss[0])))
-        sound &= np.isfinite(self._checkpoints[had:have]).all(axis=(1, 2))
-        good = have if sound.all() else max(1, had + int(sound.argmin()))
+    def _progress_after(self, had: int, have: int) -> Progress:
+        """Decide whether the run has ended, given its new checkpoints: those from `had` up to `have`."""
+        steps, loss = self.plan.checkpoints, self._series("loss")
+        finite = np.abs(loss[had:have]) <= _DIVERGED * max(1, abs(float(loss[0])))
+        finite &= np.isfinite(self._checkpoints[had:have]).all(axis=(1, 2))
+        good = have if finite.all() else max(1, had + int(finite.argmin()))
         if self.plan.recipe.has("early_stopping"):
-            best, validation = 0, self._named("validation_loss")
+            best, validation = 0, self._series("validation_loss")
             for row in range(good):
                 best = row if validation[row] < validation[best] else best
-                if steps[row] - steps[best] >= self.plan.values["patience"]:
-                    measures = slice(SERIES.index("gradient_norm"))
-                    self._table[measures, row], self._checkpoints[row] = (
-                        self._table[measures, best],
-                        self._checkpoints[best],
-                    )
+                if steps[row] - steps[best] >= self.plan.values["patience"] or best < row == len(steps) - 1:
+                    self._restore(best, row)
                     return self._ended(row + 1, "stopped", int(steps[best]))
+            if good < have:
+                # The best weights take the place of the first that diverged.
+                self._restore(best, good)
+                return self._ended(good + 1, "diverged")
         if good < have:
             return self._ended(good, "diverged")
         return self._at_the_end() if have == len(steps) else Progress(have)
 
+    def _restore(self, best: int, row: int) -> None:
+        """Give a checkpoint the weights of an earlier one, and all that was measured of them."""
+        measures = slice(SERIES.index("lr"))
+        self._table[measures, row], self._checkpoints[row] = self._table[measures, best], self._checkpoints[best]
+
     def _at_the_end(self) -> Progress:
         weights = self._checkpoints[:, 0, : self.plan.recipe.model.size]
-        count, loss = len(weights), self._named("loss")
+        count, loss = len(weights), self._series("loss")
         with np.errstate(over="ignore"):
             moving = np.linalg.norm(weights - weights[-1], axis=1) > _REST * np.linalg.norm(weights[-1])
         if moving[-3:].any():
             return self._ended(count, "max_steps")
         since = int(np.flatnonzero(moving)[-1]) + 1 if moving.any() else 0
-        # Flat ground that it has hardly descended to is a plateau, such as that of a network of zeros.
-        arrived = self._named("gradient_norm")[-1] < _FLAT_GRADIENT and loss[-1] < loss[0] - 0.05 * abs(loss[0])
+        # A zero gradient with hardly any fall in the loss is a plateau, such as that of a network of zeros.
+        arrived = self._series("gradient_norm")[-1] < _FLAT_GRADIENT and loss[-1] < loss[0] - 0.05 * abs(loss[0])
         return self._ended(count, "converged" if arrived else "stalled", int(self.plan.checkpoints[since]))
 
     def _ended(self, rows: int, status: Status, settled: int | None = None) -> Progress:

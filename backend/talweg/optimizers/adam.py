@@ -1,6 +1,7 @@
 """Adam and its close relatives, each as PyTorch computes it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -14,6 +15,7 @@ from talweg.optimizers.base import (
     Values,
     beta1,
     beta2,
+    bias_correction,
     branch,
     epsilon,
     equations,
@@ -22,8 +24,8 @@ from talweg.optimizers.base import (
 )
 from talweg.optimizers.parts import (
     DECOUPLED_DECAY,
-    Moment,
     Part,
+    StepRecord,
     axis_scale,
     carried,
     downhill,
@@ -32,43 +34,71 @@ from talweg.optimizers.parts import (
 )
 from talweg.options import Condition, toggle
 
-# PyTorch's momentum_decay.
-_NADAM_WARMING = 0.004
+# How fast NAdam's momentum rises to β₁, as in PyTorch.
+_MOMENTUM_DECAY = 0.004
 
 
-def _filled(values: Values, beta: str) -> jax.Array:
-    """How much of its weight a running average has gathered: 1 - beta^t."""
-    return 1 - values[beta] ** values["t"]
+class Moments(NamedTuple):
+    """Running averages of the gradient and of its square."""
+
+    mu: Params
+    nu: Params
 
 
-def _corrections(values: Values) -> tuple[Any, Any]:
-    """Factors that take optax's bias correction out again when it is turned off."""
+def _from_moments(values: Values, direction: Callable[..., jax.Array]) -> optax.GradientTransformation:
+    """Keeps the moments, and gives `direction(values, m, s)`. optax's own Adam and RAdam lose digits in float32."""
+
+    def init(params: Params) -> Moments:
+        return Moments(optax.tree.zeros_like(params), optax.tree.zeros_like(params))
+
+    def update(gradient: Params, state: Moments, params: Params = None) -> tuple[Params, Moments]:
+        state = Moments(
+            optax.tree.update_moment(gradient, state.mu, values["beta1"], 1),
+            optax.tree.update_moment(gradient, state.nu, values["beta2"], 2),
+        )
+        return jax.tree.map(partial(direction, values), *state), state
+
+    return optax.GradientTransformation(init, update)
+
+
+def _correction(values: Values, beta: str) -> jax.Array:
+    return bias_correction(values[beta], values["t"])
+
+
+def _adam_corrections(values: Values) -> tuple[jax.Array, jax.Array]:
     one = jnp.ones_like(values["t"])
     return branch(
         values["bias_correction"],
+        lambda: (_correction(values, "beta1"), _correction(values, "beta2")),
         lambda: (one, one),
-        lambda: (_filled(values, "beta1"), jnp.sqrt(_filled(values, "beta2"))),
     )
 
 
-def _scale_by_adam(values: Values) -> optax.GradientTransformation:
-    first, second = _corrections(values)
-    return optax.chain(
-        optax.scale_by_adam(values["beta1"], values["beta2"], values["eps"] / second),
-        optax.scale(first / second),
-    )
+def _adam_direction(values: Values, m: jax.Array, s: jax.Array) -> jax.Array:
+    first, second = _adam_corrections(values)
+    return m / first / (jnp.sqrt(s / second) + values["eps"])
 
 
 def root_mean_square(values: Values, state: Any, params: Params) -> Params:
     """Adam's divisor."""
-    filled = _filled(values, "beta2")
-    return jax.tree.map(lambda s: jnp.sqrt(s / filled) + values["eps"], optax.tree.get(state, "nu"))
+    correction = _correction(values, "beta2")
+    return jax.tree.map(lambda s: jnp.sqrt(s / correction) + values["eps"], optax.tree.get(state, "nu"))
 
 
-def _radam(values: Values) -> optax.GradientTransformation:
-    # PyTorch adds epsilon before correcting the bias, optax after.
-    eps = values["eps"] / jnp.sqrt(_filled(values, "beta2"))
-    return optax.radam(values["lr"], values["beta1"], values["beta2"], eps)
+def _langevin(x: jax.Array) -> jax.Array:
+    """coth x − 1/x, by its series. Exact to rounding below 0.1."""
+    square = x * x
+    return x * (1 / 3 - square * (1 / 45 - square * (2 / 945 - square * (1 / 4725 - square * 2 / 93555))))
+
+
+def _radam_direction(values: Values, m: Any, s: jax.Array) -> jax.Array:
+    t, correction = values["t"], _correction(values, "beta2")
+    limit, a = 2 / (1 - values["beta2"]) - 1, -jnp.log1p(values["beta2"] - 1)
+    # Early on, the paper's ρ is a small difference of two terms near 2/a. The series has those cancelled out.
+    rho = jnp.where(a * t < 0.2, t + _langevin(a / 2) - t * _langevin(a * t / 2), limit - 2 * t / jnp.expm1(a * t))
+    rectifier = jnp.sqrt((rho - 4) * (rho - 2) * limit / ((limit - 4) * (limit - 2) * rho))
+    adaptive = rectifier * jnp.sqrt(correction) / (jnp.sqrt(s) + values["eps"])
+    return m / _correction(values, "beta1") * jnp.where(rho > 5, adaptive, 1)
 
 
 class NAdamState(NamedTuple):
@@ -77,19 +107,19 @@ class NAdamState(NamedTuple):
     momentum_product: jax.Array
 
 
-def _warming_momentum(values: Values) -> list[jax.Array]:
+def _momentum_schedule(values: Values) -> list[jax.Array]:
     """At this step and at the next."""
-    return [values["beta1"] * (1 - 0.5 * 0.96 ** ((values["t"] + k) * _NADAM_WARMING)) for k in (0, 1)]
+    return [values["beta1"] * (1 - 0.5 * 0.96 ** ((values["t"] + k) * _MOMENTUM_DECAY)) for k in (0, 1)]
 
 
 def _nadam(values: Values) -> optax.GradientTransformation:
-    # optax's NAdam lacks the warming momentum of the paper and of PyTorch.
+    # optax's NAdam lacks the momentum schedule of the paper and of PyTorch.
     def init(params: Params) -> NAdamState:
         zeros = optax.tree.zeros_like(params)
         return NAdamState(zeros, zeros, jnp.ones_like(values["t"]))
 
     def update(gradient: Params, state: NAdamState, params: Params = None) -> tuple[Params, NAdamState]:
-        now, later = _warming_momentum(values)
+        now, later = _momentum_schedule(values)
         product = state.momentum_product * now
         state = NAdamState(
             optax.tree.update_moment(gradient, state.mu, values["beta1"], 1),
@@ -108,8 +138,12 @@ def _nadam(values: Values) -> optax.GradientTransformation:
 _MOMENT_PARTS = (*mean_gradient("mu"), *mean_square("nu", "beta2"))
 
 
-def _adam_parts(tex: str, scale: Callable[[Moment], jax.Array]) -> tuple[Part, ...]:
+def _adam_parts(tex: str, direction: Callable[..., jax.Array]) -> tuple[Part, ...]:
     """For a step of −η̃ m."""
+
+    def scale(at: StepRecord) -> jax.Array:
+        return at.lr * direction(at.values, 1, at.new("nu"))
+
     return (
         *_MOMENT_PARTS,
         axis_scale(tex, scale),
@@ -118,31 +152,17 @@ def _adam_parts(tex: str, scale: Callable[[Moment], jax.Array]) -> tuple[Part, .
     )
 
 
-def _adam_scale(at: Moment) -> jax.Array:
-    first, second = (jnp.where(at.values["bias_correction"], _filled(at.values, b), 1) for b in ("beta1", "beta2"))
-    return at.lr / first / (jnp.sqrt(at.new("nu") / second) + at.values["eps"])
-
-
-def _radam_scale(at: Moment) -> jax.Array:
-    t, kept, filled = at.values["t"], at.values["beta2"], _filled(at.values, "beta2")
-    most = 2 / (1 - kept) - 1
-    rho = most - 2 * t * kept**t / filled
-    trust = jnp.sqrt((rho - 4) * (rho - 2) * most / ((most - 4) * (most - 2) * rho))
-    adapted = trust * jnp.sqrt(filled) / (jnp.sqrt(at.new("nu")) + at.values["eps"])
-    return at.lr / _filled(at.values, "beta1") * jnp.where(rho >= 5, adapted, 1)
-
-
-def _nadam_scale(at: Moment) -> jax.Array:
+def _nadam_scale(at: StepRecord) -> jax.Array:
     return at.lr / jnp.asarray(root_mean_square(at.values, at.after, None))
 
 
-def _nadam_weights(at: Moment) -> tuple[jax.Array, jax.Array]:
+def _nadam_weights(at: StepRecord) -> tuple[jax.Array, jax.Array]:
     """Of m and of g in the corrected average."""
-    (now, later), product = _warming_momentum(at.values), at.after.momentum_product
+    (now, later), product = _momentum_schedule(at.values), at.after.momentum_product
     return later / (1 - product * later), (1 - now) / (1 - product)
 
 
-_ADAM_PARTS = _adam_parts(r"\eta\, (\hat m / m) / (\sqrt{\hat s} + \epsilon)", _adam_scale)
+_ADAM_PARTS = _adam_parts(r"\eta\, (\hat m / m) / (\sqrt{\hat s} + \epsilon)", _adam_direction)
 
 
 _MOMENTS = (r"m \gets \beta_1 m + (1 - \beta_1)\, g", r"s \gets \beta_2 s + (1 - \beta_2)\, g^2")
@@ -165,7 +185,7 @@ ADAM = Optimizer(
     rule=equations(*_MOMENTS, *_CORRECTION, r"\theta \gets \theta - \eta\, \frac{\hat m}{\sqrt{\hat s} + \epsilon}"),
     parts=_ADAM_PARTS,
     options=(*_OPTIONS, _BIAS_CORRECTION),
-    build=lambda values: optax.chain(_scale_by_adam(values), optax.scale(-values["lr"])),
+    build=lambda values: optax.chain(_from_moments(values, _adam_direction), optax.scale(-values["lr"])),
 )
 
 ADAMW = Optimizer(
@@ -182,8 +202,11 @@ ADAMW = Optimizer(
     parts=(*_ADAM_PARTS, DECOUPLED_DECAY),
     options=(*_OPTIONS, _BIAS_CORRECTION, weight_decay(0.01, group="")),
     build=lambda values: optax.chain(
-        _scale_by_adam(values), optax.add_decayed_weights(values["weight_decay"]), optax.scale(-values["lr"])
+        _from_moments(values, _adam_direction),
+        optax.add_decayed_weights(values["weight_decay"]),
+        optax.scale(-values["lr"]),
     ),
+    decoupled_decay=True,
     divisor=root_mean_square,
 )
 
@@ -229,7 +252,7 @@ RADAM = Optimizer(
         r"\theta \gets \theta - \eta\, \hat m \begin{cases} \frac{r \sqrt{1 - \beta_2^t}}{\sqrt{s} + \epsilon}"
         r" & \rho_t > 5 \\ 1 & \text{else} \end{cases}",
     ),
-    parts=_adam_parts(r"\eta\, (\hat m / m) \cdot \text{rectified scale}", _radam_scale),
+    parts=_adam_parts(r"\eta\, (\hat m / m) \cdot \text{rectified scale}", _radam_direction),
     options=_OPTIONS,
-    build=_radam,
+    build=lambda values: optax.chain(_from_moments(values, _radam_direction), optax.scale(-values["lr"])),
 )

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import optax
 
 from talweg.optimizers.base import Optimizer, Params, Values, epsilon, equations, memory_decay, rate
-from talweg.optimizers.parts import Moment, Part, axis_scale, downhill, mean_square, running
+from talweg.optimizers.parts import Part, StepRecord, axis_scale, downhill, mean_square, running
 from talweg.options import Option
 
 
@@ -30,7 +30,7 @@ def _adagrad(values: Values) -> optax.GradientTransformation:
 
 
 def _divided_by_root(field: str) -> tuple[Part, Part]:
-    def scale(at: Moment) -> jax.Array:
+    def scale(at: StepRecord) -> jax.Array:
         return at.lr / (jnp.sqrt(at.new(field)) + at.values["eps"])
 
     return axis_scale(r"\eta / (\sqrt{s} + \epsilon)", scale), downhill(
@@ -38,7 +38,7 @@ def _divided_by_root(field: str) -> tuple[Part, Part]:
     )
 
 
-def _adadelta_scale(at: Moment) -> jax.Array:
+def _adadelta_scale(at: StepRecord) -> jax.Array:
     return at.lr * jnp.sqrt((at.old("e_x") + at.values["eps"]) / (at.new("e_g") + at.values["eps"]))
 
 

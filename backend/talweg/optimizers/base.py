@@ -1,20 +1,23 @@
 """What an optimizer declares, and the options that several share."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import jax
+import jax.numpy as jnp
 import optax
 
 from talweg.optimizers.parts import Part
-from talweg.options import Condition, Option
+from talweg.options import Condition, Option, Value
 
 # Any pytree of arrays: (x, y) on a surface, the weights of a network.
 Params = Any
 # A run's options by name, as numbers, with `lr` already scheduled and `t` the step from 1.
 # Each is a plain Python number when it is compiled in, and traced otherwise.
 Values = Mapping[str, Any]
+# Maps parameters to the nearest that meet a constraint.
+Projection = Callable[[Params], Params]
 Result = TypeVar("Result")
 
 
@@ -24,6 +27,16 @@ class Equation:
 
     tex: str
     when: Condition | None = None
+
+
+class Answer(NamedTuple):
+    """For a rule that reports another point than its parameters, such as an average that it keeps."""
+
+    # (values, state, params) -> that point.
+    point: Callable[[Values, Any, Params], Params]
+    # Constrains that point, which projecting the parameters would not do:
+    # (values, state, params, projection) -> (state, params).
+    project: Callable[[Values, Any, Params, Projection], tuple[Any, Params]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,18 +58,41 @@ class Optimizer:
     look_ahead: Callable[[Values, Any, Params], Params] | None = None
     # Moves that point by the gradient there, to take the gradient again: (values, gradient) -> move.
     ascent: Callable[[Values, Params], Params] | None = None
-    # Where the run is said to be, if not at the parameters: (values, state, params) -> point.
-    answer: Callable[[Values, Any, Params], Params] | None = None
+    answer: Answer | None = None
     # Gradient evaluations that the last step cost, if not one: (values, state, parameter count).
     cost: Callable[[Values, Any, int], Any] | None = None
-    # Set by rules that apply weight decay themselves, after dividing the gradient axis by axis.
-    # Gives that divisor, which decides where decay and gradient balance: (values, state, params).
+    # What a rule with decoupled decay divides the gradient by, axis by axis. It decides where decay and
+    # gradient balance: (values, state, params) -> divisor.
     divisor: Callable[[Values, Any, Params], Params] | None = None
-    # Whether it reads `draw`.
-    random: bool = False
-    # Whether it holds a matrix with a row and a column for each parameter.
-    dense: bool = False
+    # Defaults that differ on a network, by option name.
+    network_defaults: Mapping[str, Value] = field(default_factory=dict)
+
+    # Traits. Code elsewhere tests these, never the name.
     problems: tuple[Literal["surface", "network"], ...] = ("surface", "network")
+    # It reads `draw`.
+    random: bool = False
+    # It applies weight decay itself. Otherwise the stepping loop adds the decay to the gradient.
+    decoupled_decay: bool = False
+    # It steps to the flat point of a quadratic model, so `lr` is a fraction of that step.
+    second_order: bool = False
+    # It computes the whole Hessian at each step.
+    exact_hessian: bool = False
+    # It holds a matrix with a row and a column for each parameter.
+    dense: bool = False
+    # It works on whole weight matrices, and has no meaning for a flat vector.
+    needs_matrices: bool = False
+    # For a rule that is linear in the gradient: options -> the rate times curvature past which it diverges.
+    stability: Callable[[Values], Any] | None = None
+
+    @property
+    def has_line_search(self) -> bool:
+        """Whether it offers one. A run's `line_search` says whether it is used."""
+        return any(option.name == "line_search" for option in self.options)
+
+    @property
+    def spends_evaluations(self) -> bool:
+        """Whether a step can cost more than one gradient."""
+        return self.cost is not None
 
 
 def equations(*lines: str | Equation) -> tuple[Equation, ...]:
@@ -73,6 +109,19 @@ def branch(value: Any, on: Callable[[], Result], off: Callable[[], Result]) -> R
 def is_off(value: Any) -> bool:
     """Whether an option is compiled in as zero, so that its work can be left out."""
     return not isinstance(value, jax.core.Tracer) and not value
+
+
+def bias_correction(beta: Any, t: jax.Array) -> jax.Array:
+    """1 − βᵗ: the total weight in a running average that began at zero, t steps ago."""
+    if jnp.result_type(t) == jnp.float64:
+        return 1 - beta**t
+    # With β near 1, that subtraction would cancel half of single precision's digits.
+    return -jnp.expm1(t * jnp.log1p(beta - 1))
+
+
+def optax_rounding(beta: Any, t: jax.Array) -> Any:
+    """optax's 1 − βᵗ over the true value, to take the rounding error out of a rule that optax computes."""
+    return 1 if jnp.result_type(t) == jnp.float64 else (1 - beta**t) / bias_correction(beta, t)
 
 
 def rate(default: float, label: str = "Learning rate", help: str = "The size of each step.") -> Option:

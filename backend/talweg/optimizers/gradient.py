@@ -7,7 +7,7 @@ import jax
 import optax
 
 from talweg.optimizers.base import Equation, Optimizer, Params, Values, branch, equations, memory_decay, rate
-from talweg.optimizers.parts import Moment, Part, carried, downhill, running
+from talweg.optimizers.parts import Part, StepRecord, carried, downhill, running
 from talweg.options import Condition, choice
 
 MOMENTUM_OPTION = replace(
@@ -42,7 +42,7 @@ _VELOCITY = running("v", "trace", r"v = \mu v_{\text{last}} + g", "<momentum> <l
 _LAST_VELOCITY = r"-\eta\mu v_{\text{last}}"
 
 
-def _coasting(at: Moment) -> jax.Array:
+def _momentum_term(at: StepRecord) -> jax.Array:
     return -at.lr * at.values["momentum"] * at.old("trace")
 
 
@@ -56,6 +56,7 @@ SGD = Optimizer(
     parts=(_DOWNHILL,),
     options=(rate(0.01),),
     build=lambda values: optax.sgd(values["lr"]),
+    stability=lambda values: 2,
 )
 
 MOMENTUM = Optimizer(
@@ -65,9 +66,10 @@ MOMENTUM = Optimizer(
     help="A heavy ball: gathers speed along a valley, and overshoots.",
     source="Polyak (1964), as torch.optim.SGD",
     rule=equations(r"v \gets \mu v + g", r"\theta \gets \theta - \eta\, v"),
-    parts=(*_VELOCITY, carried(_LAST_VELOCITY, _coasting), _DOWNHILL),
+    parts=(*_VELOCITY, carried(_LAST_VELOCITY, _momentum_term), _DOWNHILL),
     options=(rate(0.01), MOMENTUM_OPTION),
     build=lambda values: optax.sgd(values["lr"], values["momentum"]),
+    stability=lambda values: 2 * (1 + values["momentum"]),
 )
 
 NESTEROV = Optimizer(
@@ -86,7 +88,7 @@ NESTEROV = Optimizer(
         Part(
             "ahead",
             "point",
-            lambda at: at.theta + _coasting(at),
+            lambda at: at.theta + _momentum_term(at),
             r"g \text{ is taken at } \theta - \eta\mu v_{\text{last}}",
             title="look-ahead",
             tone="other",
@@ -94,9 +96,9 @@ NESTEROV = Optimizer(
         ),
         # The framework form stores the look-ahead point itself.
         Part("here", "point", lambda at: at.theta, title="look-ahead", tone="other", when=_FRAMEWORK),
-        Part("behind", "point", lambda at: at.theta - _coasting(at), title="looking from", when=_FRAMEWORK),
+        Part("behind", "point", lambda at: at.theta - _momentum_term(at), title="looking from", when=_FRAMEWORK),
         *_VELOCITY,
-        carried(_LAST_VELOCITY, _coasting, when=_TEXTBOOK),
+        carried(_LAST_VELOCITY, _momentum_term, when=_TEXTBOOK),
         carried(r"-\eta\mu v", lambda at: -at.lr * at.values["momentum"] * at.new("trace"), "renewed", _FRAMEWORK),
         _DOWNHILL,
     ),
@@ -112,4 +114,5 @@ NESTEROV = Optimizer(
     ),
     build=_nesterov,
     look_ahead=_look_ahead,
+    stability=lambda values: 2 * (1 + values["momentum"]) / (1 + 2 * values["momentum"]),
 )

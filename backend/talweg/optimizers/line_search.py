@@ -44,7 +44,7 @@ def has_given_up(state: SearchState) -> jax.Array:
     return state.failures >= _MAX_FAILURES
 
 
-def _zoom(direction: Params, params: Params, value: jax.Array, grad: Params, value_fn: Any) -> tuple[Params, Any]:
+def _wolfe_step(direction: Params, params: Params, value: jax.Array, grad: Params, value_fn: Any) -> tuple[Params, Any]:
     """A step along the direction that meets the Wolfe conditions, or no step."""
     search = optax.scale_by_zoom_linesearch(_MAX_TRIALS, initial_guess_strategy="one", stepsize_precision=1e-12)
     step, found = search.update(direction, search.init(params), params, value=value, grad=grad, value_fn=value_fn)
@@ -80,14 +80,14 @@ def stepping_along(
             direction, learned = model.update(gradient, state.model, params, value_fn=value_fn)
             slope = optax.tree.vdot(direction, gradient)
             has_direction = optax.tree.norm(direction, squared=True) != 0
-            misled = ~((slope > 0) & (slope < jnp.inf)) & has_direction & ((searching != 0) | always_downhill)
+            uphill = ~((slope > 0) & (slope < jnp.inf)) & has_direction & ((searching != 0) | always_downhill)
             steepest = optax.tree.scale(jnp.minimum(1, 1 / optax.tree.norm(gradient)), gradient)
-            full = optax.tree.scale(-values["lr"], optax.tree.where(misled, steepest, direction))
+            full = optax.tree.scale(-values["lr"], optax.tree.where(uphill, steepest, direction))
             step, trials = branch(
-                searching, lambda: _zoom(full, params, value, grad, value_fn), lambda: (full, jnp.int32(1))
+                searching, lambda: _wolfe_step(full, params, value, grad, value_fn), lambda: (full, jnp.int32(1))
             )
             failed = _same(optax.apply_updates(params, step), params)
-            kept = optax.tree.where(failed | misled, model.init(params), learned)
+            kept = optax.tree.where(failed | uphill, model.init(params), learned)
             return step, SearchState(kept, gradient, jnp.where(failed, state.failures + 1, 0), trials)
 
         def stay() -> tuple[Params, SearchState]:

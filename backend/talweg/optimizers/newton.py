@@ -10,7 +10,7 @@ from jax.flatten_util import ravel_pytree
 
 from talweg.optimizers.base import Equation, Optimizer, Params, Values, branch, equations
 from talweg.optimizers.line_search import STEP_RULE, STEP_SIZE, line_search_option, stepping_along
-from talweg.optimizers.parts import Moment, Part
+from talweg.optimizers.parts import Part, StepRecord
 from talweg.options import Condition, Option, toggle
 
 # A symmetric 2×2 matrix [[a, b], [b, c]].
@@ -32,12 +32,17 @@ def absolute_2x2(matrix: Symmetric) -> Symmetric:
     return (a * a + b * b + determinant) / total, b * (a + c) / total, (b * b + c * c + determinant) / total
 
 
-def solve_2x2(matrix: Symmetric, vector: Params) -> Params:
-    """Cramer's rule. Gives zero where the matrix is singular."""
+def solve_2x2(matrix: Symmetric, vector: Params, singular: float = 0) -> Params:
+    """Cramer's rule. Where the matrix is singular, each entry is `singular`."""
     (a, b, c), (u, v) = matrix, vector
     determinant = a * c - b * b
     regular = jnp.abs(determinant) > 1e-14 * (jnp.abs(a * c) + b * b)
-    return tuple(jnp.where(regular, top / determinant, 0) for top in (c * u - b * v, a * v - b * u))
+    return tuple(jnp.where(regular, top / determinant, singular) for top in (c * u - b * v, a * v - b * u))
+
+
+def to_flat_point(model: Symmetric, gradient: jax.Array) -> jax.Array:
+    """−M⁻¹g, which is NaN if M is singular: the model then has no flat point, or a line of them."""
+    return -jnp.asarray(solve_2x2(model, gradient, singular=jnp.nan))
 
 
 def _model_2x2(values: Values, params: Params, value_fn: Any) -> Symmetric:
@@ -65,19 +70,18 @@ def _newton(values: Values) -> optax.GradientTransformation:
     return stepping_along(model, values, always_downhill=False)
 
 
-def model_parts(tex: str, model: Callable[[Moment], Symmetric], always_downhill: bool) -> tuple[Part, ...]:
-    """The parts of a step of `stepping_along`, toward the flat point of a model with this Hessian."""
+def model_parts(
+    names: tuple[Equation, ...], model: Callable[[StepRecord], Symmetric], always_downhill: bool
+) -> tuple[Part, ...]:
+    """The parts of a step of `stepping_along`, toward the flat point of a model. `names` say what its Hessian is."""
 
-    def to_flat_point(at: Moment) -> jax.Array:
-        return -jnp.asarray(solve_2x2(model(at), at.g))
-
-    def direction(at: Moment) -> jax.Array:
-        newton = to_flat_point(at)
+    def direction(at: StepRecord) -> jax.Array:
+        newton = -jnp.asarray(solve_2x2(model(at), at.g))
         slope, guarded = -jnp.sum(newton * at.g), (at.values["line_search"] != 0) | always_downhill
-        misled = ~((slope > 0) & (slope < jnp.inf)) & jnp.any(newton != 0) & guarded
-        return jnp.where(misled, -at.g * jnp.minimum(1, 1 / jnp.hypot(*at.g)), newton)
+        uphill = ~((slope > 0) & (slope < jnp.inf)) & jnp.any(newton != 0) & guarded
+        return jnp.where(uphill, -at.g * jnp.minimum(1, 1 / jnp.hypot(*at.g)), newton)
 
-    def share(at: Moment) -> jax.Array:
+    def share(at: StepRecord) -> jax.Array:
         full = at.lr * direction(at)
         found = jnp.where(jnp.any(full != 0), jnp.sum(at.step * full) / jnp.sum(full * full), 0)
         return jnp.where(at.values["line_search"] != 0, found, at.after.trials > 0)
@@ -87,14 +91,25 @@ def model_parts(tex: str, model: Callable[[Moment], Symmetric], always_downhill:
         return Part(name, "term", lambda at: share(at) * at.lr * direction(at), tex, tone="model", when=when)
 
     return (
-        Part("model", "model", model, f"M = {tex}", title="model", tone="model"),
-        Part("flat", "value", to_flat_point, r"\text{to its flat point: } {-M^{-1} g}", tone="model"),
+        *(
+            Part("model", "model", model, f"M = {name.tex}", title="model", tone="model", when=name.when)
+            for name in names
+        ),
+        Part(
+            "flat",
+            "value",
+            lambda at: to_flat_point(model(at), at.g),
+            r"\text{to its flat point: } {-M^{-1} g}",
+            tone="model",
+        ),
         Part("d", "value", direction, r"\text{direction } d", tone="model"),
         Part("share", "value", share, r"\text{line search: } \alpha", when=Condition("line_search", (True,))),
         term("searched", r"+\alpha\eta d", True),
         term("full", r"+\eta d", False),
     )
 
+
+_PLAIN, _SADDLE_FREE = Condition("saddle_free", (False,)), Condition("saddle_free", (True,))
 
 NEWTON = Optimizer(
     name="newton",
@@ -103,11 +118,15 @@ NEWTON = Optimizer(
     help="Jumps to the flat point of the local quadratic, be it a minimum or not.",
     source="Nocedal and Wright (2006), chapter 3; saddle-free from Dauphin et al. (2014)",
     rule=equations(
-        Equation(r"d = -(H + \delta I)^{-1} g", Condition("saddle_free", (False,))),
-        Equation(r"d = -(|H| + \delta I)^{-1} g", Condition("saddle_free", (True,))),
+        Equation(r"d = -(H + \delta I)^{-1} g", _PLAIN),
+        Equation(r"d = -(|H| + \delta I)^{-1} g", _SADDLE_FREE),
         *STEP_RULE,
     ),
-    parts=model_parts(r"H + \delta I", lambda at: _model_2x2(at.values, tuple(at.theta), at.value_fn), False),
+    parts=model_parts(
+        (Equation(r"H + \delta I", _PLAIN), Equation(r"|H| + \delta I", _SADDLE_FREE)),
+        lambda at: _model_2x2(at.values, tuple(at.theta), at.value_fn),
+        always_downhill=False,
+    ),
     options=(
         STEP_SIZE,
         Option(
@@ -127,5 +146,9 @@ NEWTON = Optimizer(
     build=_newton,
     # A Hessian costs one gradient a column.
     cost=lambda values, state, size: state.trials + jnp.where(state.trials > 0, size, 0),
+    # A network's loss is full of saddles, and far from quadratic over the length of a full step.
+    network_defaults={"saddle_free": True, "line_search": True},
+    second_order=True,
+    exact_hessian=True,
     dense=True,
 )

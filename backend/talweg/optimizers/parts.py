@@ -16,7 +16,7 @@ Kind = Literal["term", "scale", "point", "model", "value"]
 Tone = Literal["gradient", "velocity", "scale", "model", "other", "plain"]
 
 
-class Moment(NamedTuple):
+class StepRecord(NamedTuple):
     """One step, as the optimizer saw it. Vectors are arrays of two."""
 
     values: Mapping[str, Any]
@@ -47,7 +47,7 @@ class Moment(NamedTuple):
 class Part:
     name: str
     kind: Kind
-    value: Callable[[Moment], Any]
+    value: Callable[[StepRecord], Any]
     # What it is, in TeX. A term's begins with its sign. Without any, the part only appears in others' working.
     tex: str = ""
     # The same with numbers: <name> stands for a part, an option or `g`.
@@ -58,24 +58,24 @@ class Part:
     when: Condition | None = None
 
 
-def downhill(tex: str, value: Callable[[Moment], Any], when: Condition | None = None) -> Part:
+def downhill(tex: str, value: Callable[[StepRecord], Any], when: Condition | None = None) -> Part:
     """The term that this step's gradient adds."""
     return Part("downhill", "term", value, tex, title="downhill", tone="gradient", when=when)
 
 
-def carried(tex: str, value: Callable[[Moment], Any], name: str = "carried", when: Condition | None = None) -> Part:
+def carried(tex: str, value: Callable[[StepRecord], Any], name: str = "carried", when: Condition | None = None) -> Part:
     """The term that past gradients add."""
     return Part(name, "term", value, tex, title="velocity", tone="velocity", when=when)
 
 
-def decay_pull(tex: str, value: Callable[[Moment], Any]) -> Part:
+def decay_pull(tex: str, value: Callable[[StepRecord], Any]) -> Part:
     return Part("decay_pull", "term", value, tex, title="weight decay", tone="other")
 
 
 DECOUPLED_DECAY = decay_pull(r"-\eta\lambda\theta", lambda at: -at.lr * at.values["weight_decay"] * at.theta)
 
 
-def axis_scale(tex: str, value: Callable[[Moment], Any]) -> Part:
+def axis_scale(tex: str, value: Callable[[StepRecord], Any]) -> Part:
     """The rate along each axis, η̃."""
     return Part("scale", "scale", value, rf"\tilde\eta = {tex}", title="scale", tone="scale")
 

@@ -10,7 +10,7 @@ from jax.flatten_util import ravel_pytree
 from talweg.optimizers.base import Optimizer, Params, Values, equations
 from talweg.optimizers.line_search import STEP_RULE, STEP_SIZE, line_search_option, stepping_along
 from talweg.optimizers.newton import Symmetric, model_parts
-from talweg.optimizers.parts import Moment
+from talweg.optimizers.parts import StepRecord
 from talweg.options import Option
 
 _MAX_MEMORY = 100
@@ -68,17 +68,17 @@ def _inverse(matrix: jax.Array) -> Symmetric:
     return c / (a * c - b * b), -b / (a * c - b * b), a / (a * c - b * b)
 
 
-def _first_scale(at: Moment) -> jax.Array:
+def _first_scale(at: StepRecord) -> jax.Array:
     return jnp.minimum(1, 1 / jnp.hypot(*at.g))
 
 
-# The state after a failed step has been wiped, so both models are learned again from the state before.
-def _bfgs_model(at: Moment) -> Symmetric:
+# A failed step resets the state, so both models are recomputed from the state before the step.
+def _bfgs_model(at: StepRecord) -> Symmetric:
     _, learned = _scale_by_bfgs().update(tuple(at.g), at.before.model, tuple(at.theta))
     return _inverse(learned.inverse_hessian * jnp.where(at.before.model.updates == 0, _first_scale(at), 1))
 
 
-def _lbfgs_model(at: Moment) -> Symmetric:
+def _lbfgs_model(at: StepRecord) -> Symmetric:
     """The matrix that the two-loop recursion applies and never forms."""
     count = at.before.model.count
     _, learned = _scale_by_lbfgs(at.values["memory"]).update(tuple(at.g), at.before.model, tuple(at.theta))
@@ -109,10 +109,11 @@ BFGS = Optimizer(
     help="Builds up the inverse Hessian from the gradients that it has seen.",
     source="Nocedal and Wright (2006), algorithm 6.1, with optax's zoom line search",
     rule=equations(_PAIR, _UPDATE, r"d = -B g", *STEP_RULE),
-    parts=model_parts("B^{-1}", _bfgs_model, always_downhill=True),
+    parts=model_parts(equations("B^{-1}"), _bfgs_model, always_downhill=True),
     options=(STEP_SIZE, line_search_option(True)),
     build=lambda values: stepping_along(_scale_by_bfgs(), values, always_downhill=True),
     cost=_trials,
+    second_order=True,
     dense=True,
 )
 
@@ -129,7 +130,7 @@ LBFGS = Optimizer(
         r"d = -B g",
         *STEP_RULE,
     ),
-    parts=model_parts("B^{-1}", _lbfgs_model, always_downhill=True),
+    parts=model_parts(equations("B^{-1}"), _lbfgs_model, always_downhill=True),
     options=(
         Option(
             "memory",
@@ -148,4 +149,5 @@ LBFGS = Optimizer(
     ),
     build=lambda values: stepping_along(_scale_by_lbfgs(values["memory"]), values, always_downhill=True),
     cost=_trials,
+    second_order=True,
 )

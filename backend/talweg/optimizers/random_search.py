@@ -6,7 +6,7 @@ import jax
 import optax
 
 from talweg.optimizers.base import Optimizer, Params, Values, equations, rate
-from talweg.optimizers.parts import Moment, Part
+from talweg.optimizers.parts import Part, StepRecord
 
 
 def _random_search(values: Values) -> optax.GradientTransformation:
@@ -27,7 +27,7 @@ def _random_search(values: Values) -> optax.GradientTransformation:
     return optax.GradientTransformationExtraArgs(optax.init_empty_state, update)
 
 
-def _is_kept(at: Moment) -> jax.Array:
+def _is_kept(at: StepRecord) -> jax.Array:
     return at.value_fn(tuple(at.theta + at.lr * at.draw)) < at.value_fn(tuple(at.theta))
 
 

@@ -1,6 +1,7 @@
 """Recent rules from optax, guarded where its defaults would mislead."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import jax
@@ -10,20 +11,24 @@ from jax.flatten_util import ravel_pytree
 
 from talweg.optimizers.adam import root_mean_square
 from talweg.optimizers.base import (
+    Answer,
     Optimizer,
     Params,
+    Projection,
     Values,
     beta1,
     beta2,
+    bias_correction,
     epsilon,
     equations,
+    optax_rounding,
     rate,
     weight_decay,
 )
 from talweg.optimizers.parts import (
     DECOUPLED_DECAY,
-    Moment,
     Part,
+    StepRecord,
     axis_scale,
     carried,
     decay_pull,
@@ -39,20 +44,40 @@ _EXACT_DIAGONAL_SIZE = 2
 
 
 def _prodigy(values: Values) -> optax.GradientTransformation:
-    prodigy = optax.contrib.prodigy(
-        values["lr"],
-        (values["beta1"], values["beta2"]),
-        eps=values["eps"],
-        weight_decay=values["weight_decay"],
-    )
+    betas = values["beta1"], values["beta2"]
+    prodigy = partial(optax.contrib.prodigy, betas=betas, eps=values["eps"], weight_decay=values["weight_decay"])
 
     def update(gradient: Params, state: Any, params: Params = None) -> tuple[Params, Any]:
-        step, after = prodigy.update(gradient, state, params)
+        first, second = (optax_rounding(beta, (state.count + 1).astype(state.estim_lr.dtype)) for beta in betas)
+        step, after = prodigy(values["lr"] * first / second**0.5).update(gradient, state, params)
         # Until it has seen a gradient, its distance estimate is 0/0.
-        blind = jnp.isnan(after.estim_lr) & (optax.tree.norm(gradient, squared=True) < jnp.inf)
-        return optax.tree.where(blind, (optax.tree.zeros_like(step), state), (step, after))
+        undefined = jnp.isnan(after.estim_lr) & (optax.tree.norm(gradient, squared=True) < jnp.inf)
+        return optax.tree.where(undefined, (optax.tree.zeros_like(step), state), (step, after))
 
-    return optax.GradientTransformation(prodigy.init, update)
+    return optax.GradientTransformation(prodigy().init, update)
+
+
+def _schedule_free(values: Values) -> optax.GradientTransformation:
+    rounding = optax_rounding(values["beta2"], values["t"]) ** 0.5
+    adamw_without_momentum = optax.chain(
+        optax.scale_by_rms(values["beta2"], values["eps"] / rounding, eps_in_sqrt=False, bias_correction=True),
+        optax.scale(1 / rounding),
+        optax.add_decayed_weights(values["weight_decay"]),
+        optax.scale(-values["lr"]),
+    )
+    return optax.contrib.schedule_free(adamw_without_momentum, values["lr"], values["beta1"])
+
+
+def _schedule_free_average(values: Values, state: Any, y: Params) -> Params:
+    # optax.contrib.schedule_free_eval_params, arranged to be exact at the start, where y = z.
+    return jax.tree.map(lambda y, z: z + (y - z) / values["beta1"], y, state.z)
+
+
+def _schedule_free_projected(values: Values, state: Any, y: Params, project: Projection) -> tuple[Any, Params]:
+    """Projects z. The average and y are means of past z, so they then meet any convex constraint too."""
+    z = project(state.z)
+    weight_in_y = 1 - values["beta1"] * (1 - _averaging_weight(state))
+    return state._replace(z=z), optax.tree.add_scale(y, weight_in_y, optax.tree.sub(z, state.z))
 
 
 def _hessian_diagonal(
@@ -67,46 +92,48 @@ def _hessian_diagonal(
 
 
 def _sophia(values: Values) -> optax.GradientTransformation:
+    rounding = optax_rounding(values["beta1"], values["t"])
     return optax.contrib.sophia(
         values["lr"],
         values["beta1"],
         values["beta2"],
-        values["eps"],
+        values["eps"] / rounding,
         values["weight_decay"],
-        gamma=values["gamma"],
+        gamma=values["gamma"] / rounding,
         update_interval=1,
         hessian_diagonal_fn=optax.GradientTransformationExtraArgs(optax.init_empty_state, _hessian_diagonal),
     )
 
 
-def _lion_blend(at: Moment) -> jax.Array:
+def _lion_blend(at: StepRecord) -> jax.Array:
     return at.values["beta1"] * at.old("mu") + (1 - at.values["beta1"]) * at.g
 
 
-def _averaging_weight(at: Moment) -> jax.Array:
-    return jnp.where(at.after.weight_sum > 0, at.after.max_lr**2 / at.after.weight_sum, 0)
+def _averaging_weight(state: Any) -> jax.Array:
+    """The weight of the newest z in the average."""
+    return jnp.where(state.weight_sum > 0, state.max_lr**2 / state.weight_sum, 0)
 
 
-def _schedule_free_scale(at: Moment) -> jax.Array:
+def _schedule_free_scale(at: StepRecord) -> jax.Array:
     return at.lr / jnp.asarray(root_mean_square(at.values, at.after, None))
 
 
-def _toward_z(at: Moment) -> jax.Array:
-    return _averaging_weight(at) * (jnp.asarray(at.before.z) - at.theta) / at.values["beta1"]
+def _toward_z(at: StepRecord) -> jax.Array:
+    return _averaging_weight(at.after) * (jnp.asarray(at.before.z) - at.theta) / at.values["beta1"]
 
 
-def _prodigy_rate(at: Moment) -> jax.Array:
+def _prodigy_rate(at: StepRecord) -> jax.Array:
     t = at.after.count
     return at.lr * at.before.estim_lr * jnp.sqrt(1 - at.values["beta2"] ** t) / (1 - at.values["beta1"] ** t)
 
 
-def _prodigy_scale(at: Moment) -> jax.Array:
+def _prodigy_scale(at: StepRecord) -> jax.Array:
     return _prodigy_rate(at) / (jnp.sqrt(at.new("exp_avg_sq")) + at.after.estim_lr * at.values["eps"])
 
 
-def _sophia_ratio(at: Moment) -> jax.Array:
+def _sophia_ratio(at: StepRecord) -> jax.Array:
     divisor = jnp.maximum(at.values["gamma"] * at.old("nu"), at.values["eps"])
-    return at.new("mu") / (1 - at.values["beta1"] ** at.values["t"]) / divisor
+    return at.new("mu") / bias_correction(at.values["beta1"], at.values["t"]) / divisor
 
 
 LION = Optimizer(
@@ -134,6 +161,7 @@ LION = Optimizer(
     build=lambda values: optax.lion(
         values["lr"], values["beta1"], values["beta2"], weight_decay=values["weight_decay"]
     ),
+    decoupled_decay=True,
     divisor=lambda values, state, params: jax.tree.map(jnp.abs, optax.tree.get(state, "mu")),
 )
 
@@ -153,10 +181,10 @@ SCHEDULE_FREE = Optimizer(
         Part("y", "point", lambda at: at.theta, r"g \text{ is taken at } y", title="look-ahead", tone="other"),
         *mean_square("nu", "beta2"),
         axis_scale(r"\eta / (\sqrt{\hat s} + \epsilon)", _schedule_free_scale),
-        Part("c", "value", _averaging_weight, r"c = \eta_{\max}^2 / \textstyle\sum \eta_{\max}^2"),
+        Part("c", "value", lambda at: _averaging_weight(at.after), r"c = \eta_{\max}^2 / \textstyle\sum \eta_{\max}^2"),
         carried(r"+c\,(z - \theta)", _toward_z),
-        downhill(r"-c\, \tilde\eta\, g", lambda at: -_averaging_weight(at) * _schedule_free_scale(at) * at.g),
-        decay_pull(r"-c\, \eta\lambda y", lambda at: _averaging_weight(at) * DECOUPLED_DECAY.value(at)),
+        downhill(r"-c\, \tilde\eta\, g", lambda at: -_averaging_weight(at.after) * _schedule_free_scale(at) * at.g),
+        decay_pull(r"-c\, \eta\lambda y", lambda at: _averaging_weight(at.after) * DECOUPLED_DECAY.value(at)),
     ),
     # optax recovers the average by dividing by beta1.
     options=(
@@ -166,19 +194,9 @@ SCHEDULE_FREE = Optimizer(
         epsilon(),
         _DECAY,
     ),
-    build=lambda values: optax.contrib.schedule_free_adamw(
-        values["lr"],
-        b1=values["beta1"],
-        b2=values["beta2"],
-        eps=values["eps"],
-        weight_decay=values["weight_decay"],
-    ),
-    answer=lambda values, state, params: jax.tree.map(
-        # optax.contrib.schedule_free_eval_params, arranged to be exact at the start, where y = z.
-        lambda y, z: z + (y - z) / values["beta1"],
-        params,
-        state.z,
-    ),
+    build=_schedule_free,
+    answer=Answer(_schedule_free_average, _schedule_free_projected),
+    decoupled_decay=True,
     divisor=root_mean_square,
 )
 
@@ -211,6 +229,7 @@ PRODIGY = Optimizer(
         _DECAY,
     ),
     build=_prodigy,
+    decoupled_decay=True,
     divisor=lambda values, state, params: jax.tree.map(
         lambda s: jnp.sqrt(s) / state.estim_lr + values["eps"], state.exp_avg_sq
     ),
@@ -254,6 +273,7 @@ SOPHIA = Optimizer(
     ),
     build=_sophia,
     cost=lambda values, state, size: 1 + (size if size <= _EXACT_DIAGONAL_SIZE else 1),
+    decoupled_decay=True,
     divisor=lambda values, state, params: jax.tree.map(
         lambda h: jnp.maximum(values["gamma"] * h, values["eps"]), optax.tree.get(state, "nu")
     ),

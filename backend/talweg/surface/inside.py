@@ -11,8 +11,8 @@ from talweg.errors import SceneError
 from talweg.messages.probes import PartInfo, Step, StepAsk
 from talweg.one_kernel import as_one_kernel
 from talweg.optimizers import Optimizer
-from talweg.optimizers.newton import Symmetric, hessian_2x2, solve_2x2
-from talweg.optimizers.parts import Moment
+from talweg.optimizers.newton import Symmetric, hessian_2x2, to_flat_point
+from talweg.optimizers.parts import StepRecord
 from talweg.programs import compile_float64, program
 from talweg.scene import Scene
 from talweg.stream import SLOW, Stream
@@ -23,12 +23,13 @@ from talweg.surface.probes import Named, as_arrays, flattened
 from talweg.surface.terrain import Loss
 from talweg.surface.walk import Walker, carry_size, resume
 
-# Where the cut is sampled, as shares of its reach. Zero is among them.
+# Where the loss is sampled along the step, as fractions of the length shown. Zero is among them.
 _ALONG = np.linspace(-0.5, 1, 121)
 _CONIC_ANGLES = np.linspace(0, np.pi, 241)
 
 
 def _form(matrix: Symmetric, u: jax.Array, v: jax.Array) -> jax.Array:
+    """The quadratic form: the curvature along the unit vector (u, v)."""
     return matrix[0] * u * u + 2 * matrix[1] * u * v + matrix[2] * v * v
 
 
@@ -38,7 +39,7 @@ def _conic(model: Symmetric, point: jax.Array, g: jax.Array) -> Named:
     bend = _form(model, u, v)
     # Along each direction, the model is back at its level after this distance.
     distance = jnp.where(bend * jnp.roll(bend, 1) > 0, -2 * (g[0] * u + g[1] * v) / bend, jnp.nan)
-    centre = point - jnp.asarray(solve_2x2(model, g))
+    centre = point + to_flat_point(model, g)
     return {"conic_x": point[0] + distance * u, "conic_y": point[1] + distance * v, "centre": centre}
 
 
@@ -82,8 +83,8 @@ def step_function(recipe: Recipe) -> Callable[[jax.Array, jax.Array], Named]:
         step = jnp.asarray(stepper.position(after)) - point
         values = stepper.values_at(progress.points)
         value_fn = stepper.penalised(walker.objective(state.params, draw))
-        moment = Moment(values, jnp.asarray(state.params), g, state.inner, after.inner, value_fn, draw[2:4], step)
-        parts = {part.name: jnp.asarray(part.value(moment)) for part in recipe.optimizer.parts}
+        record = StepRecord(values, jnp.asarray(state.params), g, state.inner, after.inner, value_fn, draw[2:4], step)
+        parts = {part.name: jnp.asarray(part.value(record)) for part in recipe.optimizer.parts}
         model = (parts["model"][0], parts["model"][1], parts["model"][2]) if "model" in parts else None
         loss = recipe.terrain.loss(walker.setting.params)
         error = jnp.hypot(*(jnp.asarray(report.gradient) - jnp.asarray(jax.grad(loss)(report.probe))))
