@@ -1,6 +1,9 @@
 import csv
 import io
 import json
+import signal
+import subprocess
+import sys
 
 import talweg
 from support import command
@@ -15,7 +18,9 @@ def test_run_prints_json(tmp_path):
 
 
 def test_run_prints_csv_in_which_labels_stay_text():
-    rows = list(csv.DictReader(io.StringIO(command("run", talweg.link(SCENE), "--format", "csv").stdout)))
+    text = command("run", talweg.link(SCENE), "--format", "csv").stdout
+    assert text.startswith("\ufeffrun,"), "Excel needs the byte-order mark"
+    rows = list(csv.DictReader(io.StringIO(text)))
     assert [row["label"] for row in rows] == ["'=1+1"] * 4 + ["Newton"] * 4
     assert float(rows[3]["average_x"]) == talweg.run(SCENE).runs[0].average_path[3, 0]
     assert (rows[7]["step"], rows[7]["status"], rows[7]["average_x"]) == ("3", "saddle", "")
@@ -25,3 +30,29 @@ def test_a_bad_scene_gets_one_line():
     done = command("run", '{"surface": "sadle"}')
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr == "Error: surface: unknown surface 'sadle'. Did you mean 'saddle'?\n"
+
+
+# Says when XLA has been handed a program that takes it many seconds.
+SLOW_TO_COMPILE = """
+import random, threading, jax, jax.numpy as jnp, talweg
+def chain(point):
+    x, y = point
+    for _ in range(300):
+        x, y = jnp.sin(x * y + random.random()), jnp.cos(x - y)
+    return x + y
+talweg.add_surface("chain", chain)
+def lowered(event, seconds, **_):
+    if event.endswith("jaxpr_to_mlir_module_duration") and seconds > 0.1:
+        threading.Timer(0.3, print, ["compiling"], {"flush": True}).start()
+jax.monitoring.register_event_duration_secs_listener(lowered)
+"""
+
+
+def test_ctrl_c_during_a_compile_exits_with_130(tmp_path):
+    (tmp_path / "slow.py").write_text(SLOW_TO_COMPILE)
+    scene = json.dumps({"surface": "chain", "start": [1, 1], "runs": [{"optimizer": "sgd", "lr": 0.1}]})
+    argv = [sys.executable, "-m", "talweg", "run", scene, "--plugin", tmp_path / "slow.py"]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stdout.readline() == "compiling\n"
+        process.send_signal(signal.SIGINT)
+        assert (process.communicate()[1], process.returncode) == ("", 130)

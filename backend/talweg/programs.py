@@ -8,15 +8,10 @@ import jax
 import numpy as np
 from cachetools import LRUCache
 
+from talweg.core.xla import CompilerOptions, compiled
 from talweg.stream import SLOW, Work
 
 Built = TypeVar("Built")
-CompilerOptions = dict[str, Any]
-
-# About 40% less time to compile, for a program half as fast.
-HASTY: CompilerOptions = {"xla_backend_optimization_level": 0}
-# For many runs in step: the widest vectors that the processor has, and fewer copies of their state.
-WIDE: CompilerOptions = {"xla_cpu_prefer_vector_width": 512, "xla_cpu_copy_insertion_use_region_analysis": True}
 
 # A program holds about 1 MB.
 _programs: LRUCache[Hashable, Any] = LRUCache(maxsize=160)
@@ -65,10 +60,10 @@ def compile_float64(
 ) -> Callable[..., Any]:
     """Compile for double precision, leaving JAX's global precision setting as the user has it."""
     with jax.enable_x64(True):
-        compiled = jax.jit(function).lower(*examples).compile(options)
+        executable = compiled(function, *examples, options=options)
 
     def call(*args: Any) -> Any:
         with jax.enable_x64(True):
-            return compiled(*args)
+            return executable(*args)
 
     return call

@@ -9,6 +9,8 @@ from collections.abc import Generator, Iterator, Mapping
 from enum import Enum
 from typing import Any, TypeVar
 
+from talweg.core.jax_settings import own_settings
+
 Result = TypeVar("Result")
 
 
@@ -25,9 +27,11 @@ Work = Generator[Slow, None, Result]
 
 def messages(stream: Stream) -> Iterator[Message]:
     """The messages alone, for callers that have nothing else to do meanwhile."""
-    return (item for item in stream if item is not SLOW)
+    advance = own_settings()(lambda: next(stream, None))
+    return (item for item in iter(advance, None) if item is not SLOW)
 
 
+@own_settings()
 def finish(work: Generator[Any, None, Result]) -> Result:
     """Run a generator to its end and give what it returns."""
     while True:

@@ -14,7 +14,7 @@ from live_server import LiveServer, decode, request, send
 from talweg.jobs import job_table
 from talweg.messages.arrays import encode
 from talweg.server.capacity import Capacity
-from talweg.server.lanes import Lanes
+from talweg.server.scheduler import Scheduler
 from talweg.server.session import Session
 from talweg.stream import SLOW
 
@@ -93,14 +93,14 @@ def freed(monkeypatch):
 @pytest.mark.parametrize("reads", [True, False], ids=["leaves", "stops reading"])
 def test_a_page_that_has_gone_frees_its_work(freed, reads):
     async def visit():
-        page, lanes = Page(reads), Lanes()
-        session = asyncio.create_task(Session(page, lanes, Capacity(unread_seconds=0.1)).serve())
+        page, scheduler = Page(reads), Scheduler()
+        session = asyncio.create_task(Session(page, scheduler, Capacity(unread_seconds=0.1)).serve())
         page.ask("endless")
         if reads:
             await page.received.get()
             page.events.put_nowait({"type": "websocket.disconnect"})
         await asyncio.wait_for(session, 30)
-        assert lanes.backlog == 0
+        assert scheduler.slow_queue_length == 0
         assert await asyncio.to_thread(freed.wait, 30)
 
     in_its_own_loop(visit())
@@ -108,8 +108,8 @@ def test_a_page_that_has_gone_frees_its_work(freed, reads):
 
 def test_past_its_long_jobs_the_server_refuses_more_but_still_answers_drags(freed):
     async def visit():
-        lanes, pages = Lanes(), [Page() for _ in range(12)]
-        sessions = [asyncio.create_task(Session(page, lanes, Capacity(slow_jobs=2)).serve()) for page in pages]
+        scheduler, pages = Scheduler(), [Page() for _ in range(12)]
+        sessions = [asyncio.create_task(Session(page, scheduler, Capacity(slow_jobs=2)).serve()) for page in pages]
         for page in pages[1:]:
             page.ask("endless")
         answers = [await page.received.get() for page in pages[1:]]

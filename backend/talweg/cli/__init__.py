@@ -1,7 +1,9 @@
 """The `talweg` command. Each file in `commands/` is the subcommand of its name."""
 
+import os
 import pkgutil
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import typer
@@ -9,6 +11,9 @@ import typer
 from talweg.cli import commands
 from talweg.cli.commands import serve
 from talweg.errors import SceneError
+
+# The exit status after Ctrl+C.
+_INTERRUPTED = 130
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 for _file in pkgutil.iter_modules(commands.__path__):
@@ -23,8 +28,17 @@ def _open(context: typer.Context) -> None:
 
 
 def main() -> None:
+    # This process and its children are Talweg's own, so JAX need not open a GPU at all.
+    os.environ["JAX_PLATFORMS"] = "cpu"
     try:
         app()
+    except SystemExit as stop:
+        if stop.code != _INTERRUPTED:
+            raise
+        # A normal exit would wait for a thread that loops, and crash one that is compiling.
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(_INTERRUPTED)
     except (SceneError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)

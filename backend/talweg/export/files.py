@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from talweg.core.files import replace_files
 from talweg.errors import SceneError, quoted
 from talweg.export.page import scene_page
 from talweg.export.pictures import FORMATS, save_picture
@@ -24,5 +25,5 @@ def save(scene: Source, path: str | os.PathLike[str], *, with_3d: bool = False, 
         raise SceneError("output", f"end the name in .html, .{', .'.join(FORMATS)}, not {quoted(file.suffix)}.")
     if misplaced := sorted(picture.keys() - {"progress"}):
         raise SceneError(misplaced[0], "this is for pictures and video. A page follows the scene's view.embed.")
-    file.write_bytes(to_html(scene, with_3d=with_3d).encode())
+    replace_files({file: to_html(scene, with_3d=with_3d).encode()})
     return file

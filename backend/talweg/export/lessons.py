@@ -5,6 +5,7 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote
 
+from talweg.core.files import replace_files
 from talweg.errors import SceneError, quoted
 from talweg.export.front_end import front_end
 from talweg.export.package import Package, packed_element
@@ -43,8 +44,7 @@ def save_lessons(
         files = {output / name: text for name, text in _site(lessons, packages).items()}
     else:
         files = {output: _page(lessons, lessons[0] if len(lessons) == 1 else None, packages, {})}
-    for file, text in files.items():
-        file.write_bytes(text.encode())
+    replace_files({file: text.encode() for file, text in files.items()})
     return list(files)
 
 

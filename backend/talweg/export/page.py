@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
+from talweg.core.jax_settings import own_settings
 from talweg.export.front_end import front_end
 from talweg.export.package import Package
 from talweg.scene import Scene
@@ -49,6 +50,7 @@ def page(title: str, packages: Sequence[Package], front_end_at: str | None = Non
     )
 
 
+@own_settings()
 def scene_page(scene: Scene, with_3d: bool = False) -> str:
     return page(title_of(scene), [Package(scene, with_3d)])
 

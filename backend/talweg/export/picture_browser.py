@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import shutil
+import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from importlib.util import find_spec
@@ -15,21 +16,29 @@ from anyio.from_thread import start_blocking_portal
 from talweg.limits import MAX_SCENE_BYTES
 from talweg.scene import Scene, link
 from talweg.server.app import create_app
-from talweg.server.lanes import Lanes
+from talweg.server.scheduler import Scheduler
 from talweg.server.serve import address, listen
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# Playwright knows where these are installed. On Windows and macOS that is not on PATH.
+CHANNELS = ("chrome", "msedge")
 # What the page opens on before it is handed the scene: there is next to nothing to compute.
 _BLANK = {"surface": "saddle", "runs": []}
 _CLOSING_SECONDS = 15
 _NO_PLAYWRIGHT = 'Pictures and video need the "pictures" extra, which is Playwright. Run: pip install playwright'
 _NO_BROWSER = (
-    "Pictures and video need Chromium or Chrome, and none was found. "
-    "Put one on PATH, or get one with: python -m playwright install chromium"
+    "Pictures and video need Chrome, Edge or Chromium, and none was found. "
+    "Install one, or get one with: python -m playwright install chromium"
 )
+
+# A loop that can start the browser. The one that Jupyter makes the default on Windows cannot.
+if sys.platform == "win32":
+    _EventLoop = asyncio.ProactorEventLoop
+else:
+    _EventLoop = asyncio.SelectorEventLoop
 
 
 class PictureError(OSError):
@@ -40,7 +49,7 @@ def draw(scene: Scene, settings: dict[str, Any], progress: Callable[[float], obj
     if find_spec("playwright") is None:
         raise PictureError(_NO_PLAYWRIGHT)
     # In a thread of its own, because a notebook's thread already runs an event loop.
-    with start_blocking_portal() as portal:
+    with start_blocking_portal(backend_options={"loop_factory": _EventLoop}) as portal:
         return portal.call(_draw, scene, settings, progress)
 
 
@@ -71,11 +80,22 @@ async def _draw(scene: Scene, settings: dict[str, Any], progress: Callable[[floa
 
 
 async def _launch(playwright: "Playwright") -> "Browser":
-    path = next(filter(None, map(shutil.which, (*BROWSERS, playwright.chromium.executable_path))), None)
-    if path is None:
-        raise PictureError(_NO_BROWSER)
-    # The flag allows 3D on a machine with no graphics card.
-    return await playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader"])
+    """The first that starts. Playwright's own download comes last, since it may lack the encoder for MP4."""
+    from playwright.async_api import Error
+
+    def found(*names: str) -> list[dict[str, Any]]:
+        return [{"executable_path": path} for path in map(shutil.which, names) if path]
+
+    channels: list[dict[str, Any]] = [{"channel": channel} for channel in CHANNELS]
+    problems = []
+    for choice in (*found(*BROWSERS), *channels, *found(playwright.chromium.executable_path)):
+        try:
+            # The flag allows 3D on a machine with no graphics card.
+            return await playwright.chromium.launch(**choice, args=["--enable-unsafe-swiftshader"])
+        except Error as error:
+            if "is not found" not in error.message:
+                problems.append(f"The browser could not start. {error.message}")
+    raise PictureError(problems[0] if problems else _NO_BROWSER)
 
 
 @asynccontextmanager
@@ -86,7 +106,7 @@ async def _private_server() -> AsyncIterator[str]:
         app, lifespan="off", log_config=None, ws_per_message_deflate=False, ws_max_size=2 * MAX_SCENE_BYTES
     )
     server = uvicorn.Server(config)
-    with listen("127.0.0.1", 0) as listener, closing(Lanes()) as app.state.lanes:
+    with listen("127.0.0.1", 0) as listener, closing(Scheduler()) as app.state.scheduler:
         serving = asyncio.create_task(server.serve([listener]))
         try:
             yield address(listener)

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from pydantic.alias_generators import to_camel
 
+from talweg.core.files import replace_files
 from talweg.errors import SceneError, quoted
 from talweg.scene import Source, load, validated
 from talweg.scene.base import Model
@@ -85,7 +86,7 @@ def save_picture(
     from talweg.export.picture_browser import draw
 
     asked = {to_camel(name): value for name, value in settings.model_dump(mode="json").items()}
-    target.write_bytes(draw(checked, {"format": kind, **asked}, progress or (lambda share: None)))
+    replace_files({target: draw(checked, {"format": kind, **asked}, progress or (lambda share: None))})
     return target
 
 

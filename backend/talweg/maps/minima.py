@@ -10,10 +10,10 @@ import jax.numpy as jnp
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from talweg.core.xla import as_one_kernel
 from talweg.maps.sweep import Ends
 from talweg.messages.core import GridAsk
 from talweg.messages.maps import Minimum, Share
-from talweg.one_kernel import as_one_kernel
 from talweg.programs import compile_float64, program
 from talweg.scene import Scene
 from talweg.status import STATUSES

@@ -3,17 +3,18 @@
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 import jax
 import numpy as np
 
+from talweg.core.jax_settings import thread_pool
+from talweg.core.xla import WIDE, as_one_kernel
 from talweg.limits import MAX_STEPS
 from talweg.maps.kernel import SUMMARY_SHAPE, TILE, Plan, ending_function, tile_function
-from talweg.one_kernel import as_one_kernel
-from talweg.programs import WIDE, compile_float64, on_device, program
+from talweg.programs import compile_float64, on_device, program
 from talweg.scene import Run, Scene
 from talweg.status import STATUSES, Status
 from talweg.stream import SLOW, Slow
@@ -25,7 +26,7 @@ Item = TypeVar("Item")
 # A tile holds about this many steps, some tens of milliseconds' work.
 _TILE_STEPS = 2**22
 _CORES = os.cpu_count() or 1
-_pool = ThreadPoolExecutor(_CORES, "tile")
+_pool = thread_pool(_CORES, "tile")
 
 
 class Ends(NamedTuple):

@@ -1,6 +1,7 @@
 """The ASGI application."""
 
 import asyncio
+import mimetypes
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from functools import cache
@@ -11,39 +12,44 @@ from starlette.staticfiles import StaticFiles
 
 from talweg.bundle import STATIC
 from talweg.server import http_api
-from talweg.server.backstage import CLASS_SIZE, Backstage
+from talweg.server.background import CLASS_SIZE, BackgroundProcess
 from talweg.server.capacity import BUSY, Capacity
 from talweg.server.guard import Guard
 from talweg.server.headers import Headers
-from talweg.server.lanes import Lanes
+from talweg.server.scheduler import Scheduler
 from talweg.server.session import Session
 from talweg.server.warm_up import warm_up
+
+# Python takes these from the Windows registry, where .js is often text/plain. A browser then refuses the page.
+_MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    app.state.lanes = lanes = Lanes()
-    warming = asyncio.create_task(warm_up(lanes))
+    app.state.scheduler = scheduler = Scheduler()
+    warming = asyncio.create_task(warm_up(scheduler))
     yield
     warming.cancel()
-    lanes.close()
-    if app.state.backstage:
-        app.state.backstage.stop()
+    scheduler.close()
+    if app.state.background:
+        app.state.background.stop()
 
 
 def create_app(
     bound_to: str = "127.0.0.1",
     allowed_hosts: Iterable[str] = (),
     capacity: Capacity = Capacity(),
-    backstage: Backstage | None = None,
+    background: BackgroundProcess | None = None,
 ) -> FastAPI:
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app = FastAPI(lifespan=_lifespan, docs_url=None, redoc_url=None)
     app.add_middleware(Headers)
     app.add_middleware(Guard, bound_to=bound_to, allowed_hosts=allowed_hosts)
     app.include_router(http_api.router)
     app.openapi = cache(lambda: http_api.openapi(app))  # type: ignore[method-assign]
     app.state.http_calls = asyncio.Semaphore(capacity.http_calls)
-    app.state.backstage = backstage
+    app.state.background = background
     pages: set[Session] = set()
 
     @app.websocket("/socket")
@@ -51,10 +57,10 @@ def create_app(
         await websocket.accept()
         if len(pages) >= capacity.sockets:
             return await websocket.close(status.WS_1013_TRY_AGAIN_LATER, BUSY)
-        pages.add(page := Session(websocket, app.state.lanes, capacity, backstage))
+        pages.add(page := Session(websocket, app.state.scheduler, capacity, background))
         try:
-            if backstage and len(pages) >= CLASS_SIZE:
-                backstage.start()
+            if background and len(pages) >= CLASS_SIZE:
+                background.start()
             await page.serve()
         finally:
             pages.remove(page)

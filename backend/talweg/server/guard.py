@@ -5,11 +5,14 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
-from starlette.responses import PlainTextResponse
+from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 EVERY_INTERFACE = ("0.0.0.0", "::")
+# Behind a proxy that rewrites Host, the page loads but its script is refused. It gets this one in its place.
+_SHOW_REMEDY = """document.body.textContent = `Talweg does not know the name ${location.hostname}. ` +
+  `To serve under it, start with: talweg serve --allow-host ${location.hostname}`;"""
 
 
 def _hostname(authority: str) -> str:
@@ -43,6 +46,9 @@ class Guard:
             await self.app(scope, receive, send)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})
+        elif scope["path"].startswith("/assets/") and scope["path"].endswith(".js"):
+            script = Response(_SHOW_REMEDY, headers={"cache-control": "no-store"}, media_type="text/javascript")
+            await script(scope, receive, send)
         else:
             await PlainTextResponse(refusal, status_code=403)(scope, receive, send)
 
@@ -56,5 +62,5 @@ class Guard:
         own = origin is None or origin.lower().partition("://")[2] == host or _hostname(origin) in self.listed
         foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
         if not own or (foreign and headers.get("sec-fetch-mode") != "navigate"):
-            return "Requests from other sites are refused."
+            return "Requests from other sites are refused. Behind a proxy, start with: talweg serve --allow-host NAME"
         return None

@@ -59,7 +59,7 @@ async def run(request: Request) -> Response:
                 break
     if request.app.state.http_calls.locked():
         return JSONResponse({"detail": BUSY, "field": ""}, 503, {"retry-after": "1"})
-    slices = request.app.state.lanes.slices(_answer(bytes(body)), _response, slow=True)
+    slices = request.app.state.scheduler.slices(_answer(bytes(body)), _response, slow=True)
     async with request.app.state.http_calls, aclosing(slices):
         async for piece in slices:
             if piece.output:
@@ -89,7 +89,9 @@ async def docs() -> FileResponse:
 
 
 def openapi(app: FastAPI) -> dict[str, Any]:
-    document = get_openapi(title="Talweg", version=version("talweg"), routes=app.routes)
+    # Relative to the document, so that it holds under a proxy's prefix.
+    servers = [{"url": "."}]
+    document = get_openapi(title="Talweg", version=version("talweg"), routes=app.routes, servers=servers)
     scene = Scene.model_json_schema(ref_template="#/components/schemas/{model}")
     document["components"]["schemas"] |= {**scene.pop("$defs"), "Scene": scene}
     return document

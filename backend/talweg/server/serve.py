@@ -14,7 +14,7 @@ from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
 from talweg.server.app import create_app
-from talweg.server.backstage import Backstage
+from talweg.server.background import BackgroundProcess
 from talweg.server.capacity import Capacity
 from talweg.server.guard import EVERY_INTERFACE
 from talweg.server.session import MAX_REQUEST_BYTES
@@ -43,7 +43,7 @@ def address(listener: socket.socket) -> str:
 
 
 @dataclass(frozen=True)
-class Worker:
+class AppFactory:
     """Makes the app, in the process that will serve it."""
 
     host: str
@@ -51,26 +51,26 @@ class Worker:
     capacity: Capacity = Capacity()
     # Brings in the user's own surfaces, optimizers and lessons. Each further process calls it.
     prepare: Callable[[], object] | None = None
-    is_backstage: bool = False
+    is_background: bool = False
 
     def __call__(self) -> FastAPI:
-        # Tracing a program holds the interpreter; by default a drag would wait 5 ms for each of its turns.
+        # Tracing holds the GIL. By default a drag would wait 5 ms each time that it needs it.
         sys.setswitchinterval(0.0001)
-        # Jobs already run on their own threads, and a further hand-over costs a third of a drag's time.
+        # Jobs already run on their own threads, and passing each call to another costs a third of a drag's time.
         jax.config.update("jax_cpu_enable_async_dispatch", False)
         if self.prepare and multiprocessing.parent_process():
             self.prepare()
-        second = Worker("127.0.0.1", (), self.capacity, self.prepare, is_backstage=True)
-        backstage = None if self.is_backstage else Backstage(partial(serve, worker=second))
-        return create_app(self.host, self.allowed_hosts, self.capacity, backstage)
+        second = AppFactory("127.0.0.1", (), self.capacity, self.prepare, is_background=True)
+        background = None if self.is_background else BackgroundProcess(partial(serve, factory=second))
+        return create_app(self.host, self.allowed_hosts, self.capacity, background)
 
 
-def serve(listener: socket.socket, worker: Worker, workers: int = 1) -> None:
+def serve(listener: socket.socket, factory: AppFactory, workers: int = 1) -> None:
     if sys.platform == "linux":
         # Closing a socket waits for the page to read what was sent, which a stuck page never does.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int(2000 * worker.capacity.unread_seconds))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int(2000 * factory.capacity.unread_seconds))
     config = uvicorn.Config(
-        worker,
+        factory,
         factory=True,
         workers=workers,
         log_level="warning",

@@ -18,14 +18,14 @@ from talweg.messages.arrays import encode
 from talweg.messages.core import Failure
 from talweg.messages.server import Busy
 from talweg.scene.sources import TOO_LARGE
-from talweg.server.backstage import Backstage, Relay, is_drag
+from talweg.server.background import BackgroundProcess, Relay, is_drag
 from talweg.server.capacity import Capacity
-from talweg.server.lanes import Lanes
+from talweg.server.scheduler import Scheduler
 from talweg.stream import Message
 
 # Room for the largest scene, and for what a request says besides.
 MAX_REQUEST_BYTES = MAX_SCENE_BYTES + 2**16
-# A request longer than this carries data, and takes too long to check in the quick lane.
+# A request longer than this carries data, and takes too long to check in the quick queue.
 _QUICK_BYTES = 2**15
 
 
@@ -48,21 +48,23 @@ def _failure(field: str, remedy: str) -> Failure:
 class Session:
     """Each job answers one request at a time, and only the newest of those that wait."""
 
-    def __init__(self, socket: WebSocket, lanes: Lanes, capacity: Capacity, backstage: Backstage | None = None) -> None:
+    def __init__(
+        self, socket: WebSocket, scheduler: Scheduler, capacity: Capacity, background: BackgroundProcess | None = None
+    ) -> None:
         self.socket = socket
-        self.lanes = lanes
+        self.scheduler = scheduler
         self.capacity = capacity
-        self.backstage = backstage
+        self.background = background
         self.waiting: dict[str, Request] = {}
         self.working: set[str] = set()
-        # Jobs whose next request begins in the slow lane.
+        # Jobs whose next request begins in the slow queue.
         self.heavy: set[str] = set()
 
     async def serve(self) -> None:
         """Until the page leaves or stops reading. Its work ends with it."""
         try:
-            async with asyncio.TaskGroup() as workers:
-                relay = self.backstage and Relay(self.backstage, self._send, workers)
+            async with asyncio.TaskGroup() as tasks:
+                relay = self.background and Relay(self.background, self._send, tasks)
                 while (event := await self.socket.receive())["type"] == "websocket.receive":
                     text = event.get("text") or event.get("bytes") or ""
                     if (request := await self._read(text)) is None:
@@ -72,7 +74,7 @@ class Session:
                     self.waiting[request.job] = request
                     if request.job not in self.working:
                         self.working.add(request.job)
-                        workers.create_task(self._work(request.job))
+                        tasks.create_task(self._work(request.job))
                 raise WebSocketDisconnect
         except* (WebSocketDisconnect, TimeoutError):
             pass
@@ -94,9 +96,13 @@ class Session:
         return request
 
     async def _routed(self, request: Request, text: str | bytes, relay: Relay) -> Request:
-        """Send a long job backstage. Whichever process does not get a request stops the job. Gives this one's part."""
+        """Relay a long job to the background process, and cancel it in the other. Gives the request to run here."""
         stop = Request(id=request.id, job=request.job, cancel=True)
-        if self.backstage and not (request.cancel or is_drag(request.job, request.scene)) and self.backstage.is_ready():
+        if (
+            self.background
+            and not (request.cancel or is_drag(request.job, request.scene))
+            and self.background.is_ready()
+        ):
             relay.jobs.add(request.job)
             await relay.forward(text)
             return stop
@@ -114,16 +120,16 @@ class Session:
     async def _answer(self, request: Request) -> None:
         job, first, admitted = request.job, True, False
         stream = perform(job, request.scene, request.ask)
-        async with aclosing(self.lanes.slices(stream, request.tagged, slow=job in self.heavy)) as slices:
+        async with aclosing(self.scheduler.slices(stream, request.tagged, slow=job in self.heavy)) as slices:
             async for piece in slices:
                 if first:
                     (self.heavy.add if piece.overdue else self.heavy.discard)(job)
                 if piece.output:
                     await self._send(b"".join(piece.output))
-                # A request gets one announced slow slice, or a steady drag would never get its program compiled.
+                # Yield to a newer request only after one slow slice, or a steady drag would never get compiled.
                 if admitted and piece.was_slow and job in self.waiting:
                     return
-                if piece.next_is_slow and not admitted and self.lanes.backlog >= self.capacity.slow_jobs:
+                if piece.next_is_slow and not admitted and self.scheduler.slow_queue_length >= self.capacity.slow_jobs:
                     return await self._send(request.tagged(Busy(type="busy")))
                 first, admitted = False, admitted or piece.next_is_slow
 

@@ -4,7 +4,7 @@ import gc
 
 from talweg.jobs import perform
 from talweg.scene import load
-from talweg.server.lanes import Lanes
+from talweg.server.scheduler import Scheduler
 from talweg.stream import SLOW, Stream
 
 _OPENING = {"surface": "rosenbrock"}
@@ -20,8 +20,8 @@ def _opening_programs() -> Stream:
         yield from perform(job, _OPENING, {})
 
 
-async def warm_up(lanes: Lanes) -> None:
-    async for _ in lanes.slices(_opening_programs(), lambda message: b""):
+async def warm_up(scheduler: Scheduler) -> None:
+    async for _ in scheduler.slices(_opening_programs(), lambda message: b""):
         pass
     # A full collection would stop every drag to walk through all that JAX has loaded.
     gc.freeze()

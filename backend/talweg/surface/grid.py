@@ -7,9 +7,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from talweg.core.xla import as_one_kernel
 from talweg.heights import heights
 from talweg.messages.core import Floor, Grid, GridAsk, Thumbnail
-from talweg.one_kernel import as_one_kernel
 from talweg.programs import compile_float64, program
 from talweg.scene import Scene, load
 from talweg.stream import Slow, Stream

@@ -7,9 +7,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from talweg.core.xla import as_one_kernel
 from talweg.errors import SceneError
 from talweg.messages.probes import PartInfo, Step, StepAsk
-from talweg.one_kernel import as_one_kernel
 from talweg.optimizers import Optimizer
 from talweg.optimizers.newton import Symmetric, hessian_2x2, to_flat_point
 from talweg.optimizers.parts import StepRecord

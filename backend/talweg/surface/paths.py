@@ -9,8 +9,8 @@ from typing import Any
 import jax
 import numpy as np
 
+from talweg.core.xla import as_one_kernel
 from talweg.messages.core import Ending, PathPart
-from talweg.one_kernel import as_one_kernel
 from talweg.programs import compile_float64, is_ready, on_device, program
 from talweg.scene import Scene
 from talweg.status import STATUSES

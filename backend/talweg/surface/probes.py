@@ -11,10 +11,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from talweg.core.xla import as_one_kernel
 from talweg.errors import SceneError
 from talweg.limits import MAX_RUNS
 from talweg.messages.probes import Arrays, ProbeAsk
-from talweg.one_kernel import as_one_kernel
 from talweg.programs import compile_float64, program
 from talweg.scene import Scene
 from talweg.stream import Stream

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import jax
 import numpy as np
 
+from talweg.core.jax_settings import own_settings
 from talweg.surface.terrain import Domain, Terrain
 
 Point = tuple[float, float]
@@ -60,7 +61,7 @@ def survey(terrain: Terrain, sliders: Sliders, domain: Domain) -> Survey:
     dx, dy = np.ptp(domain, axis=1) / _SIZE
     cells = np.arange(-1, _SIZE + 1) + 0.5
     x, y = np.meshgrid(domain[0][0] + dx * cells, domain[1][0] + dy * cells)
-    with jax.enable_x64(True):
+    with own_settings(), jax.enable_x64(True):
         loss = np.asarray(terrain.loss(dict(sliders))((x, y)), float)
 
     def at(across: int, up: int, grid: np.ndarray = loss) -> np.ndarray:

@@ -7,8 +7,8 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 
+from talweg.core.xla import HASTY, CompilerOptions
 from talweg.formula import Formula
-from talweg.programs import HASTY, CompilerOptions
 
 # (x, y): two scalars, or two arrays of one shape. Separate arrays are the layout that vectorises best.
 XY = tuple[Any, Any]

@@ -20,4 +20,5 @@ def command(
 
     load_additions(plugin, surfaces)
     result = run(with_data(scene, data))
-    typer.echo((result.to_json() + "\n" if format == "json" else result.to_csv()).encode(), nl=False)
+    # Without a byte-order mark, Excel reads a CSV file in the local code page and garbles the labels.
+    typer.echo(result.to_csv().encode("utf-8-sig") if format == "csv" else f"{result.to_json()}\n".encode(), nl=False)

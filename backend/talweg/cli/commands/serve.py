@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from talweg.cli.additions import LessonFolders, Plugins, SurfaceFolders, load_additions
-from talweg.server.capacity import Capacity
+from talweg.server.capacity import Capacity, make_room_for
 
 
 def command(
@@ -31,7 +31,7 @@ def command(
 ) -> None:
     """Start the app."""
     from talweg.lessons.shelf import shelf
-    from talweg.server.serve import Worker, address, listen, serve
+    from talweg.server.serve import AppFactory, address, listen, serve
 
     prepare = partial(load_additions, plugin, surfaces, lessons)
     prepare()
@@ -44,5 +44,7 @@ def command(
     typer.echo(f"Talweg is at {address(listener)} (Ctrl+C stops it)")
     if browser:
         threading.Thread(target=webbrowser.open, args=[address(listener)], daemon=True).start()
-    capacity = Capacity(sockets=max_pages, slow_jobs=max_jobs)
-    serve(listener, Worker(host, allow_host or [], capacity, prepare), workers)
+    capacity = Capacity(sockets=make_room_for(max_pages), slow_jobs=max_jobs)
+    if capacity.sockets < max_pages:
+        typer.echo(f"The limit on open files allows only {capacity.sockets} pages. Raise it with ulimit -n.", err=True)
+    serve(listener, AppFactory(host, allow_host or [], capacity, prepare), workers)

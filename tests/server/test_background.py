@@ -9,13 +9,13 @@ from websockets.exceptions import ConnectionClosed
 
 import talweg
 from live_server import LiveServer, receive_until_done, request, send
-from talweg.server.backstage import CLASS_SIZE
+from talweg.server.background import CLASS_SIZE
 
 TYPED = {"surface": {"formula": "x^2 + 3y^2"}, "steps": 20, "runs": ["sgd"]}
 NAMED = {"surface": "dish", "steps": 20, "runs": ["sgd"]}
 
 
-def backstage_of(server, socket):
+def background_of(server, socket):
     """Its process, once this socket's long jobs go there."""
     for _ in range(600):
         request(socket, "describe", TYPED)
@@ -27,26 +27,26 @@ def backstage_of(server, socket):
     pytest.fail("no second process")
 
 
-def test_long_jobs_move_backstage_and_drags_stay(tmp_path):
+def test_long_jobs_move_to_the_background_and_drags_stay(tmp_path):
     (tmp_path / "dish.toml").write_text('formula = "x^2 + y^2"\nstart = [1, 1]')
     with LiveServer("--surfaces", tmp_path) as server, ExitStack() as stack:
         *_, socket = (stack.enter_context(server.socket()) for _ in range(CLASS_SIZE))
-        backstage = backstage_of(server, socket)
+        background = background_of(server, socket)
         time.sleep(1)
         *_, last, _ = request(socket, "paths", TYPED)
         assert last["ending"]["status"] == talweg.run(TYPED).runs[0].status
         assert request(socket, "basins", NAMED, resolution=2)[0]["type"] == "basin_map"
 
-        backstage.suspend()
+        background.suspend()
         send(socket, 1, "paths", TYPED)
         send(socket, 2, "paths", NAMED)
         assert {message["id"] for message in receive_until_done(socket, 2)} == {2}
 
-        backstage.kill()
+        background.kill()
         with pytest.raises(ConnectionClosed):
             socket.recv(timeout=60)
         with server.socket() as again:
             assert request(again, "describe", TYPED)[-1]["type"] == "done"
-            second = backstage_of(server, again)
+            second = background_of(server, again)
         server.process.kill()
         assert psutil.wait_procs([second], timeout=30)[1] == [] or second.status() == psutil.STATUS_ZOMBIE

@@ -1,4 +1,4 @@
-"""Runs jobs off the event loop, a slice at a time, so that slow work never holds up a drag."""
+"""Runs jobs on worker threads, a slice at a time. Quick and slow slices have separate queues, so drags never wait."""
 
 import asyncio
 import logging
@@ -6,9 +6,9 @@ import os
 import sys
 import time
 from collections.abc import AsyncGenerator, Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, NamedTuple, TypeVar
 
+from talweg.core.jax_settings import thread_pool
 from talweg.errors import SceneError
 from talweg.messages.core import Done, Failure
 from talweg.stream import SLOW, Message, Stream
@@ -19,7 +19,7 @@ _log = logging.getLogger(__name__)
 _SLOW_THREADS = 2 + (os.cpu_count() or 1)
 # Enough to favour drags, but not so much that other programs on the machine starve a compile.
 _NICENESS = 5
-# A quick slice that runs longer than this goes on in the slow lane.
+# A quick slice that runs longer than this continues in the slow queue.
 _QUICK_SECONDS = 0.015
 
 
@@ -27,9 +27,11 @@ Encoded = TypeVar("Encoded")
 
 
 class Slice(NamedTuple, Generic[Encoded]):
+    """What a job produced in one turn on a worker thread."""
+
     output: list[Encoded]
     was_slow: bool
-    # Whether it took too long for the quick lane.
+    # Whether it took too long for the quick queue.
     overdue: bool
     next_is_slow: bool = False
     last: bool = False
@@ -60,18 +62,18 @@ def _take_slice(stream: Stream, slow: bool, encode: Callable[[Message], Encoded]
     return Slice([*output, encode(ending)], slow, overdue(), last=True)
 
 
-def _give_way() -> None:
+def _lower_priority() -> None:
     """Let drags have the cores first. Only on Linux does this apply to one thread."""
     if sys.platform == "linux":
         os.nice(_NICENESS)
 
 
-class Lanes:
+class Scheduler:
     def __init__(self) -> None:
-        self.quick = ThreadPoolExecutor(1, "quick")
-        self.slow = ThreadPoolExecutor(_SLOW_THREADS, "slow", _give_way)
-        # Slow slices that are running or waiting. They are taken in turn, so jobs share the lane evenly.
-        self.backlog = 0
+        self.quick = thread_pool(1, "quick")
+        self.slow = thread_pool(_SLOW_THREADS, "slow", _lower_priority)
+        # Slow slices that are running or waiting. They are taken in turn, so jobs share the workers evenly.
+        self.slow_queue_length = 0
 
     async def slices(
         self, stream: Stream, encode: Callable[[Message], Encoded], slow: bool = False
@@ -80,11 +82,11 @@ class Lanes:
         try:
             while True:
                 work = (self.slow if slow else self.quick).submit(_take_slice, stream, slow, encode)
-                self.backlog += slow
+                self.slow_queue_length += slow
                 try:
                     piece = await asyncio.wrap_future(work)
                 finally:
-                    self.backlog -= slow
+                    self.slow_queue_length -= slow
                 yield piece
                 if piece.last:
                     return
@@ -94,5 +96,5 @@ class Lanes:
             work.add_done_callback(lambda _: stream.close())
 
     def close(self) -> None:
-        for lane in (self.quick, self.slow):
-            lane.shutdown(wait=False, cancel_futures=True)
+        for pool in (self.quick, self.slow):
+            pool.shutdown(wait=False, cancel_futures=True)

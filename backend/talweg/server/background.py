@@ -1,8 +1,8 @@
 """A second process for long jobs, which starts once a class has arrived.
 
-Threads are not enough under load: when the cores are full, a training or a trace that is put off the
-processor while it holds the interpreter keeps every drag waiting. The second process is the same app
-on a private port, and a page's long jobs reach it through a socket of their own.
+Threads are not enough under load: a long job that is preempted while it holds the GIL keeps every
+drag waiting. The second process runs the same app on a private port. Each page's long jobs are
+relayed to it over a socket of their own.
 """
 
 import asyncio
@@ -31,23 +31,23 @@ Serve = Callable[[socket.socket], None]
 
 
 def is_drag(job: str, scene: Any) -> bool:
-    """Whether the programs that answer are the catalogue's, which all pages share and soon have compiled."""
+    """Whether this is a quick job on a built-in surface, whose compiled programs all pages share."""
     surface = scene.get("surface") if isinstance(scene, dict) else None
     return job in _DRAG_JOBS and isinstance(surface.get("name") if isinstance(surface, dict) else surface, str)
 
 
 def _run(serve: Serve, listener: socket.socket) -> None:
-    def leave_with_the_server() -> None:
+    def exit_with_parent() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
         os._exit(0)
 
-    threading.Thread(target=leave_with_the_server, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     serve(listener)
 
 
-class Backstage:
+class BackgroundProcess:
     def __init__(self, serve: Serve) -> None:
         self._serve = serve
         self._process: BaseProcess | None = None
@@ -55,7 +55,7 @@ class Backstage:
         self._url = ""
 
     def is_ready(self) -> bool:
-        """One that has died is started again."""
+        """Also restarts the process if it has died."""
         if self._process:
             self.start()
         return bool(self._starting and self._starting.done())
@@ -69,9 +69,9 @@ class Backstage:
             spawn = multiprocessing.get_context("spawn")
             self._process = spawn.Process(target=_run, args=(self._serve, listener), daemon=True)
             self._process.start()
-        self._starting = asyncio.create_task(self._greet())
+        self._starting = asyncio.create_task(self._wait_until_up())
 
-    async def _greet(self) -> None:
+    async def _wait_until_up(self) -> None:
         with suppress(OSError, WebSocketException):
             await (await self.connect()).close()
 
@@ -86,31 +86,31 @@ class Backstage:
 
 
 class Relay:
-    """One page's line to the backstage. If that breaks the page is let go, and it asks again."""
+    """One page's connection to the background process. If it breaks, the page is dropped, and reconnects."""
 
     def __init__(
-        self, backstage: Backstage, send: Callable[[bytes], Awaitable[None]], tasks: asyncio.TaskGroup
+        self, background: BackgroundProcess, send: Callable[[bytes], Awaitable[None]], tasks: asyncio.TaskGroup
     ) -> None:
-        self._backstage, self._send, self._tasks = backstage, send, tasks
+        self._background, self._send, self._tasks = background, send, tasks
         self._outbox: asyncio.Queue[str | bytes] | None = None
-        # The jobs whose newest request went this way.
+        # The jobs whose newest request was relayed.
         self.jobs: set[str] = set()
 
     async def forward(self, text: str | bytes) -> None:
         if self._outbox is None:
             self._outbox = asyncio.Queue(4)
-            self._tasks.create_task(self._carry(self._outbox))
+            self._tasks.create_task(self._relay(self._outbox))
         await self._outbox.put(text)
 
-    async def _carry(self, outbox: asyncio.Queue[str | bytes]) -> None:
-        async def pass_requests_on() -> None:
+    async def _relay(self, outbox: asyncio.Queue[str | bytes]) -> None:
+        async def send_requests() -> None:
             while True:
-                await line.send(await outbox.get())
+                await connection.send(await outbox.get())
 
         try:
-            async with await self._backstage.connect() as line, asyncio.TaskGroup() as both_ways:
-                both_ways.create_task(pass_requests_on())
+            async with await self._background.connect() as connection, asyncio.TaskGroup() as both_ways:
+                both_ways.create_task(send_requests())
                 while True:
-                    await self._send(await line.recv(decode=False))
+                    await self._send(await connection.recv(decode=False))
         except* (OSError, WebSocketException):
             raise WebSocketDisconnect from None
