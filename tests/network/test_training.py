@@ -38,5 +38,5 @@ def test_newton_solves_a_convex_loss_whose_hessian_is_singular():
 
 
 def test_newtons_defaults_train_the_default_network():
-    for seed in range(3):
-        assert run_on("moons", "newton", steps=60, seed=seed)[0].test_accuracy[-1] > 0.93
+    talweg.load({"network": {}, "runs": ["sgd", "momentum", "adam", "newton"]})
+    assert run_on({}, "newton", steps=25)[0].test_accuracy[-1] > 0.95

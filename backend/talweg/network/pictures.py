@@ -79,15 +79,15 @@ def _answers(
     training: Training, raw: np.ndarray, keep: Callable[[np.ndarray], np.ndarray] = np.asarray
 ) -> Generator[Slow, None, np.ndarray]:
     """For each checkpoint, what `keep` makes of its [answer, point], in the data's own units."""
-    plan, given, ending = training.plan, training.given, training.progress.ending
+    plan, given = training.plan, training.given
     recipe, scaling = plan.recipe.for_prediction(), plan.data.target_scaling
     answer = yield from program(_answer_program, recipe, len(raw))
     inputs = plan.data.encode(raw)
     numbers = np.array([plan.values[name] for name in recipe.free], np.float32)
     steps = training.steps.astype(np.int32)
-    if ending and ending["status"] == "stopped":
+    if training.restored_step is not None:
         # It went back to its best checkpoint, which had only the snapshots taken by then.
-        steps[-1] = ending["settled"] or 0
+        steps[-1] = training.restored_step
     work = (recipe.passes * recipe.model.size + _CLASS_WORK * recipe.model.classes) * len(raw)
     frames: list[np.ndarray] = []
     for checkpoint, step in zip(training.checkpoints, steps, strict=True):

@@ -75,7 +75,7 @@ class Recipe(NamedTuple):
         several = self.has("line_search") if rule.has_line_search else rule.spends_evaluations
         gradients = size if rule.exact_hessian else 3 if several else 1
         # An eigendecomposition, an update of a dense matrix, or products of weight matrices.
-        own = 4 * size**2 if rule.exact_hessian else 4 * size * rule.dense
+        own = size**2 // 2 if rule.exact_hessian else 4 * size * rule.dense
         own += 8 * max(self.model.hidden, default=1) * rule.needs_matrices
         return (size + 200) * (gradients * self.batch + 32 + 4 * int(dict(self.fixed).get("memory", 0))) + own * size
 

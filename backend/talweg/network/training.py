@@ -44,6 +44,8 @@ class Training:
         self.given = RunInputs(
             np.array(plan.numbers, np.float32), np.uint32(plan.seed), start, plan.data.inputs, plan.data.target
         )
+        # The step whose weights the last checkpoint holds, if early stopping went back to one.
+        self.restored_step: int | None = None
         self._carry: Any = None
         self._done = 0
         self._lock = threading.Lock()
@@ -124,7 +126,7 @@ class Training:
                 best = row if validation[row] < validation[best] else best
                 if steps[row] - steps[best] >= self.plan.values["patience"] or best < row == len(steps) - 1:
                     self._restore(best, row)
-                    return self._ended(row + 1, "stopped", int(steps[best]))
+                    return self._ended(row + 1, "stopped", self.restored_step)
             if good < have:
                 # The best weights take the place of the first that diverged.
                 self._restore(best, good)
@@ -135,6 +137,7 @@ class Training:
 
     def _restore(self, best: int, row: int) -> None:
         """Give a checkpoint the weights of an earlier one, and all that was measured of them."""
+        self.restored_step = int(self.plan.checkpoints[best])
         measures = slice(SERIES.index("lr"))
         self._table[measures, row], self._checkpoints[row] = self._table[measures, best], self._checkpoints[best]
 
