@@ -19,8 +19,12 @@ MAX_COLUMNS = 256
 MAX_CLASSES = 40
 # Rows times inputs, once text columns are spread over one input for each value.
 MAX_CELLS = 2_000_000
-# A CSV file, and its table as JSON. It leaves room for the rest of the scene.
+# A table as JSON. It leaves room for the rest of the scene.
 MAX_TABLE_BYTES = 3 * 2**20
+# The file that a table is sampled from. A workbook also counts unpacked, and by the cells that its sheets span.
+MAX_DATA_FILE_BYTES = 20 * 2**20
+MAX_WORKBOOK_BYTES = 64 * 2**20
+MAX_WORKBOOK_CELLS = 4_000_000
 # Parameters times rows, over every gradient of every run: a few minutes on one core.
 MAX_NETWORK_WORK = 10**12
 # The checkpoints and optimizer states of a scene's runs.

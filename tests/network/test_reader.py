@@ -23,7 +23,7 @@ def test_a_file_as_people_save_it_reads_as_a_clean_one(text):
 
 
 def test_rows_left_out_are_counted():
-    assert table_rows(read_table(CLEAN + "1,,oak\n1,2,elm,9\n"), None, "auto").rows_left_out == 2
+    assert table_rows(read_table(CLEAN + "1,2,\n1,2,elm,9\n"), None, "auto").rows_left_out == 2
 
 
 def test_an_ambiguous_number_is_named():

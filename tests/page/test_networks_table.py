@@ -107,8 +107,8 @@ def test_a_bad_file_names_the_cause_and_keeps_the_scene(new_app, server):
     assert app.scene() == talweg.load(MOONS)
 
 
-def test_a_file_that_ends_in_free_text_asks_for_its_target(trees):
-    lines = [f"{row % 7},{row % 2},remark {row}" for row in range(60)]
-    drop(trees, "\n".join(["height,felled,notes", *lines]).encode(), "notes.csv")
+def test_a_file_whose_last_column_has_one_class_asks_for_its_target(trees):
+    lines = [f"{row % 7},{row % 2},north" for row in range(60)]
+    drop(trees, "\n".join(["height,felled,site", *lines]).encode(), "notes.csv")
     trees.page.get_by_role("dialog").get_by_role("button", name="felled").click()
     assert saved(trees)["network"]["target"] == "felled"

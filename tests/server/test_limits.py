@@ -12,7 +12,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="caps another pr
 SADDLE, MOONS, HUGE = {"surface": "saddle"}, {"dataset": "moons"}, 10**9
 LONG_FORMULA = "+".join(f"sin({k}w+u b)" for k in range(250))
 SLOW_RUNS = {"start": [1, 1], "steps": 100_000, "runs": [{"optimizer": "lbfgs", "lr": 1}] * 12}
-TABLE = "a,b\n" + "1,2\n" * 100_000
+TABLE = ("1," * 100_000 + "2\n") * 3
 
 TOO_MUCH = [
     ("paths", {**SADDLE, "steps": HUGE}, {}, "steps"),

@@ -9,13 +9,17 @@ SceneArgument = Annotated[
     str, typer.Argument(help="A scene file, a share link, or the JSON itself.", show_default=False)
 ]
 DataOption = Annotated[
-    Path | None, typer.Option(help="A CSV file that supplies or replaces a network's data set.", dir_okay=False)
+    Path | None, typer.Option(help="A CSV or .xlsx file that supplies or replaces a network's data.", dir_okay=False)
 ]
 
 
 def with_data(scene: str, data: Path | None) -> Any:
+    """The checked scene, with the file as its data. What was done to its table goes to standard error."""
     from talweg.network.own_data import with_table
     from talweg.network.reader import read_file
-    from talweg.scene.sources import read
+    from talweg.scene.sources import load, read
 
-    return with_table(read(scene), read_file(data)) if data else scene
+    loaded = load(with_table(read(scene), read_file(data)) if data else scene)
+    for notice in loaded.network.notices if loaded.network else ():
+        typer.echo(f"Note: {notice}", err=True)
+    return loaded

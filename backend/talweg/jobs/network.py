@@ -9,7 +9,7 @@ from talweg.network.diagnostics import diagnostics
 from talweg.network.landscape import landscape, line
 from talweg.network.pictures import predictions
 from talweg.network.plan import network_of
-from talweg.network.reader import read_table
+from talweg.network.reader import read_bytes, read_table
 from talweg.scene import Scene, validated
 from talweg.stream import SLOW, Stream
 
@@ -28,7 +28,8 @@ def _on_network(work: Callable[[Scene, Any], Stream]) -> Job:
 def _read_table(scene: Any, given: Any) -> Stream:
     yield SLOW
     ask = validated(TableAsk, given)
-    yield TableRead(type="table", table=read_table(ask.text, ask.name))
+    table = read_table(ask.text, ask.name) if ask.content is None else read_bytes(ask.content, ask.name)
+    yield TableRead(type="table", table=table)
 
 
 JOBS: dict[str, Job] = {

@@ -18,7 +18,7 @@ frames: to scrub, show the last frame at or before the step. Arrays are flat, th
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Base64Bytes, Field
 from typing_extensions import TypedDict
 
 from talweg.messages.arrays import Bytes, Floats, Integers
@@ -57,9 +57,13 @@ class NetworkInfo(TypedDict):
     target: str
     train_rows: int
     test_rows: int
-    # Of a table: rows that lack a value, and columns that are mostly empty or are names or free text.
+    # Of a table: rows that lack a target or do not fit, and columns that are not used.
     rows_left_out: int
     columns_left_out: tuple[str, ...]
+    # The table's columns that are not inputs. To change them, set `network.ignored` to another such list.
+    ignored: tuple[str, ...]
+    # Sentences on what was done to the table, to be shown with it.
+    notices: list[str]
     # For each run, whether it overrides the model, and so is on the landscape only when selected.
     own_model: list[bool]
 
@@ -192,7 +196,10 @@ class Line(TypedDict):
 
 
 class TableAsk(Model):
-    text: str
+    """A file's bytes in base64, or else its text. The name's ending tells a workbook from text."""
+
+    content: Base64Bytes | None = None
+    text: str = ""
     name: str = ""
 
 

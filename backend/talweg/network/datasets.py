@@ -1,13 +1,13 @@
 """The data sets, each with a network that suits it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from talweg.limits import MAX_ROWS
+from talweg.limits import MAX_CELLS, MAX_ROWS
 from talweg.network.chance import stream
 from talweg.network.settings import network_options
 from talweg.optimizers import Optimizer, with_rate
@@ -30,6 +30,7 @@ _RATES = {
 class Rows:
     """Data in its own units, before it is split."""
 
+    # NaN marks a gap.
     inputs: np.ndarray
     # A number, or an index into `classes`.
     target: np.ndarray
@@ -39,7 +40,20 @@ class Rows:
     images: bool = False
     # What a table lost on the way.
     rows_left_out: int = 0
-    columns_left_out: tuple[str, ...] = ()
+    # Each column that is neither an input nor the target, with the reason if it was not the user's choice.
+    ignored: Mapping[str, str] = field(default_factory=dict)
+    # How many values each input column lacks, if any.
+    gaps: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def most(self) -> int:
+        """The largest size that a scene can use."""
+        return min(len(self.inputs), MAX_CELLS // len(self.names))
+
+    def candidates(self, size: int) -> np.ndarray:
+        """The rows from which `size` are drawn: those with no gap, if there are enough."""
+        complete = np.flatnonzero(~np.isnan(self.inputs).any(axis=1))
+        return complete if size <= len(complete) else np.arange(len(self.inputs))
 
 
 Generator = Callable[[int, float, np.random.RandomState], Rows]

@@ -14,7 +14,7 @@ def describe_network(scene: Scene) -> NetworkInfo:
     network, data, model = network_of(scene), data_of(scene), model_of(scene)
     dataset, rows = network.definition, data.rows
     losses = losses_for(rows.classes)
-    most = 2000 if dataset.generate else len(rows.inputs)
+    most = 2000 if dataset.generate else rows.most
     data_options = [
         replace(settings.SIZE, default=min(dataset.size, most), range=(min(10, most - 1), most)),
         settings.TEST_SHARE,
@@ -44,6 +44,8 @@ def describe_network(scene: Scene) -> NetworkInfo:
         train_rows=data.train,
         test_rows=data.size - data.train,
         rows_left_out=rows.rows_left_out,
-        columns_left_out=rows.columns_left_out,
+        columns_left_out=tuple(rows.ignored),
+        ignored=tuple(rows.ignored),
+        notices=network.notices,
         own_model=[model_of(scene, run) != model for run in scene.runs],
     )

@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from talweg.errors import SceneError, quoted
 from talweg.network.table import MAX_NUMBER
 
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-", "–", "—", "."}
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "<na>", "?", "-", "--", "–", "—", "."}
+# As a spreadsheet writes a failed formula, in any language: #DIV/0!, #NAME?, #WERT!, Err:502.
+_ERROR = re.compile(r"#\S+[!?]|#n/?[vd]|##+|err:\d+")
+_INFINITE = re.compile(r"(?i)[+−-]?(inf|infinity|∞)")
 # Units and spacing that leave the number as it is.
 _PLAIN = str.maketrans("−–", "--", "$€£¥%'’ \u00a0\u202f\u2009")
 _MARKS = {".": ",", ",": "."}
@@ -21,7 +24,12 @@ Numbers = list[float | None]
 
 
 def is_missing(cell: str) -> bool:
-    return cell.lower() in _MISSING
+    return cell.lower() in _MISSING or _ERROR.fullmatch(cell.lower()) is not None
+
+
+def is_gap(cell: str) -> bool:
+    """Whether it stands where a number would, but gives none."""
+    return is_missing(cell) or _INFINITE.fullmatch(cell) is not None
 
 
 def _number(cell: str, mark: str) -> float | None:
@@ -50,7 +58,7 @@ class Readings:
             mark: {cell for cell, number in read.items() if number is not None} for mark, read in self.under.items()
         }
         numbers = readable["."] | readable[","]
-        self.is_numeric = 2 * sum(cell in numbers for cell in cells) > sum(not is_missing(cell) for cell in cells)
+        self.is_numeric = 2 * sum(cell in numbers for cell in cells) > sum(not is_gap(cell) for cell in cells)
         # The marks that some cell can only be read with.
         self.marks = {mark for mark, other in _MARKS.items() if self.is_numeric and readable[mark] - readable[other]}
 

@@ -22,6 +22,10 @@ def with_table(scene: Any, table: Table) -> Any:
     # A scene that only lacks its table, as a link does, keeps all that it says about it.
     if network.get("dataset") not in (None, "table") or network.get("table"):
         network = {key: value for key, value in network.items() if key not in _OF_THE_OLD_DATA}
+        if isinstance(ignored := network.get("ignored"), list):
+            # The choice carries over to a new file with those columns.
+            names = [column.name for column in table.columns]
+            network["ignored"] = [name for name in ignored if name in names] or None
         target, task = network.get("target"), network.get("task", "auto")
         if isinstance(target, str | None) and isinstance(task, str):
             # A saved scene names its loss even if that was only the old data's default.

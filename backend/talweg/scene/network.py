@@ -1,15 +1,21 @@
 """How a scene gives its network and its data."""
 
+import logging
+import os
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import Field, ModelWrapValidatorHandler, PrivateAttr, model_validator
 
 from talweg.errors import SceneError, unknown
-from talweg.limits import MAX_DEPTH, MAX_RUNS, MAX_STEPS
+from talweg.limits import MAX_COLUMNS, MAX_DEPTH, MAX_RUNS, MAX_STEPS
 from talweg.network import settings
 from talweg.network.datasets import DATASETS, TABLE, Dataset, Rows
 from talweg.network.losses import losses_for
-from talweg.network.table import Table, table_rows
+from talweg.network.notices import table_notices
+from talweg.network.reader import read_file
+from talweg.network.table import NUMBERS_THE_ROWS, Table, Text, table_rows
 from talweg.scene.base import Model, Point, declared, filled_in
 from talweg.scene.network_view import PlaneKind
 from talweg.scene.run import Run, resolve_runs
@@ -36,7 +42,10 @@ class NetworkSpec(Model):
     noise: Annotated[float, declared(settings.NOISE, _OWNER)] = filled_in(settings.NOISE.help)
     test_share: Annotated[float, declared(settings.TEST_SHARE, _OWNER)] = 0.2
     table: Table | None = Field(None, description="The user's own data. Nothing else in a scene holds its rows.")
-    target: str | None = Field(None, description="The table's column to predict. By default the last.")
+    target: str | None = Field(None, description="The table's column to predict. By default its last one of data.")
+    ignored: Annotated[list[Text], Field(max_length=MAX_COLUMNS)] | None = Field(
+        None, description="The table's columns that are not inputs. By default row numbers, text and mostly empty ones."
+    )
     task: Annotated[str, declared(settings.TASK, _OWNER)] = "auto"
     hidden: Annotated[list[Annotated[int, declared(settings.WIDTH, _OWNER)]], Field(max_length=MAX_DEPTH)] = filled_in(
         "The width of each hidden layer."
@@ -62,13 +71,13 @@ class NetworkSpec(Model):
     def _resolve(self) -> Self:
         self.dataset = self.dataset or (TABLE.name if self.table else "spirals")
         dataset = self.definition
-        self._table_rows = table_rows(self.table, self.target, self.task) if self.table else None
+        self._table_rows = self._rows_of(self.table) if self.table else None
         self.size = self.size or dataset.size
         self.noise = dataset.noise if self.noise is None else self.noise
         self.hidden = list(dataset.hidden) if self.hidden is None else self.hidden
         self.activation = self.activation or dataset.activation
         rows = self.rows(seed=0)
-        self.size = min(self.size, len(rows.inputs))
+        self.size = min(self.size, rows.most)
         self.loss = self.loss or losses_for(rows.classes)[0]
         for name in ("product", "polar"):
             if getattr(self, name) and len(rows.names) != 2:
@@ -77,11 +86,39 @@ class NetworkSpec(Model):
             resolve_runs(self.plane.runs, dataset, "network.plane.runs")
         return self
 
+    @model_validator(mode="wrap")
+    @classmethod
+    def _from_file(cls, given: Any, check: ModelWrapValidatorHandler[Self]) -> Self:
+        """Only a path object opens a file. JSON cannot hold one, so no link or request can."""
+        file = given.get("table") if isinstance(given, Mapping) else None
+        if isinstance(file, str):
+            raise SceneError("network.table", "give a file with --data or, in Python, as a pathlib.Path.")
+        if not isinstance(file, os.PathLike):
+            return check(given)
+        network = check({**given, "table": read_file(Path(file))})
+        for notice in network.notices:
+            logging.getLogger("talweg").warning("%s", notice)
+        return network
+
+    def _rows_of(self, table: Table) -> Rows:
+        rows = table_rows(table, self.target, self.task, None if self.ignored is None else tuple(self.ignored))
+        saved_before_ignored = self.model_fields_set >= {"product", "polar"} and "ignored" not in self.model_fields_set
+        if saved_before_ignored and (self.product or self.polar) and len(rows.names) < 2:
+            # One of the two inputs that its features need numbers the rows.
+            self.ignored = [name for name, why in rows.ignored.items() if why != NUMBERS_THE_ROWS]
+            return self._rows_of(table)
+        return rows
+
+    @property
+    def notices(self) -> list[str]:
+        """What was done to the user's table, in sentences."""
+        return table_notices(self.table, self.rows(seed=0), self.size, self.target) if self.table else []
+
     @property
     def definition(self) -> Dataset:
         if self.dataset == TABLE.name:
             if self.table is None:
-                remedy = "this scene came without its data. Drop the CSV file on the page, or give it with --data."
+                remedy = "this scene came without its data. Drop its file on the page, or give it with --data."
                 raise SceneError("network.table", remedy)
             return TABLE
         if self.dataset not in DATASETS:
