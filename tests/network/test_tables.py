@@ -63,7 +63,7 @@ SHEET = [HEADER.split(","), *([site, float(length), float(mass), kind] for site,
             "remarks-last.csv",
             [
                 "The target is 'kind', the last column of data.",
-                "'Remarks' left out: it holds names, remarks or other free text.",
+                "'Remarks' left out: it is mostly empty.",
             ],
         ),
     ],
@@ -207,6 +207,27 @@ def test_a_scene_saved_with_a_counter_among_its_two_inputs_still_opens():
     assert talweg.load(saved).network.rows(0).names == ("girth",)
     saved["network"]["polar"] = True
     assert talweg.load(talweg.load(saved)).network.rows(0).names == ("height", "girth")
+
+
+def test_a_scene_saved_when_gaps_hid_some_classes_still_opens():
+    saved = json.loads((CASES / "saved/v1/table.json").read_bytes())
+    height, _, tree = saved["network"]["table"]["columns"]
+    height["values"][12:] = [None] * 12
+    tree.update(values=[0, 1] * 6 + list(range(2, 14)), labels=[])
+    saved["network"]["size"] = 12
+    assert len(talweg.load(talweg.load(saved)).network.rows(0).classes) == 14
+
+
+def test_full_width_forms_and_full_stops_make_no_new_labels():
+    wide = "".join(chr(ord(letter) + 0xFEE0) for letter in LINES[0]).replace("\uff0c", ",")
+    assert_clean(network([HEADER, wide, LINES[1] + ".", *LINES[2:]]))
+
+
+def test_the_target_never_moves_in_silence():
+    spec = network(with_column("verdict", [""] * 30, last=True))
+    assert spec.notices[0] == "The target is 'kind', the last column of data."
+    with pytest.raises(ValueError, match="'kind' is empty, or is text with over 40 values"):
+        network(["a,b,kind", *(f"{row % 3},{row % 5},kind {row % 50}" for row in range(200))])
 
 
 def test_a_long_table_is_sampled_from_end_to_end():

@@ -165,12 +165,14 @@ def plan_of(scene: "Scene", run: "Run") -> Plan:
     options = [option for option in network_options(rule) if option.name not in _OVERRIDDEN]
     used = min(given["data_size"] or data.train, data.train)
     held_out = min(used - 1, max(1, round(used * given["validation_share"]))) if given["early_stopping"] else 0
+    data = data.fitted_on(used - held_out) if held_out else data
     batch_size = min(given["batch_size"] or scene.batch_size or used, used - held_out)
     free = {option.name: given[option.name] for option in options if not option.compiled_in} | {
         "steps": scene.steps,
         "gradient_noise": scene.noise,
         "batch_size": batch_size,
         "blank": data.blank,
+        "target_unit": data.unit,
         # Where each split ends, and where the test rows begin.
         "train_end": used - held_out,
         "validation_end": used,

@@ -21,6 +21,8 @@ from talweg.network.workbook import read_sheet
 # The comma also comes inside numbers, and the space inside any cell.
 _DELIMITERS = "\t;|, "
 _REMARKS = re.compile(r"(?i)(.*[\W_])?(remarks?|notes?|comments?|description|memo|bemerkung(en)?|remarques?)")
+# Full-width forms become ASCII, and zero-width spaces go.
+_PLAIN = {0xFEE0 + code: code for code in range(0x21, 0x7F)} | {0x200B: None}
 # The least that a value takes in JSON: `1.0,`.
 _VALUE_BYTES = 4
 _NOT_TEXT = "this is not UTF-8 text. Save it as CSV UTF-8, or as .xlsx."
@@ -90,9 +92,7 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
 
 def _tidied(rows: Iterable[Row]) -> Iterator[Row]:
     """The rows that hold something, with plain spacing and one spelling of each letter."""
-    tidy = (
-        [" ".join(unicodedata.normalize("NFC", cell).replace("\u200b", "").split()) for cell in row] for row in rows
-    )
+    tidy = ([" ".join(unicodedata.normalize("NFC", cell).translate(_PLAIN).split()) for cell in row] for row in rows)
     return filter(any, tidy)
 
 
@@ -121,7 +121,7 @@ def _columns(header: Row, rows: list[Row], delimiter: str) -> list[Column]:
     columns = [
         Column(name=title, values=column.numbers(title, marks)) if column.is_numeric else _text(title, column.cells)
         for title, given, column in zip(names, header, readings, strict=True)
-        if not (any(header) and not given and is_row_count(column.cells)) and any(column.cells)
+        if given or (any(column.cells) and not (any(header) and is_row_count(column.cells)))
     ]
     if len(columns) < 2:
         raise SceneError("data", "it needs at least two columns: an input and the target.")
@@ -145,14 +145,15 @@ def _distinct(names: list[str]) -> list[str]:
 
 
 def _text(name: str, cells: Sequence[str]) -> Column:
-    """Labels that differ only in case are one. Names and free text, which a network cannot use, are left empty."""
+    """Labels that differ only in case or by a full stop are one. A column with too many to use is left empty."""
     counts = Counter(cell for cell in cells if not is_missing(cell))
-    spellings = {cell.casefold(): cell for cell, _ in reversed(counts.most_common())}
+    keys = {cell: cell.casefold().removesuffix(".") for cell in counts}
+    spellings = {keys[cell]: cell for cell, _ in reversed(counts.most_common())}
     seldom_repeats = len(spellings) > max(3, 0.75 * counts.total())
     is_remarks = seldom_repeats or 2 * counts.total() < len(cells) or _REMARKS.fullmatch(name) is not None
     if len(spellings) > MAX_CLASSES or len(spellings) == len(cells) > 10:
-        return Column(name=name, values=[None] * len(cells), annotation=True)
+        return Column(name=name, values=[None] * len(cells), annotation=is_remarks)
     places = {key: place for place, key in enumerate(sorted(spellings))}
     labels = [spellings[key][:MAX_TEXT] for key in places]
-    values = [places.get(cell.casefold()) for cell in cells]
+    values = [places[keys[cell]] if cell in keys else None for cell in cells]
     return Column(name=name, values=values, labels=labels, annotation=is_remarks)

@@ -123,13 +123,13 @@ def _poor_inputs(table: Table, cells: np.ndarray, among: list[int]) -> dict[int,
     lines = (table.sampled_from or len(cells)) + table.rows_left_out
     poor, counters = {}, {}
     for index in among:
-        column = table.columns[index]
+        column, filled = table.columns[index], np.isfinite(cells[:, index]).mean()
         if not column.labels and (is_identifier(column) or _is_counter(column, lines)):
             counters[index] = NUMBERS_THE_ROWS
+        elif filled < 0.5:
+            poor[index] = "is mostly empty" if filled else "is empty, or is text with too many different values"
         elif column.annotation:
-            poor[index] = "holds names, remarks or other free text"
-        elif np.isfinite(cells[:, index]).mean() < 0.5:
-            poor[index] = "is mostly empty"
+            poor[index] = "holds names or remarks"
     # With nothing else to learn from, 1, 2, 3, ... is the x of a curve.
     return poor | counters if len(poor) + len(counters) < len(among) else poor
 

@@ -20,7 +20,11 @@ def read_sheet(content: bytes) -> tuple[str, list[list[str]]]:
         _check_size(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
-        sheets = [book.get_sheet_by_name(s.name) for s in book.sheets_metadata if (s.typ, s.visible) == shown]
+        sheets = [
+            book.get_sheet_by_name(s.name, load_merged_cells=False)
+            for s in book.sheets_metadata
+            if (s.typ, s.visible) == shown
+        ]
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
         raise SceneError("data", "this workbook cannot be read. Save it again as .xlsx, with no password.") from None
     filled = [sheet for sheet in sheets if sheet.height]

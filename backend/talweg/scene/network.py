@@ -71,6 +71,8 @@ class NetworkSpec(Model):
     def _resolve(self) -> Self:
         self.dataset = self.dataset or (TABLE.name if self.table else "spirals")
         dataset = self.definition
+        if self.table and {"product", "polar", "loss", "ignored"} - self.model_fields_set == {"ignored"}:
+            self._migrate(self._rows_of(self.table))
         self._table_rows = self._rows_of(self.table) if self.table else None
         self.size = self.size or dataset.size
         self.noise = dataset.noise if self.noise is None else self.noise
@@ -101,13 +103,14 @@ class NetworkSpec(Model):
         return network
 
     def _rows_of(self, table: Table) -> Rows:
-        rows = table_rows(table, self.target, self.task, None if self.ignored is None else tuple(self.ignored))
-        saved_before_ignored = self.model_fields_set >= {"product", "polar"} and "ignored" not in self.model_fields_set
-        if saved_before_ignored and (self.product or self.polar) and len(rows.names) < 2:
-            # One of the two inputs that its features need numbers the rows.
+        return table_rows(table, self.target, self.task, None if self.ignored is None else tuple(self.ignored))
+
+    def _migrate(self, rows: Rows) -> None:
+        """A scene saved with no `ignored` took row numbers as inputs and dropped rows with gaps. Keep its model."""
+        if (self.product or self.polar) and len(rows.names) < 2:
             self.ignored = [name for name, why in rows.ignored.items() if why != NUMBERS_THE_ROWS]
-            return self._rows_of(table)
-        return rows
+        if self.task == "auto" and self.loss not in losses_for(rows.classes):
+            self.task = "regression" if rows.classes else "classification"
 
     @property
     def notices(self) -> list[str]:
