@@ -70,3 +70,9 @@ def test_a_missing_browser_says_how_to_get_one(tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda name: None)
     with pytest.raises(OSError, match="playwright install chromium"):
         talweg.save_picture(SCENE, tmp_path / "a.png")
+
+
+def test_a_letter_that_no_font_has_is_named_and_not_drawn_as_a_box(tmp_path):
+    rare = "\U0003134a"
+    with pytest.raises(OSError, match=f"no font for '{rare}'"):
+        talweg.save_picture(SCENE, tmp_path / "a.png", title=f"Éta η Ж {rare}")

@@ -45,6 +45,9 @@ def test_long_jobs_move_to_the_background_and_drags_stay(tmp_path):
         background.kill()
         with pytest.raises(ConnectionClosed):
             socket.recv(timeout=60)
+        # Its sockets close a little before its last thread ends.
+        while background.status() != psutil.STATUS_ZOMBIE or background.num_threads() > 1:
+            time.sleep(0.05)
         with server.socket() as again:
             assert request(again, "describe", TYPED)[-1]["type"] == "done"
             second = background_of(server, again)

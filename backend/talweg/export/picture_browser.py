@@ -13,6 +13,7 @@ import uvicorn
 from anyio import move_on_after
 from anyio.from_thread import start_blocking_portal
 
+from talweg.errors import quoted
 from talweg.limits import MAX_SCENE_BYTES
 from talweg.scene import Scene, link
 from talweg.server.app import create_app
@@ -33,7 +34,17 @@ _NO_BROWSER = (
     "Pictures and video need Chrome, Edge or Chromium, and none was found. "
     "Install one, or get one with: python -m playwright install chromium"
 )
-
+# Gives the letters that are drawn just as one that no font has: as an empty box.
+_MISSING_LETTERS = """async (letters) => {
+  const font = `24px ${getComputedStyle(document.body).fontFamily}`;
+  await document.fonts.load(font, letters.join(""));
+  const drawn = (letter) => {
+    const context = Object.assign(new OffscreenCanvas(32, 32).getContext("2d"), { font });
+    context.fillText(letter, 0, 24);
+    return context.getImageData(0, 0, 32, 32).data.join();
+  };
+  return letters.filter((letter) => drawn(letter) === drawn("\\u{10FFFF}")).join("");
+}"""
 # A loop that can start the browser. The one that Jupyter makes the default on Windows cannot.
 if sys.platform == "win32":
     _EventLoop = asyncio.ProactorEventLoop
@@ -64,6 +75,8 @@ async def _draw(scene: Scene, settings: dict[str, Any], progress: Callable[[floa
         page = await browser.new_page(viewport={"width": 1440, "height": 900})
         await page.expose_function("reportProgress", lambda share: progress(share) and None)
         await page.goto(link(_BLANK, url), timeout=0)
+        if missing := await page.evaluate(_MISSING_LETTERS, _letters(scene, settings)):
+            raise PictureError(f"This machine has no font for {quoted(missing)}. Install one, such as Noto Sans.")
         outcome = await page.evaluate(
             "([scene, settings]) => talwegPicture(JSON.parse(scene), settings, reportProgress)",
             [scene.model_dump_json(), settings],
@@ -77,6 +90,12 @@ async def _draw(scene: Scene, settings: dict[str, Any], progress: Callable[[floa
     if "problem" in outcome:
         raise PictureError(outcome["problem"])
     return base64.b64decode(outcome["file"].partition(",")[2])
+
+
+def _letters(scene: Scene, settings: dict[str, Any]) -> list[str]:
+    """Those of the user's title and labels."""
+    labels = (run.label for run in scene.runs if settings["legend"] and not run.hidden)
+    return sorted(set(filter(str.isalnum, "".join([settings["title"] or "", *labels]))))
 
 
 async def _launch(playwright: "Playwright") -> "Browser":
