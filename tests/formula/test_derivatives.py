@@ -9,6 +9,7 @@ from scipy import special
 
 from talweg.formula import parse
 from talweg.formula.vocabulary import FUNCTIONS
+from talweg.surface.evaluate import evaluate
 
 ACKLEY = "-20exp(-0.2sqrt(0.5(x^2 + y^2))) - exp(0.5(cos 2pi x + cos 2pi y)) + e + 20"
 FLAT = [[0, 0], [0, 0]]
@@ -42,6 +43,8 @@ def test_function_and_its_slope_match_numpy(name):
         below, exact, above = (reference(*[x + shift, y, 2.0][:count]) for shift in (-h, 0, h))
     value, slope = jax.jit(lambda x: jax.jvp(lambda x: formula(x, y, {}), (x,), (np.ones(4),)))(x)
     np.testing.assert_allclose(value, exact, rtol=1e-12)
+    with np.errstate(all="ignore"):
+        np.testing.assert_allclose(evaluate(formula, x, y, {}, np), exact, rtol=1e-12)
     defined = np.isfinite(exact)
     np.testing.assert_allclose(np.asarray(slope)[defined], ((above - below) / (2 * h))[defined], atol=1e-7)
 
@@ -58,6 +61,10 @@ def test_function_and_its_slope_match_numpy(name):
         ("x^p + y^(p - 1) + |y|^1.5", (0, 0), 0, (0, 1), [[2, 0], [0, 0]]),
         ("x^3 + y^(p + 1)", (-2, -1), -9, (12, 3), [[-12, 0], [0, -6]]),
         ("x^-2 + y^(6/2)", (-1, -1), 0, (2, 3), [[6, 0], [0, -6]]),
+        ("x^(1/3) + y^(2/3)", (-8, -8), 2, (1 / 12, -1 / 3), [[1 / 144, 0], [0, -1 / 72]]),
+        ("x^(1/3) + y^(4/3)", (0, 0), 0, (0, 0), FLAT),
+        ("cos(3sqrt(x^2 + y^2)) + cosh(|x|/2)", (0, 0), 2, (0, 0), [[-8.75, 0], [0, -9]]),
+        ("(2hypot(x, y))^2", (0, 0), 0, (0, 0), [[8, 0], [0, 8]]),
         ("x^y", (1, 2), 1, (2, 0), [[2, 1], [1, 0]]),
         ("sqrt(x) log(x) if x > 0 else y^2", (-1, 1), 1, (0, 2), [[0, 0], [0, 2]]),
         ("where(x == 0, 1, sin(x)/x) + y", (0, 0), 1, (0, 1), FLAT),
@@ -84,7 +91,20 @@ def test_ackley_is_at_rest_at_the_origin():
 @pytest.mark.parametrize(
     "typed",
     [
-        *["sqrt(y)", "sqrt(y)^2", "y^0.3", "log(x)", "log(y)", "1/x", "x^-1", "x^y", "asin(2y)", "atanh(y)"],
+        *[
+            "sqrt(y)",
+            "sqrt(y)^2",
+            "y^0.3",
+            "y^0.2",
+            "y^(1/4)",
+            "log(x)",
+            "log(y)",
+            "1/x",
+            "x^-1",
+            "x^y",
+            "asin(2y)",
+            "atanh(y)",
+        ],
         *["relu(log y)", "max(0, log y)", "|log y|", "sign(log y)", "1 if log y > 0 else 2", "y % x"],
         r"\begin{cases} 1 & y > 0 \end{cases}",
     ],

@@ -33,6 +33,7 @@ FRAGMENTS = [
     *["sin", "log_", "max", "where", " where u = ", " if ", " else ", "def f(x, y):", "def ", "lambda ", "np."],
     *["return ", "f(x,y)=", "x1", "u", r"\frac", r"\sqrt[", r"\left|", r"\right|", r"\sum_{i=1}^n", "x_i"],
     *[r"\begin{cases}", r"\end{cases}", r"\\", r"\mathrm{", r"\over ", r"\theta", "1e308", "..."],
+    *[r"\begin{pmatrix}", r"\end{pmatrix}", "^T", r"^\top ", r"\min_{x}", "minimize ", "^(1/3)", "sym."],
 ]
 soup = st.lists(st.sampled_from(FRAGMENTS), max_size=10).map("".join)
 

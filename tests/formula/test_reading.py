@@ -14,6 +14,8 @@ from talweg.formula import FormulaError, name_tex, parse
 SAMPLE = json.loads((Path(__file__).parents[1] / "cases" / "formulas.json").read_text(encoding="utf-8"))
 x, y = SAMPLE["at"]
 ROSENBROCK = (1 - x) ** 2 + 100 * (y - x**2) ** 2
+A, POINT = r"\begin{pmatrix} 3 & 1 \\ -5 & 2 \end{pmatrix}", r"\begin{pmatrix} x \\ y \end{pmatrix}"
+QUADRATIC = 3 * x**2 - 4 * x * y + 2 * y**2
 
 PLAIN = {
     "ax^2 + bxy + cy^2": x**2 + x * y + y**2,
@@ -38,6 +40,19 @@ PLAIN = {
     "u = x + y; v = x - y; z = uv": x**2 - y**2,
     "r^2 + s with r = x and s = y": x**2 + y,
     "(x > 0) y + (-2 < y <= -1.5) + (x != y)": y + 1,
+    "ab x + abx y + abc x + w s u + lr x + tau y": 3 * x + x * y + 1 + y,
+    "y^(1/3) + y^(2/3) + y^(-4/3) + (-8)^(1/3)": -(1.3 ** (1 / 3)) + 1.3 ** (2 / 3) + 1.3 ** (-4 / 3) - 2,
+    "minimize (x - 1)^2 + y": (x - 1) ** 2 + y,
+    "min x^2 + y": x**2 + y,
+    "min f(x, y) = x - y": x - y,
+    "min_(y, x) 2y + x": 2 * x + y,
+    "min (x, y) + min_x": y + 1,
+    "min_x * x + y": x + y,
+    "x^T + T y": x + y,
+    "e^T x + y^T": e * x + y,
+    "x^T x": 2.18,
+    "x^t y": x * y,
+    "max = 2; max x + y": 2 * x + y,
     "7": 7,
 }
 PYTHON = {
@@ -53,6 +68,7 @@ PYTHON = {
     "np.where((x > 0) & (y > 0), x, y) + np.clip(y, -1, 1)": y - 1,
     "x if y > 0 else 2 if x < 0 else np.tanh(y)": tanh(y),
     "-x % 3 + y // 2": -x % 3 + y // 2,
+    "sym.cos(x) + m.sin(y) + mx.exp(x) + autograd.numpy.pi + std::abs(y)": cos(x) + sin(y) + exp(x) + pi - y,
     "2*(x - cx)**2 + xy": 2 * (x - 1) ** 2 + x * y,
 }
 UNICODE = {
@@ -87,6 +103,19 @@ LATEX = {
     ),
     r"f(x_1, \ldots, x_n) = \sum_{i=1}^2 ix_i^2": x**2 + 2 * y**2,
     r"\begin{cases} x, & \text{if } y \geq 0 \\ -x & \text{otherwise.} \end{cases}": -x,
+    r"\min_{x \in \mathbb{R}^2} f(x) = x_1^2 + 3x_2": x**2 + 3 * y,
+    r"{\displaystyle \min _{\mathbf {x} \in \mathbb {R} ^{n}}\;x_{1}-x_{2}}": x - y,
+    r"\underset{w, b}{\operatorname{arg\,min}} \; a w - b": x - y,
+    r"\arg\min_\theta \theta_1 - \theta_2": x - y,
+    r"\text{minimize} \quad x - y": x - y,
+    "min_{x ∈ ℝ²} x₁ − x₂": x - y,
+    rf"\frac12 \begin{{pmatrix}} x & y \end{{pmatrix}} {A} {POINT}": QUADRATIC / 2,
+    rf"{POINT}^T {A.replace('pmatrix', 'bmatrix')} {POINT}": QUADRATIC,
+    rf"f(\mathbf{{x}}) = \mathbf{{x}}^\top {A} \mathbf{{x}}": QUADRATIC,
+    rf"\frac12 x^{{T}}Ax - b^T x where A = {A}, b = \begin{{bmatrix}} 1 \\ 4 \end{{bmatrix}}": QUADRATIC / 2
+    - x
+    - 4 * y,
+    r"(x - c)^T (x - c) + k where c = \begin{pmatrix} 1 \\ 2 \end{pmatrix}": (x - 1) ** 2 + (y - 2) ** 2 + 1,
     r"u^2 \quad \text{where } u = x - y": (x - y) ** 2,
 }
 VALID = {case["typed"]: case["value"] for case in SAMPLE["cases"] if case["value"] is not None}
@@ -121,7 +150,7 @@ def test_sample_refusals(typed):
         ("sni(x)", "sni", "Did you mean sin?"),
         ("sqr(x)", "sqr", "Did you mean sqrt?"),
         (r"\frak{x}{2}", r"\frak", "Did you mean frac?"),
-        ("np.linalg.norm(x)", "np.linalg", "sqrt(x^2 + y^2)"),
+        ("np.linalg.norm(x)", "np.linalg.norm", "sqrt(x^2 + y^2)"),
         ("np.sum(x**2)", "np.sum", "Write the terms out"),
         ("x + sin", "sin", "sin(x)"),
         ("max(x)", "max", "max(x, y)"),
@@ -149,6 +178,40 @@ def test_sample_refusals(typed):
         ("x + 1e999", "1e999", "too large"),
         ("x + (-8)^0.5", "8)^0.5", "real numbers"),
         (r"\sum_{i=1}^{999} x", r"\sum_{i=1}^{999}", "50 terms"),
+        ("f(x, y, z) = x + y + z^2", "z", "two coordinates"),
+        ("lambda x, y, z: x*y*z", "z", "two coordinates"),
+        ("lambda w: w[0]**2 + w[1]**2 + (w[2] - 5)**2", "w[2]", "two coordinates"),
+        (r"\min_{x, y, z} x + y + z", "z", "two coordinates"),
+        (r"\min_{x \in \mathbb{R}^3} x_1", r"\min_{x \in \mathbb{R}^3}", "two coordinates"),
+        (r"\min_{x \ge 0} x", r"\min_{x \ge 0}", "Constraints"),
+        (r"\min_{x \in [0, 1]} x", r"\min_{x \in [0, 1]}", "Constraints"),
+        (r"\max_{x, y} x y", r"\max_{x, y}", "-(f)"),
+        ("maximize x y", "maximize", "-(f)"),
+        ("x^2+y^2 subject to x+y>=1", "subject to", "Constraints"),
+        ("min x^2+y^2 s.t. x+y>=1", "s.t", "Constraints"),
+        (r"x^2 \text{ subject to } x > 1", "subject to", "Constraints"),
+        ("x^2 + y^2 subject to x + y = 1", "subject to", "Constraints"),
+        ("x + y where x > 0", "where x >", "Constraints"),
+        ("x^t A x", "A", "reads as a matrix"),
+        ("lnn x + y", "lnn", "Did you mean ln?"),
+        ("x squared + y", "squared", "^2"),
+        ("x^2 + sni x", "sni", "Did you mean sin?"),
+        ("cos x + coss y", "coss", "Did you mean cos?"),
+        ("sine^2 x + y", "sine", "Did you mean sin?"),
+        ("epx x + y", "epx", "Did you mean exp?"),
+        ("snix + y", "snix", "Did you mean sin?"),
+        ("tg x + y", "tg", "Did you mean tan?"),
+        ("sni t", "sni", "Did you mean sin?"),
+        ("erf x + y", "erf", "not a known function"),
+        ("d/dx x^2", "d/dx", "Derivatives"),
+        (r"\frac{1}{2} x^T A x - b^T x", "A", "reads as a matrix"),
+        (r"x^2 + b^\top y", r"b^\top", "transpose"),
+        ("(Ax - b)ᵀ(Ax - b)", "A", "reads as a matrix"),
+        (rf"{A} {POINT}", r"3 & 1 \\ -5 & 2 \end{pmatrix} \begin{pmatrix} x \\ y", "one number"),
+        (rf"{POINT} {A}", r"3 & 1 \\ -5 & 2", "cannot multiply"),
+        (r"\begin{pmatrix} x & y \\ 1 \end{pmatrix}", "1", "same number"),
+        ("x.sin(y)", ".sin", "dot"),
+        ("sinx.cos(y)", ".cos", "dot"),
         ("__import__('os')", "_", "no meaning"),
     ],
 )
@@ -224,5 +287,5 @@ def test_typesetting():
 
 
 def test_parsing_does_not_import_jax():
-    script = "import sys, talweg.formula as f; f.parse('sin(x)').tex; sys.exit('jax' in sys.modules)"
+    script = "import sys, talweg.formula as f; g = f.parse('sin(x)'); g.tex, g.code; sys.exit('jax' in sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -74,6 +74,31 @@ def test_an_edit_of_a_built_in_surface_keeps_its_sliders_domain_and_table():
     assert talweg.load(talweg.link({"surface": absolute})).batch_size == 16
 
 
+@pytest.mark.parametrize(
+    ("formula", "params", "loss"),
+    [
+        ("f(x, y, z) = x^2 + y^2 + z^2", {"z": 3}, 14),
+        ("lambda w: w[0]**2 + w[1]**2 + w[2]", {"w_2": 3}, 8),
+        ("x^2 + sni y", {"sni": 3}, 7),
+        ("x^T A x + y", {"T": 2, "A": 3}, 5),
+        ("x^2+y^2 subject to x+y>=1", {"subject": 2, "to": 3}, 1),
+    ],
+)
+def test_a_slip_is_refused_unless_the_scene_lists_it_as_a_slider(formula, params, loss):
+    for surface in ({"formula": formula}, {"formula": formula, "params": {}}):
+        with pytest.raises(talweg.SceneError, match=r"surface\.formula"):
+            talweg.load({"surface": surface})
+    scene = talweg.load({"surface": {"formula": formula, "params": params}})
+    assert talweg.load(scene.model_dump()) == scene
+    assert scene.surface.definition.terrain.sample(scene.surface.params, 1.0, 2.0) == loss
+
+
+def test_a_listed_slider_is_not_read_as_a_goal():
+    saved = {"formula": "minimize x^2 + y^2", "params": {"minimize": 4}}
+    assert talweg.load({"surface": saved}).surface.params == {"minimize": 4}
+    assert talweg.load({"surface": {"formula": saved["formula"]}}).surface.params == {}
+
+
 def test_the_echo_gives_tex_and_sliders_or_the_place_of_the_fault():
     echo = answer("echo", None, formula="a x^2 + y")
     assert (echo["tex"], echo["sliders"]) == (["f(x, y) = a x^{2} + y"], ["a"])

@@ -1,4 +1,4 @@
-"""The formula grammar: typed text becomes a tree, and the tree a JAX function and TeX."""
+"""The formula grammar: typed text becomes a tree, and the tree TeX or straight-line code."""
 
 from .errors import MAX_LENGTH, MAX_NESTING, FormulaError
 from .formula import Formula, parse

@@ -5,15 +5,18 @@ from lark import Token
 from .errors import MAX_NESTING, FormulaError, span
 from .scan import token
 
-OPENERS = {"_OPEN", "_ABS", "ROUND", "_CASES"}
-CLOSERS = {"_CLOSE", "_END_ABS", "_END_ROUND", "_END_CASES"}
+OPENERS = {"_OPEN", "_ABS", "ROUND", "_CASES", "_MATRIX"}
+CLOSERS = {"_CLOSE", "_END_ABS", "_END_ROUND", "_END_CASES", "_END_MATRIX"}
 NAMES = {"WORD", "NAME", "QUALIFIED", "UNKNOWN"}
 OPERAND_STARTS = OPENERS | NAMES | {"NUMBER", "_FRACTION", "_ROOT", "SERIES", "BAR"}
-OPERAND_ENDS = CLOSERS | NAMES | {"NUMBER", "DEGREES"}
+OPERAND_ENDS = CLOSERS | NAMES | {"NUMBER", "DEGREES", "TRANSPOSE"}
 
 _PARTNERS = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", "|": "|"}
 _PARTNERS |= {r"\lfloor": r"\rfloor", r"\lceil": r"\rceil", r"\begin{cases}": r"\end{cases}"}
 _MARKS = {"_ABS": "|", "_END_ABS": "|", "_CASES": r"\begin{cases}", "_END_CASES": r"\end{cases}"}
+_MARKS |= {"_MATRIX": r"\begin{pmatrix}", "_END_MATRIX": r"\end{pmatrix}"}
+_PARTNERS[_MARKS["_MATRIX"]] = _MARKS["_END_MATRIX"]
+_TABLES = {"_CASES", "_MATRIX"}
 _CASE_WORDS = {"if", "for", "when", "otherwise", "else"}
 
 
@@ -29,10 +32,10 @@ def pair_brackets(tokens: list[Token], *, aligned: bool) -> list[Token]:
         elif inside == "_CASES" and (current.type in ("_COMMA", "STOP") or current in _CASE_WORDS):
             continue
         elif current == "&" and aligned:
-            if inside != "_CASES":
+            if inside not in _TABLES:
                 continue
             current = token("_CELL", "&", current)
-        elif opened and (current.type == "NEWLINE" or (current.type == "_ROW" and inside != "_CASES")):
+        elif opened and (current.type == "NEWLINE" or (current.type == "_ROW" and inside not in _TABLES)):
             continue
         current = token(current.type, _MARKS.get(current.type, current), current)
         if current.type in OPENERS:

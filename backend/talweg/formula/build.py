@@ -115,10 +115,19 @@ class Builder(Transformer[Token, Node]):
     def root(self, degree: Node, inner: Node) -> Node:
         if degree.value in (2, 3):
             return apply("sqrt" if degree.value == 2 else "cbrt", inner)
-        exponent = apply("divide", number(1, degree.span), degree)
-        if degree.value is not None and degree.value % 2 == 1:  # odd roots of negative numbers are real
-            return apply("product", apply("sign", inner), apply("pow", apply("abs", inner), exponent))
-        return apply("pow", inner, exponent)
+        return apply("pow", inner, apply("divide", number(1, degree.span), degree))
+
+    def transpose(self, inner: Node, sign: Token) -> Node:
+        return apply("transpose", inner, at=span(sign))
+
+    def entries(self, *cells: Node) -> Node:
+        return apply("row", *cells)
+
+    def matrix(self, *rows: Node) -> Node:
+        for row in rows:
+            if len(row.args) != len(rows[0].args):
+                raise FormulaError("Give every row of a matrix the same number of entries.", *row.span)
+        return apply("matrix", *rows)
 
     def angle(self, inner: Node, sign: Token) -> Node:
         return apply("radians", inner, at=span(sign))

@@ -9,6 +9,9 @@ MAX_SIZE = 4000  # operations, once sums are written out
 MAX_NAME = 40  # characters
 MAX_DEFINITIONS = 32
 
+CONSTRAINT = "Constraints are not supported. Add a penalty instead, as in x^2 + y^2 + 10 max(0, 1 - x - y)^2."
+TWO_DIMENSIONS = "A surface has only two coordinates."
+
 
 class FormulaError(ValueError):
     """A formula that cannot be read. `text[position:position + length]` is the part at fault."""

@@ -4,25 +4,24 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from typing import Any
 
 from lark import Token
 
 from .brackets import pair_brackets
 from .build import series_parts
+from .code import Instruction, to_code
 from .errors import MAX_LENGTH, FormulaError, span
 from .grammar import read_expression
-from .roles import check_name, choose_coordinates, expand
+from .matrices import mark_transposes, multiply_out
+from .roles import check_dimensions, check_name, choose_coordinates, expand
 from .scan import scan, token
+from .slips import find_constraints, find_slips
 from .statements import Statement, read_statements
 from .tex import name_tex, to_tex
 from .tree import Node, number
 from .vocabulary import split_subscript
 from .words import Glossary
-
-if TYPE_CHECKING:
-    import jax
-    from jax.typing import ArrayLike
 
 
 @dataclass(frozen=True)
@@ -56,26 +55,39 @@ class Formula:
         """The TeX of each helper definition."""
         return tuple(f"{name_tex(name)} = {to_tex(tree)}" for name, tree in self.definitions)
 
-    def __call__(self, x: "ArrayLike", y: "ArrayLike", values: "Mapping[str, ArrayLike]") -> "jax.Array":
-        """The value, elementwise. `values` holds the sliders and the columns."""
-        from .evaluate import evaluate  # JAX is slow to import, and checking a formula does not need it
+    @cached_property
+    def code(self) -> tuple[Instruction, ...]:
+        return to_code(self.expanded)
 
-        point = dict(zip(self.coordinates, (x, y), strict=True))
-        return evaluate(self.expanded, point, values)
+    def __call__(self, x: Any, y: Any, values: Mapping[str, Any]) -> Any:
+        """The value, elementwise, as a JAX array. `values` holds the sliders and the columns."""
+        from talweg.surface.evaluate import evaluate  # reading a formula must work without JAX
+
+        return evaluate(self, x, y, values)
 
 
 @lru_cache(maxsize=256)
-def parse(text: str, columns: tuple[str, ...] = ()) -> Formula:
-    """Read a formula, or raise `FormulaError`. `columns` are neither coordinates nor sliders."""
+def parse(text: str, columns: tuple[str, ...] = (), sliders: tuple[str, ...] | None = None) -> Formula:
+    """Read a formula, or raise `FormulaError`. `columns` are neither coordinates nor sliders.
+
+    `sliders` are those that a scene or a file lists. They are sliders, however much they look like slips.
+    """
+    listed = sliders or ()
     if len(text) > MAX_LENGTH:
         message = f"A formula may have at most {MAX_LENGTH} characters, and this has {len(text)}. Shorten it."
         raise FormulaError(message, MAX_LENGTH, len(text) - MAX_LENGTH)
-    tokens = pair_brackets(scan(text), aligned=r"\begin" in text)
-    equation, helpers = read_statements(tokens)
+    tokens = pair_brackets(scan(text, listed), aligned=r"\begin" in text)
+    try:
+        equation, helpers = read_statements(tokens)
+    except FormulaError as error:  # a constraint looks like a second formula, or a wrong left side
+        raise next(find_constraints(tokens), error) from None
     defined = [helper.name for helper in helpers if helper.name]
     declared = [*columns, *map(str, [*equation.arguments, *defined])]
     is_code = bool(re.search(r"\w ?\* ?[\w(]", text) and re.search(r"\*\*|[a-z]\.[a-z]", text))
     glossary = Glossary.of(tokens, declared, is_code=is_code)
+    slips = [slip for statement in (equation, *helpers) for slip in find_slips(statement.body, glossary)]
+    if slips and sliders is None:
+        raise slips[0]
     sizes = {series_parts(part)["size"] for part in tokens if part.type == "SERIES"}
     spellings = {split_subscript(name): name for name in reversed(declared)}
     folds_case = not {"X", "Y"} & {*declared}
@@ -88,7 +100,8 @@ def parse(text: str, columns: tuple[str, ...] = ()) -> Formula:
         return replace(name, text=spellings.setdefault(split_subscript(word), word))
 
     def read(statement: Statement) -> Node:
-        return read_expression(glossary.classify(statement.body), text).substitute(respell)
+        words = mark_transposes(glossary.classify(statement.body), (*declared, *listed))
+        return read_expression(words, text).substitute(respell)
 
     def spelled(word: Token) -> Token:
         return token("NAME", spellings[split_subscript(word)], word)
@@ -96,15 +109,23 @@ def parse(text: str, columns: tuple[str, ...] = ()) -> Formula:
     tree = read(equation)
     definitions = _definitions(tree, list(map(spelled, defined)), list(map(read, helpers)), columns)
     taken = {*columns, *definitions}
-    free = [name for name in _names(tree, definitions) if name.text not in taken]
+    arguments = list(map(spelled, equation.arguments))
+    expanded = multiply_out(expand(tree, definitions), arguments, respell)
+    free = [name for name in _names(expanded, {}) if name.text not in taken]
     for name in free:
         if name.text not in declared:
             check_name(name, set(spellings))
     names = list(dict.fromkeys(name.text for name in free))
-    coordinates = choose_coordinates(list(map(spelled, equation.arguments)), names, taken)
+    coordinates = choose_coordinates(arguments, names, taken)
     parameters = tuple(name for name in names if name not in coordinates)
+    unlisted = [name for name in free if name.text in parameters and name.text not in listed]
+    for slip in slips:
+        if any(0 <= name.span[0] - slip.position < slip.length for name in unlisted):
+            raise slip
+    variables = [spelled(name) for name in equation.arguments if name not in equation.parameters]
+    check_dimensions(variables, coordinates, unlisted)
     title = str(equation.name) if equation.name and equation.arguments else "f"
-    return Formula(tree, tuple(definitions.items()), coordinates, parameters, title, expand(tree, definitions))
+    return Formula(tree, tuple(definitions.items()), coordinates, parameters, title, expanded)
 
 
 def _names(tree: Node, definitions: Mapping[str, Node]) -> list[Node]:

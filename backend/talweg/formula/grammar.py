@@ -30,7 +30,7 @@ chain: SIGN* factor+
     | head
     | SERIES term -> series
 ?exponent: factor | SIGN exponent -> signed
-?angle: atom | atom DEGREES
+?angle: atom | atom DEGREES | atom TRANSPOSE -> transpose
 ?atom: NUMBER -> number
     | NAME -> name
     | CONSTANT -> constant
@@ -41,12 +41,14 @@ chain: SIGN* factor+
     | _FRACTION atom atom -> fraction
     | _ROOT atom atom -> root
     | _CASES row (_ROW row)* _ROW? _END_CASES -> cases
+    | _MATRIX entries (_ROW entries)* _ROW? _END_MATRIX -> matrix
+entries: expression (_CELL expression)*
 head: (FUNCTION | LOG_BASE) (_POWER exponent)?
 row: expression _CELL expression?
 
 %declare NUMBER NAME CONSTANT FUNCTION LOG_BASE SERIES SIGN TIMES COMPARE DEGREES ROUND
 %declare _POWER _OPEN _CLOSE _ABS _END_ABS _END_ROUND _COMMA _FRACTION _OVER _ROOT
-%declare _IF _ELSE _AND _CASES _END_CASES _ROW _CELL
+%declare _IF _ELSE _AND _CASES _END_CASES _ROW _CELL _MATRIX _END_MATRIX TRANSPOSE
 """
 
 

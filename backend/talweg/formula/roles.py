@@ -5,7 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from lark import Token
 
-from .errors import FormulaError, span
+from .errors import TWO_DIMENSIONS, FormulaError, span
 from .tree import Node
 from .vocabulary import split_subscript
 
@@ -45,6 +45,17 @@ def _complete(names: list[str], taken: set[str]) -> tuple[str, str]:
     spare += [f"x_{index}" for index in range(1, len(taken) + 4)]
     first, second, *_ = names + [name for name in spare if name not in taken and name not in names]
     return first, second
+
+
+def check_dimensions(arguments: list[Token], coordinates: tuple[str, str], sliders: list[Node]) -> None:
+    """Refuse a slider that the left side makes a coordinate: the z of f(x, y, z), or the x_3 of f(x)."""
+    stems = {split_subscript(name)[0] for name in (*arguments, *coordinates)}
+    is_vector = len(arguments) == 1 and len(stems) == 1
+    for slider in sliders:
+        stem, subscript = split_subscript(slider.text)
+        if slider.text in arguments or (is_vector and stem in stems and subscript.isdigit()):
+            remedy = f"Remove it or, to make it a slider, begin with f({', '.join(coordinates)}) =."
+            raise FormulaError(f"{TWO_DIMENSIONS} “{slider.text}” would be a third. {remedy}", *slider.span)
 
 
 def check_name(name: Node, everything: set[tuple[str, str]]) -> None:

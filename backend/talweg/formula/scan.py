@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import groupby
 
 from lark import Token
 
 from .errors import MAX_NAME, FormulaError, span
+from .goal import GOAL, variables
 from .vocabulary import GREEK, GREEK_LETTERS, SPELLINGS
 
 _SYMBOLS = {
@@ -31,8 +32,12 @@ _LETTER = r"[^\W\d_]"
 _FONT = r"\\(?:math(?:rm|it|bf|cal|sf)|text(?:rm|it)?|operatorname|boldsymbol|bm|vec|mbox)"
 _SUBSCRIPT = rf"\s*_\s*(?:\{{(?:[\w\s+,\\-]|\{{\w+\}})+\}}|\d+|\\{_LETTER}+|{_LETTER}(?=[xyw]_)|{_LETTER}\w*)|\[\d+\]"
 _SIZE = r"\\(?:left|right|[bB]igg?[lr]?)"
-_MODULE = r"(?:(?:np|numpy|jnp|jax|lax|nn|math|Math|torch|functional|F|tf|sp|sympy|scipy|special)\.)+"
+# A dot after what looks like a variable multiplies, or calls a method: x.sin(y) is not sin(y).
+_VARIABLE = rf"[A-Za-z](?:_?\d+)?|(?:\w{{0,2}}|{'|'.join(SPELLINGS)})[xyXY]\d*|(?:{'|'.join(sorted(GREEK))})_?\d*"
+_MODULE = rf"(?:(?:[mFKT]|jax|lax|mx|sy)\.|(?!(?:{_VARIABLE})\.)[A-Za-z]\w*(?:\.|::))(?:[A-Za-z]\w*(?:\.|::))*"
+_MATRIX = r"\s*\{(?:[pbB]|small)?matrix\}"
 _END = r"(?![A-Za-z])"
+_TOP = rf"(?:\\(?:top|intercal){_END}|⊤)"
 
 # The first pattern that matches wins. A kind of None is layout, with no meaning.
 _RULES: list[tuple[str | None, str]] = [
@@ -44,6 +49,8 @@ _RULES: list[tuple[str | None, str]] = [
     (None, r"\\(?:begin|end)\s*\{(?:aligned|align|equation|split|gather|multline)\*?\}"),
     ("_CASES", r"\\begin\s*\{d?cases\}"),
     ("_END_CASES", r"\\end\s*\{d?cases\}"),
+    ("_MATRIX", rf"\\begin{_MATRIX}|\\begin\s*\{{array\}}\s*\{{[lcr ]*\}}"),
+    ("_END_MATRIX", rf"\\end{_MATRIX}|\\end\s*\{{array\}}"),
     ("_ABS", rf"\\(?:left|[bB]igg?l)\s*(?:\||\\l?vert{_END})|\\lvert{_END}"),
     ("_END_ABS", rf"\\(?:right|[bB]igg?r)\s*(?:\||\\r?vert{_END})|\\rvert{_END}"),
     ("BAR", rf"\||\\vert{_END}"),
@@ -54,6 +61,7 @@ _RULES: list[tuple[str | None, str]] = [
     ("_CLOSE", r"[)\]}]|\\\}"),
     ("NUMBER", r"(?:[0-9]+(?:_[0-9]{3})*(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"),
     ("DEGREES", r"°|\^\s*(?:\\circ|\{\s*\\circ\s*\})"),
+    ("TRANSPOSE", rf"\^\s*(?:{_TOP}|\{{\s*(?:\\!)?{_TOP}\s*\}})"),
     ("_POWER", r"\*\*|\.?\^"),
     ("TIMES", rf"//|%|\.?[*/]|\\(?:cdot|times|ast|div|bmod){_END}"),
     ("SIGN", r"[+-]"),
@@ -96,7 +104,8 @@ def token(kind: str, value: str, at: Token) -> Token:
     return Token.new_borrow_pos(kind, value, at)
 
 
-def scan(text: str) -> list[Token]:
+def scan(text: str, sliders: Collection[str] = ()) -> list[Token]:
+    """A goal such as “minimize” gives a GOAL token for each name that it varies, unless it is a slider's name."""
     pieces = list(_transliterate(text))
     plain = "".join(piece for piece, _, _ in pieces)
     origins = [(start, end) for piece, start, end in pieces for _ in piece]
@@ -109,8 +118,13 @@ def scan(text: str) -> list[Token]:
             hint = _HINTS.get(plain[position], "Remove it.")
             shown = repr(text[start:end])[1:-1].replace("\\\\", "\\")
             raise FormulaError(f"“{shown}” has no meaning here. {hint}", start, end - start)
-        position = match.end()
         kind = _RULES[(match.lastindex or 0) - 1][0]
+        goal = all(part in ("{", "\n") for part in tokens) and GOAL.match(plain, position)
+        if goal and _bare(match[0]) not in sliders:
+            position, end = goal.end(), origins[goal.end() - 1][1]
+            tokens += [Token("GOAL", name, start, end_pos=end) for name in variables(goal, (start, end - start))]
+            continue
+        position = match.end()
         if kind:
             found = Token(kind, _OPERATORS.get(match[0], match[0]), start, end_pos=origins[position - 1][1])
             tokens.append(_name(found) if kind in ("WORD", "NAME", "COMMAND", "QUALIFIED") else found)
@@ -148,11 +162,14 @@ def _transliterate(text: str) -> Iterator[tuple[str, int, int]]:
             yield piece + " " * ends_command, index, index + 1
 
 
-def _name(found: Token) -> Token:
+def _bare(word: str) -> str:
     """Drop fonts, modules and braces: `\\mathbf{x}_{1}` and `x[1]` are both `x_1`."""
-    name = re.sub(rf"^{_MODULE}|{_FONT}|\\var(?=epsilon|phi|theta|rho)|[\s\\{{}}\]:.,]", "", found)
-    name = name.replace("[", "_")
+    name = re.sub(rf"^{_MODULE}(?=\w)|{_FONT}|\\var(?=epsilon|phi|theta|rho)|[\s\\{{}}\]:.,]", "", word)
+    return name.replace("[", "_")
 
+
+def _name(found: Token) -> Token:
+    name = _bare(found)
     if len(name) > MAX_NAME:
         raise FormulaError(f"A name may have at most {MAX_NAME} characters. Put * between names.", *span(found))
     stem = name.partition("_")[0].rstrip("0123456789")

@@ -1,7 +1,7 @@
 """Cut a formula into its equation and its helper definitions, each with a left and a right side."""
 
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, field
+from itertools import dropwhile, pairwise
 
 from lark import Token
 
@@ -20,11 +20,14 @@ class Statement:
     name: Token | None
     arguments: list[Token]
     body: list[Token]
+    # The arguments after a semicolon.
+    parameters: list[str] = field(default_factory=list)
 
 
 def read_statements(tokens: list[Token]) -> tuple[Statement, list[Statement]]:
     """The equation, and the definitions that go with it."""
-    parts = _split(_unwrap(tokens))
+    varied = [part for part in tokens if part.type == "GOAL"]
+    parts = _split(_unwrap([part for part in tokens if part.type != "GOAL"]))
     if not parts:
         raise FormulaError("Type a formula, such as x^2 + y^2.")
     if len(parts) > MAX_DEFINITIONS + 1:
@@ -45,6 +48,7 @@ def read_statements(tokens: list[Token]) -> tuple[Statement, list[Statement]]:
             raise FormulaError(message, *span(definition.name, definition.arguments[-1]))
     if signature:
         equation = Statement(signature.name, signature.arguments, equation.body)
+    equation.arguments = equation.arguments or varied
     return equation, definitions
 
 
@@ -108,6 +112,7 @@ def _statement(tokens: list[Token]) -> Statement:
         left = tokens[start + 1 : end]
         if left and not statement.arguments:
             statement.name, statement.arguments = _left_side(left)
+            statement.parameters = list(dropwhile(lambda part: part != ";", map(str, left)))
         elif len(left) > 1:
             _left_side(left)
     return statement

@@ -78,6 +78,11 @@ def _typeset(node: Node) -> tuple[str, int]:
             if base.op in ("number", "name", "constant") and base.text.isalnum():
                 return rf"\log_{{{to_tex(base)}}}{_brackets(to_tex(inner))}", _POWER
             return rf"\frac{{\ln{_brackets(to_tex(inner))}}}{{\ln{_brackets(to_tex(base))}}}", _FRACTION
+        case "transpose", (inner,):
+            return to_tex(inner, _ATOM) + r"^{\top}", _POWER
+        case "matrix", rows:
+            entries = r" \\ ".join(" & ".join(map(to_tex, row.args)) for row in rows)
+            return rf"\begin{{pmatrix}} {entries} \end{{pmatrix}}", _ATOM
         case "where", _:
             return _cases(node), _FRACTION
         case op, (left, right) if op in COMPARISONS:

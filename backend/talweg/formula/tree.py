@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 from .errors import MAX_DEPTH, MAX_SIZE, FormulaError
@@ -33,7 +34,8 @@ _FOLDS: dict[str, Callable[..., float]] = {
 class Node:
     """An operation on `args`, or a leaf ("number", "constant" or "name") that holds `text`.
 
-    An operation is a function's name, a comparison, "sum", "product", "negative" or "divide".
+    An operation is a function's name, a comparison, "sum", "product", "negative", "divide",
+    "transpose", or a "matrix" of "row"s.
     """
 
     op: str
@@ -44,11 +46,13 @@ class Node:
     size: int = field(default=1, compare=False, repr=False)
     value: float | None = field(default=None, compare=False, repr=False)  # if it is plain arithmetic
 
-    def names(self) -> Iterator["Node"]:
-        if self.op == "name":
-            yield self
+    def walk(self) -> Iterator["Node"]:
+        yield self
         for arg in self.args:
-            yield from arg.names()
+            yield from arg.walk()
+
+    def names(self) -> Iterator["Node"]:
+        return (node for node in self.walk() if node.op == "name")
 
     def substitute(self, replace: Callable[["Node"], "Node"]) -> "Node":
         """This tree with each name replaced."""
@@ -88,12 +92,24 @@ def combine(op: str, parts: list[Node]) -> Node:
     return parts[0] if len(parts) == 1 else apply(op, *parts)
 
 
+def odd_root(exponent: Node) -> Fraction | None:
+    """The exponent, if it is written in whole numbers and has an odd denominator: such a power of -8 is real."""
+    if exponent.value is None or not all(node.args or node.text.isdigit() for node in exponent.walk()):
+        return None
+    ratio = Fraction(exponent.value).limit_denominator(10_000)
+    is_odd = ratio.denominator > 1 and ratio.denominator % 2 == 1
+    return ratio if is_odd and math.isclose(ratio, exponent.value, rel_tol=1e-14) else None
+
+
 def _fold(op: str, args: tuple[Node, ...], at: tuple[int, int]) -> float | None:
     values = [arg.value for arg in args]
     if op not in _FOLDS or None in values:
         return None
+    sign = 1
+    if op == "pow" and (base := values[0]) and base < 0 and (root := odd_root(args[1])):
+        sign, values[0] = -1 if root.numerator % 2 else 1, -base
     try:
-        value = _FOLDS[op](*values)
+        value = sign * _FOLDS[op](*values)
     except OverflowError:
         value = math.inf
     except (ValueError, ZeroDivisionError):

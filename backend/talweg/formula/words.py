@@ -16,7 +16,7 @@ from .vocabulary import CONSTANTS, GREEK, SPELLINGS, split_subscript
 _KEYWORDS = {"if": "_IF", "else": "_ELSE", "and": "_AND"}
 _UNSUPPORTED = {
     **dict.fromkeys(["sum", "mean", "prod", "dot", "array"], "Write the terms out, as in x^2 + y^2."),
-    **dict.fromkeys(["norm", "linalg", "lVert", "Vert"], "Write a norm out, as in sqrt(x^2 + y^2)."),
+    **dict.fromkeys(["norm", "lVert", "Vert"], "Write a norm out, as in sqrt(x^2 + y^2)."),
     **dict.fromkeys(["or", "not"], "Use a comparison, such as max(x, y) > 0."),
     **dict.fromkeys(["inf", "infty", "nan"], "Use a finite number."),
     **dict.fromkeys(["for", "import", "def", "otherwise"], "Write one expression, such as x^2 + y^2."),
@@ -74,7 +74,7 @@ class Glossary:
             raise FormulaError(f"{message}{word}*(…) to multiply.", *span(word))
         elif (len(stem) == 1 and re.fullmatch(r"[\d+-]*|[^\d]*|\w[+-]\d+", subscript)) or stem in GREEK:
             yield token("NAME", word, word)
-        elif word.type == "WORD" and (pieces := self._pieces(word)):
+        elif word.type == "WORD" and (pieces := self.pieces(word)):
             yield from self._split(word, pieces)
         elif called:
             raise _unknown(word)
@@ -94,7 +94,7 @@ class Glossary:
         stem, subscript = split_subscript(piece)
         return (stem, subscript) in self.declared or stem in ("x", "y", "X", "Y")
 
-    def _pieces(self, word: str) -> tuple[str, ...]:
+    def pieces(self, word: str) -> tuple[str, ...]:
         """The word as a product of known names and a new letter, or nothing if it is one name."""
 
         @cache

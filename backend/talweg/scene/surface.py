@@ -9,6 +9,7 @@ from talweg.errors import SceneError, unknown
 from talweg.plugins import add_function
 from talweg.scene.base import Model, Point, Window, filled_in
 from talweg.surface.catalogue import Surface, named_surface, surface_files
+from talweg.surface.domain import good_domain, including
 from talweg.surface.survey import good_rates, good_start
 from talweg.surface.typed import typed_surface
 
@@ -40,8 +41,20 @@ class SurfaceSpec(Model):
             name: option.checked(self.params.get(name, option.default), "surface.params")
             for name, option in declared.items()
         }
-        self.domain = self.domain or surface.domain
+        if given := self.domain or surface.domain:
+            self.domain = given
+        else:
+            self.domain = good_domain(surface.terrain, tuple(self.params.items()))
+            self.model_fields_set.discard("domain")
+            if surface.start:
+                self.bring_into_view(surface.start)
         return self
+
+    def bring_into_view(self, start: Point) -> None:
+        """Widen a domain that was chosen. One that was given stays."""
+        if "domain" not in self.model_fields_set:
+            self.domain = including(self.domain, start)
+            self.model_fields_set.discard("domain")
 
     @property
     def definition(self) -> Surface:
@@ -50,7 +63,8 @@ class SurfaceSpec(Model):
         if self.name is not None and self.formula is None:
             return named_surface(self.name)
         if self.formula is not None and self.name is None:
-            return typed_surface(self.formula, None if self.based_on is None else named_surface(self.based_on))
+            base = None if self.based_on is None else named_surface(self.based_on)
+            return typed_surface(self.formula, base, tuple(self.params) if "params" in self.model_fields_set else None)
         raise SceneError("surface", 'give either a "name" or a "formula".')
 
     @property
@@ -68,11 +82,13 @@ class SurfaceSpec(Model):
 
 
 def may_need_survey(scene: Any) -> bool:
-    """Whether checking this unchecked scene may have to choose a start or a rate, which is slow work."""
+    """Whether checking this unchecked scene may have to choose a domain, a start or a rate, which is slow work."""
     if not isinstance(scene, dict) or not scene.get("surface"):
         return False
     runs = scene.get("runs")
-    if scene.get("start") and isinstance(runs, list) and all(isinstance(run, dict) and "lr" in run for run in runs):
+    surface = scene["surface"] if isinstance(scene["surface"], dict) else {"name": scene["surface"]}
+    has_rates = isinstance(runs, list) and all(isinstance(run, dict) and "lr" in run for run in runs)
+    if surface.get("domain") and scene.get("start") and has_rates:
         return False
-    name = scene["surface"].get("name") if isinstance(scene["surface"], dict) else scene["surface"]
+    name = surface.get("name")
     return not (isinstance(name, str) and name in surface_files())

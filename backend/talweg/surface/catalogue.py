@@ -38,8 +38,8 @@ class DataPlot(NamedTuple):
 class Surface:
     title: str
     terrain: Terrain
-    domain: Domain
-    # Without a start or rates, they are chosen from the curvature.
+    # Without a domain, a start or rates, they are chosen from the losses.
+    domain: Domain | None
     start: tuple[float, float] | None = None
     text: str = ""
     tex: tuple[str, ...] = ()
@@ -87,9 +87,9 @@ def _printed(name: str) -> str:
     return stem + index.translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
 
 
-def from_formula(entry: SurfaceFile) -> Surface:
-    """Raises `FormulaError`. A slider that is not declared starts at 1."""
-    parsed = formula.parse(entry.formula, tuple(entry.table))
+def from_formula(entry: SurfaceFile, sliders: tuple[str, ...] | None) -> Surface:
+    """Raises `FormulaError`. A slider that is not declared starts at 1. `sliders` are as `parse` takes them."""
+    parsed = formula.parse(entry.formula, tuple(entry.table), sliders)
     declared = [name for name in entry.params if name in parsed.parameters]
     uses_table = any(name.text in entry.table for name in parsed.expanded.names())
     left, right = parsed.tex.split(" = ", 1)
@@ -117,7 +117,7 @@ def _data_plot(plot: SidePlot, surface: Surface) -> DataPlot:
     loss = surface.terrain.function
     assert isinstance(loss, formula.Formula)
     try:
-        model = formula.parse(f"f({', '.join(loss.coordinates)}) = {plot.model}", inputs)
+        model = formula.parse(f"f({', '.join(loss.coordinates)}) = {plot.model}", inputs, loss.parameters)
     except formula.FormulaError as error:
         raise SceneError("plot.model", str(error)) from None
     known = (*loss.coordinates, *inputs, *surface.terrain.parameters)
@@ -132,7 +132,7 @@ def read_surface(path: Path) -> Surface:
 
     try:
         entry = validated(SurfaceFile, {"title": path.stem, **tomllib.loads(path.read_text(encoding="utf-8-sig"))})
-        surface = from_formula(entry)
+        surface = from_formula(entry, tuple(entry.params) or None)
         for name in sorted(entry.params.keys() - surface.terrain.parameters):
             raise SceneError(f"params.{name}", unknown("slider", name, surface.terrain.parameters))
         if entry.table and not surface.terrain.table:

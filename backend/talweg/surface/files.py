@@ -71,7 +71,7 @@ class SurfaceFile(Entry):
     title: str = ""
     group: str = "Your surfaces"
     teaches: str = ""
-    domain: tuple[tuple[Number, Number], tuple[Number, Number]] = ((-3, 3), (-3, 3))
+    domain: tuple[tuple[Number, Number], tuple[Number, Number]] | None = None
     start: tuple[Number, Number] | None = None
     steps: Annotated[int, Field(ge=1, le=MAX_STEPS)] = 1000
     runs: Annotated[tuple[str, ...], Field(max_length=MAX_RUNS)] = ("sgd", "momentum", "adam")
@@ -84,7 +84,7 @@ class SurfaceFile(Entry):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if any(high <= low for low, high in self.domain):
+        if any(high <= low for low, high in self.domain or ()):
             raise SceneError("domain", "give each lower end first, such as [[-2, 2], [-1, 3]].")
         for key, names in (("runs", self.runs), ("rates", self.rates)):
             for name in sorted({*names} - OPTIMIZERS.keys()):

@@ -8,10 +8,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-import jax
 import numpy as np
 
-from talweg.core.jax_settings import own_settings
 from talweg.surface.terrain import Domain, Terrain
 
 Point = tuple[float, float]
@@ -61,8 +59,7 @@ def survey(terrain: Terrain, sliders: Sliders, domain: Domain) -> Survey:
     dx, dy = np.ptp(domain, axis=1) / _SIZE
     cells = np.arange(-1, _SIZE + 1) + 0.5
     x, y = np.meshgrid(domain[0][0] + dx * cells, domain[1][0] + dy * cells)
-    with own_settings(), jax.enable_x64(True):
-        loss = np.asarray(terrain.loss(dict(sliders))((x, y)), float)
+    loss = terrain.sample(dict(sliders), x, y)
 
     def at(across: int, up: int, grid: np.ndarray = loss) -> np.ndarray:
         return grid[1 + up : 1 + up + _SIZE, 1 + across : 1 + across + _SIZE].ravel()

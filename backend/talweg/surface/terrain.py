@@ -6,9 +6,12 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
+from talweg.core.jax_settings import own_settings
 from talweg.core.xla import HASTY, CompilerOptions
 from talweg.formula import Formula
+from talweg.surface.evaluate import evaluate
 
 # (x, y): two scalars, or two arrays of one shape. Separate arrays are the layout that vectorises best.
 XY = tuple[Any, Any]
@@ -41,6 +44,15 @@ class Terrain:
         """The work of one loss, where a formula of up to a hundred operations counts as 1."""
         operations = self.function.expanded.size if isinstance(self.function, Formula) else 0
         return max(1, self.rows) * (1 + operations // 100)
+
+    def sample(self, params: Mapping[str, Any], x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """The loss at each point, computed at once: a formula by NumPy, a Python function by JAX without `jit`."""
+        if not isinstance(self.function, Formula):
+            with own_settings(), jax.enable_x64(True):
+                return np.asarray(self.loss(params)((x, y)), float)
+        rows = [{name: column[row] for name, column in self.table} for row in range(self.rows or 1)]
+        with np.errstate(all="ignore"):
+            return np.asarray(sum(evaluate(self.function, x, y, {**params, **row}, np) / len(rows) for row in rows))
 
     def loss(self, params: Mapping[str, Any], weights: jax.Array | None = None) -> Loss:
         """The loss at these slider values: the mean over the table, or over a batch given as row weights."""

@@ -10,11 +10,16 @@ from talweg.surface.files import SurfaceFile
 
 
 @lru_cache(maxsize=64)
-def typed_surface(text: str, base: Surface | None = None) -> Surface:
-    """With a `base`, the formula is an edit of that surface's, and keeps its table, sliders and domain."""
+def typed_surface(text: str, base: Surface | None = None, listed: tuple[str, ...] | None = None) -> Surface:
+    """With a `base`, the formula is an edit of that surface's, and keeps its table, sliders and domain.
+
+    `listed` are the sliders that the scene names, if it has such a list.
+    """
+    if base and base.params:
+        listed = (*(listed or ()), *base.terrain.parameters)
     table = dict(base.terrain.table) if base else {}
     try:
-        surface = from_formula(SurfaceFile(formula=text, title="Your formula", steps=500, table=table))
+        surface = from_formula(SurfaceFile(formula=text, title="Your formula", steps=500, table=table), listed)
     except FormulaError as error:
         raise SceneError("surface.formula", str(error), (error.position, error.length)) from None
     surface = replace(surface, terrain=replace(surface.terrain, short_lived=True))
