@@ -80,9 +80,10 @@ def test_python_functions_and_files_get_a_domain_that_holds_their_start(tmp_path
 
 
 def test_only_a_chosen_domain_widens_for_a_start():
-    free, fixed = SurfaceSpec(formula="x^2 + y^2"), SurfaceSpec(formula="x^2 + y^2", domain=[[-1, 1], [-1, 1]])
-    for surface in (free, fixed):
-        surface.bring_into_view((20, 0))
+    free, fixed = (
+        talweg.load({"surface": {"formula": "x^2 + y^2", **more}, "start": [20, 0]}).surface
+        for more in ({}, {"domain": [[-1, 1], [-1, 1]]})
+    )
     assert holds(free.domain, np.array([(20, 0), (-2.9, 2.9)]))
     assert fixed.domain == ((-1, 1), (-1, 1))
 

@@ -26,11 +26,11 @@ def mark_transposes(tokens: list[Token], names: Collection[str]) -> list[Token]:
         # A small t is more often a power, so it needs a matrix after it.
         before_matrix = kinds[end] == "_MATRIX" or (kinds[end] == "NAME" and words[end].isupper())
         before_factor = kinds[end] in OPERAND_STARTS or words[end] == "*"
+        fits = (letter == "T" and before_factor) or (letter == "t" and before_matrix and words.count("t") == 1)
         if letter in ("T", "t") and kinds[index - 1] == "_END_MATRIX":
             certain[index] = end
-        elif kinds[index - 1] not in ("NUMBER", "CONSTANT") and letter not in names:
-            if (letter == "T" and before_factor) or (letter == "t" and before_matrix and words.count("t") == 1):
-                likely[index] = end
+        elif fits and kinds[index - 1] not in ("NUMBER", "CONSTANT") and letter not in names:
+            likely[index] = end
     found = certain if words.count("T") > len(certain) + len(likely) else certain | likely
     marked = list(tokens)
     for index, end in sorted(found.items(), reverse=True):

@@ -56,6 +56,8 @@ class Scene(Model):
 
     @model_validator(mode="after")
     def _resolve(self) -> Self:
+        if self.surface and self.start:
+            self.surface.bring_into_view(self.start)
         # A scene that holds its rates is checked on every drag, and needs none chosen.
         has_rates = self.runs is not None and all("lr" in run.options for run in self.runs)
         problem = self.surface.definition if self.surface and has_rates else self.problem

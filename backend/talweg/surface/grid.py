@@ -99,10 +99,12 @@ def floor(scene: Scene) -> Stream:
 
 
 def thumbnails() -> Stream:
-    for name, surface in surfaces().items():
+    for name in surfaces():
+        scene = load({"surface": name, "runs": []})
+        domain = surface_of(scene).domain
         # A square tile gets a square window, so that a round bowl looks round.
-        middle, reach = np.mean(surface.domain, axis=1), np.ptp(surface.domain, axis=1)
+        middle, reach = np.mean(domain, axis=1), np.ptp(domain, axis=1)
         reach = np.full(2, reach.max()) if reach.max() < 4 * reach.min() else reach
         window = np.column_stack([middle - reach / 2, middle + reach / 2])
-        _, height = yield from _evaluated(load({"surface": name, "start": (0, 0), "runs": []}), window, COARSE_SIZE)
+        _, height = yield from _evaluated(scene, window, COARSE_SIZE)
         yield Thumbnail(type="thumbnail", name=name, size=COARSE_SIZE, height=height)
