@@ -81,6 +81,17 @@ def test_xla_heeds_the_attribute_and_the_options(machine_code):
         assert len(wide) != len(kernel)
 
 
+def test_wide_programs_copy_less_of_their_state():
+    def step(_, state):
+        velocity, x = state
+        pushed = 0.9 * velocity + jnp.sin(x)
+        return jnp.where(pushed > 0, pushed, velocity), x - pushed * velocity
+
+    program = xla.compiled(lambda x: jax.lax.fori_loop(0, 50, step, (x, x + 1)), np.ones(512, "f"), options=xla.WIDE)
+    # JAX 0.10 makes four without the option. JAX 0.12 makes three either way.
+    assert program.as_text().count(" copy(") <= 3
+
+
 def test_the_switch_turns_all_of_it_off_and_changes_no_number(monkeypatch):
     def function(x):
         return jnp.sin(x) + 1
