@@ -44,3 +44,15 @@ def test_a_column_that_the_training_rows_say_nothing_about_is_zero(known):
     cells[ORDER[:40], 0] = [0.1] * known + [np.nan] * (40 - known)
     scene = scene_of(cells, "sgd", ignored=[])
     assert not plan_of(scene, scene.runs[0]).data.inputs[:, 0].any()
+
+
+@pytest.mark.parametrize("loss", ["mse", "gaussian"])
+def test_a_regression_that_validates_reports_its_loss_in_the_scenes_units(loss):
+    cells = CELLS.copy()
+    cells[ORDER[30:40], 2] *= 3
+    y = cells[ORDER, 2]
+    # A network of zeros predicts the mean and the spread of the rows that it was standardised on.
+    error, spread = (y[40:] - y[:30].mean()) / y[:40].std(), y[:30].std() / y[:40].std()
+    expected = {"mse": error**2, "gaussian": np.log(spread) + (error / spread) ** 2 / 2}[loss]
+    [run] = talweg.run(scene_of(cells, STOPPING, loss=loss, init="zeros")).runs
+    assert run.test_loss[0] == pytest.approx(expected.mean(), rel=1e-4)

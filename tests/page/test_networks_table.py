@@ -9,7 +9,7 @@ from network_page import MOONS, open_network
 from talweg.scene.sources import parse_link
 
 ROWS = [f"{row % 7},5;{row * 3 % 11};{'<b>oak</b>' if row % 7 > 3 else 'elm'}" for row in range(40)]
-CSV = "\ufeff" + "\r\n".join(["height;girth;tree", *ROWS, "2,5;;elm", ""])
+CSV = "\ufeff" + "\r\n".join(["height;girth;tree", *ROWS, "2,5;3;", ""])
 
 
 def drop(app, contents, name="trees.csv"):

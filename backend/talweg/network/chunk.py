@@ -12,7 +12,7 @@ import optax
 from talweg.network import noise, regularisers
 from talweg.network.compiling import CALL_WORK, compile_float32, floats, integers, sample_shapes
 from talweg.network.datasets import IMAGE_SIDE
-from talweg.network.losses import class_scores, row_losses
+from talweg.network.losses import class_scores, in_units, row_losses
 from talweg.network.model import NORM_MOMENTUM, mean_of
 from talweg.network.noise import CounterRng
 from talweg.network.plan import SNAPSHOTS, Recipe
@@ -116,7 +116,7 @@ class Trainer:
             statistics = model.forward(weights, given.inputs, counted=train).statistics
         checkpoint = jnp.vstack([jnp.append(weights, statistics), carry.snapshots])
         output = predict(self.recipe, values, given.seed, checkpoint, done, given.inputs)
-        losses = row_losses(model, output, given.target)
+        losses = row_losses(model, *in_units(model, output, given.target, values["target_unit"]))
         right = jnp.full(len(row), jnp.nan)
         if model.classes:
             right = (class_scores(output).argmax(axis=1) == given.target.argmax(axis=1)) * 1.0

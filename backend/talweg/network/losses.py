@@ -64,6 +64,13 @@ def row_losses(model: Model, output: jax.Array, target: jax.Array) -> jax.Array:
     return _FOR_NUMBERS[model.loss](output, target)
 
 
+def in_units(model: Model, output: jax.Array, target: jax.Array, unit: jax.Array) -> tuple[jax.Array, jax.Array]:
+    """A regression's output and target, rescaled so that runs standardised on different rows can be compared."""
+    if model.classes:
+        return output, target
+    return jnp.hstack([output[:, :1] * unit, output[:, 1:] + 2 * jnp.log(unit)]), target * unit
+
+
 def data_loss(model: Model, weights: jax.Array, inputs: jax.Array, target: jax.Array, counted: jax.Array) -> jax.Array:
     """The loss as a function of the weights alone: no penalty, no noise, and these rows' own batch statistics."""
     return mean_of(row_losses(model, model.forward(weights, inputs, counted=counted).output, target), counted)
