@@ -75,4 +75,5 @@ def test_without_noise_both_rates_rest_in_the_sharp_minimum():
 def test_with_noise_the_large_rate_moves_to_the_flat_minimum():
     for large, small in clouds(5):
         assert np.all(small.minimum == 0)
-        assert np.mean(large.minimum == 1) == pytest.approx(0.9, abs=0.05)
+        assert np.mean(large.minimum == 1) == pytest.approx(0.8, abs=0.06)
+        assert np.mean(large.minimum == 0) < 0.07

@@ -38,6 +38,7 @@ def test_cells_end_as_their_single_runs_do(optimizer):
         ("x^4 + y^4", {"optimizer": "sgd", "lr": 0.1}, {}, {"diverged", "max_steps"}),
         ("x^2 - y^2", {"optimizer": "sgd", "lr": 0.1}, {}, {"escaped", "saddle"}),
         ("log(x + 2) + y^2", {"optimizer": "momentum", "lr": 0.01}, {}, {"undefined"}),
+        ("x^2 + y^2", {"optimizer": "sgd", "lr": 0.999}, {}, {"max_steps"}),
         ("x^3 + y^2", {"optimizer": "newton"}, {}, {"stalled"}),
         ("x^2 + y^2", {"optimizer": "sgd", "lr": 0.1, "clip": 1, "weight_decay": 0.5}, {"noise": 0.3}, {"hovering"}),
     ],
@@ -67,7 +68,7 @@ def test_minima_keep_their_numbers_across_runs_and_windows():
     np.testing.assert_allclose([(minimum["x"], minimum["y"]) for minimum in whole.minima], HIMMELBLAU, atol=1e-6)
     for run in whole.runs:
         arrived = run.minimum >= 0
-        np.testing.assert_array_equal(arrived, np.isin(run.status, ["converged", "hovering"]))
+        assert arrived[np.isin(run.status, ["converged", "hovering"])].all()
         np.testing.assert_allclose(run.end[arrived], np.array(HIMMELBLAU)[run.minimum[arrived]], atol=0.2)
         assert [share["share"] for share in run.shares[:4]] == [np.mean(run.minimum == i) for i in range(4)]
     assert all((run.minimum == 2).all() for run in zoomed.runs)
@@ -78,6 +79,7 @@ def test_minima_keep_their_numbers_across_runs_and_windows():
     [
         ("rastrigin", 121, False),
         ("saddle", 0, False),
+        ({"formula": "log((x - 0.11)^2 + (y - 0.07)^2)"}, 0, False),
         ({"formula": "abs(x - 0.11) + abs(y - 0.07)"}, 1, False),
         ({"formula": "(x y - 1)^2"}, 2, True),
     ],
@@ -85,6 +87,23 @@ def test_minima_keep_their_numbers_across_runs_and_windows():
 def test_minima_are_counted_once(surface, count, valley):
     basins = talweg.basins({"surface": surface, "runs": []})
     assert [minimum["valley"] for minimum in basins.minima] == [valley] * count
+
+
+@pytest.mark.parametrize(
+    ("run", "status", "minimum"),
+    [
+        ({"lr": 0.1, "weight_decay": 4}, "converged", -1),
+        ({"lr": 0.1, "weight_decay": 0.1}, "converged", 0),
+        ({"lr": 0.007}, "max_steps", 0),
+        ({"lr": 0.001}, "max_steps", -1),
+    ],
+)
+def test_a_run_belongs_to_a_minimum_only_near_it(run, status, minimum):
+    # Decay λ holds the run at x = 4 / (2 + λ). With none, (1 - 2η)^400 of the way is left.
+    surface = {"formula": "(x - 2)^2 + y^2", "domain": [[-3, 3], [-3, 3]]}
+    scene = {"surface": surface, "steps": 400, "runs": [{"optimizer": "sgd", **run}]}
+    cells = talweg.basins(scene, 2, [[-2, -1], [-1, 1]]).runs[0]
+    assert (set(cells.status.ravel()), set(cells.minimum.ravel())) == ({status}, {minimum})
 
 
 def test_a_ring_of_minima_is_one_basin():

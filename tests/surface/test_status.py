@@ -4,6 +4,7 @@ import pytest
 from support import run_one
 
 BOWL = "x^2 + 5y^2"
+ZIGZAG = "0.1x^2 + 2y^2"
 DOUBLE_WELL = "(x^2 - 1)^2 + y^2"
 
 ENDINGS = [
@@ -38,6 +39,20 @@ ENDINGS = [
     ("diverged", "exp(x^2) + y^2", "sgd", [2, 1], {"lr": 1}),
     ("undefined", "log(x) + y^2", "sgd", [1, 1], {"lr": 0.03}),
     ("undefined", "log(x) + y^2", "sgd", [-1, 1], {}),
+    ("undefined", "tan(x) + y^2", "bfgs", [1, 1], {}),
+    ("undefined", "-1/(x^2 + y^2)", "bfgs", [1, 1], {}),
+    ("undefined", "log(x^2 + y^2)", "bfgs", [1, 0.7], {}),
+    ("undefined", "log(x^2 + y^2)", "adam", [1, 0.7], {"lr": 0.02}),
+    # A cusp and a narrow well are steep too, but have a bottom.
+    ("converged", "(x^2 + y^2)^0.25", "bfgs", [1, 0.7], {}),
+    ("converged", "-1/(x^2 + y^2 + 1e-8)", "bfgs", [1, 1], {}),
+    ("max_steps", ZIGZAG, "momentum", [-2, 1], {"lr": 0.6, "momentum": 0.5, "steps": 20}),
+    ("max_steps", ZIGZAG, "momentum", [-2, 1], {"lr": 0.02, "momentum": 0.99, "steps": 600}),
+    ("hovering", ZIGZAG, "momentum", [-1, 0.5], {"lr": 0.6, "momentum": 1}),
+    # At the rate 2 / 10, y flips between 1 and -1 for ever.
+    ("max_steps", BOWL, "sgd", [1, 1], {"lr": 0.199, "steps": 100}),
+    ("hovering", BOWL, "sgd", [1, 1], {"lr": 0.2, "steps": 100}),
+    ("max_steps", "rosenbrock", "sgd", [-1.2, 1], {"lr": 0.001, "scene": {"noise": 20}}),
     ("max_steps", "rosenbrock", "sgd", [-1.2, 1], {"lr": 0.001}),
     ("max_steps", "rosenbrock", "rmsprop", [-1.2, 1], {"lr": 0.001}),
     ("max_steps", BOWL, "sgd", [1, 1], {"lr": 0.001, "schedule": "cosine"}),

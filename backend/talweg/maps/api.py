@@ -85,7 +85,7 @@ def hypermap(
 
 
 def tune(scene: Source) -> Race:
-    """Tune every run on the same budget. The result's `scene` has the best settings."""
+    """Tune every run on the same budget. The result holds the tuned `scene`, and can be given as one."""
     tuned = finish(race(load(scene)))
     return Race(
         scene=tuned["scene"],

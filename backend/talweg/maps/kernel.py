@@ -11,7 +11,7 @@ from talweg.maps.rest import ARRIVED, plainly_converged, will_stay
 from talweg.status import STATUSES
 from talweg.stepping import State
 from talweg.surface.inputs import Recipe, Setting
-from talweg.surface.progress import TOLERANCE, Progress, distance, is_good, tail_start
+from talweg.surface.progress import TOLERANCE, Progress, distance, is_good, raised_peaks, tail_start
 from talweg.surface.terrain import XY, Terrain
 from talweg.surface.verdict import status_code
 from talweg.surface.walk import Walk, Walker
@@ -48,7 +48,16 @@ class Plan(NamedTuple):
     @property
     def lanes(self) -> int:
         """Second-order runs go one by one: each stops after its own few steps and line searches."""
-        return 1 if "line_search" in dict(self.recipe.fixed) else LANES
+        return 1 if self.recipe.optimizer.second_order else LANES
+
+    def walker(self, numbers: jax.Array, own: Any) -> Walker:
+        """The run that has its `own` values of the varied numbers."""
+        changed = dict(zip(self.varied, own, strict=True))
+        walker = Walker.unpack(self.recipe, [changed.get(place, number) for place, number in enumerate(numbers)])
+        return walker if self.noisy else walker._replace(setting=walker.setting._replace(noise=0))
+
+    def draw(self, draws: jax.Array | None, step: jax.Array) -> jax.Array:
+        return jnp.zeros(4 + self.recipe.terrain.rows) if draws is None else draws[step]
 
 
 class _Lane(NamedTuple):
@@ -63,8 +72,7 @@ class _Lane(NamedTuple):
 
     def repeat(self, step: Callable[..., Any], begin: jax.Array, end: jax.Array, carry: Any) -> Any:
         def body(index: jax.Array, carry: Any) -> Any:
-            draw = jnp.zeros(4 + self.walker.terrain.rows) if self.draws is None else self.draws[index]
-            return step(self.walker, carry, index.astype(float), draw)
+            return step(self.walker, carry, index.astype(float), self.plan.draw(self.draws, index))
 
         return jax.lax.fori_loop(begin, end, body, carry)
 
@@ -73,16 +81,15 @@ def _recorded_step(walker: Walker, walk: Walk, done: jax.Array, draw: jax.Array)
     return walker.advance(walk, done, draw)[0]
 
 
-def _light_step(
-    walker: Walker, carry: tuple[State, XY, jax.Array], done: jax.Array, draw: jax.Array
-) -> tuple[State, XY, jax.Array]:
-    """A step that keeps only `anchor` and `settled` of the progress. A bad point makes `settled` infinite."""
-    state, anchor, settled = carry
+def _light_step(walker: Walker, carry: tuple[Any, ...], done: jax.Array, draw: jax.Array) -> tuple[Any, ...]:
+    """A step that keeps only `anchor`, `settled` and `peaks` of the progress. A bad point makes `settled` infinite."""
+    state, anchor, settled, peaks = carry
     point = walker.stepper.position(state)
     moved = distance(walker.setting, point, anchor) > TOLERANCE
     settled = jnp.maximum(settled, jnp.where(_is_sound(walker, state), jnp.where(moved, done, 0), jnp.inf))
     anchor = (jnp.where(moved, point[0], anchor[0]), jnp.where(moved, point[1], anchor[1]))
-    return walker.step(state, done, draw)[0], anchor, settled
+    peaks = raised_peaks(walker.setting, peaks, done, walker.terrain.loss(walker.setting.params)(point))
+    return walker.step(state, done, draw)[0], anchor, settled, peaks
 
 
 def _is_sound(walker: Walker, state: State) -> jax.Array:
@@ -93,9 +100,10 @@ def _is_sound(walker: Walker, state: State) -> jax.Array:
 def _skim(lane: _Lane, walk: Walk, begin: jax.Array, end: jax.Array) -> tuple[jax.Array, Walk]:
     """Take light steps up to `end`, or none if a path would be cut on the way. Gives the step reached."""
     progress = walk.progress
-    state, anchor, settled = lane.repeat(_light_step, begin, end, (walk.state, progress.anchor, progress.settled))
+    kept = (walk.state, progress.anchor, progress.settled, progress.peaks)
+    state, anchor, settled, peaks = lane.repeat(_light_step, begin, end, kept)
     sound = lane.in_all((progress.cut != 0) | (jnp.isfinite(settled) & _is_sound(lane.walker, state)))
-    skimmed = Walk(state, progress._replace(anchor=anchor, settled=settled))
+    skimmed = Walk(state, progress._replace(anchor=anchor, settled=settled, peaks=peaks))
     return jax.lax.cond(sound, lambda: (end, skimmed), lambda: (begin, walk))
 
 
@@ -134,11 +142,7 @@ def tile_function(plan: Plan) -> Callable[..., jax.Array]:
 
     def tile(numbers: jax.Array, varied: jax.Array, count: jax.Array, draws: jax.Array | None) -> jax.Array:
         def run(*own: jax.Array) -> Summary:
-            changed = dict(zip(plan.varied, own, strict=True))
-            walker = Walker.unpack(plan.recipe, [changed.get(place, number) for place, number in enumerate(numbers)])
-            if not plan.noisy:
-                walker = walker._replace(setting=walker.setting._replace(noise=0))
-            return _finish(_Lane(plan, walker, draws))
+            return _finish(_Lane(plan, plan.walker(numbers, own), draws))
 
         def fill(index: jax.Array, summaries: jax.Array) -> jax.Array:
             own = jax.lax.dynamic_slice_in_dim(varied, index * plan.lanes, plan.lanes, axis=1)

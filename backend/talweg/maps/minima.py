@@ -21,6 +21,7 @@ from talweg.stream import Message, Slow, Stream
 from talweg.surface.descent import descend
 from talweg.surface.grid import grid
 from talweg.surface.inputs import Setting, scene_vector, surface_of
+from talweg.surface.poles import is_pole
 from talweg.surface.terrain import XY, Loss, Terrain
 from talweg.surface.verdict import NEAR, WIDE, rings
 
@@ -33,6 +34,8 @@ _SAME = 2e-3
 # Runs that end in one cell of a lattice this fine share a descent.
 _LATTICE = 1024
 _STRIDE = 0.01
+# A run belongs to a minimum only this near it: if it rests or hovers, and if it is still on its way.
+_NEAR, _ALMOST = 0.15, 0.01
 _COMPASS = np.exp(2j * np.pi * np.arange(16) / 16)
 
 
@@ -70,6 +73,7 @@ def _bottom_program(terrain: Terrain) -> Callable[..., Any]:
             (x, y), level = _feel_down(loss, setting.extent, *descended)
             around = rings(loss, setting.extent, (x, y), jnp.array([NEAR, WIDE]))
             is_minimum = ~around.falls[0] & (around.rises[0] | (around.rises[1] & ~around.falls[1]))
+            is_minimum &= ~is_pole(loss, setting.extent, (x, y), NEAR)
             place = ((x - setting.low[0]) / width, (y - setting.low[1]) / height)
             return found.at[index].set(jnp.stack([*place, level, is_minimum & jnp.isfinite(level)]))
 
@@ -130,6 +134,15 @@ def _floors(ground: _Ground, places: np.ndarray, losses: np.ndarray) -> np.ndarr
     return floors
 
 
+def _almost_at(places: np.ndarray) -> np.ndarray:
+    cells = np.zeros((_LATTICE + 1, _LATTICE + 1), bool)
+    for place in places:
+        ends = np.add.outer([place.real, place.imag], [-_ALMOST, _ALMOST])
+        x, y = np.rint(ends * _LATTICE + [0, 1]).clip(0).astype(int)
+        cells[slice(*x), slice(*y)] = True
+    return cells
+
+
 @dataclass(frozen=True)
 class Minima:
     listed: list[Minimum]
@@ -139,35 +152,42 @@ class Minima:
     _places: np.ndarray
     _losses: np.ndarray
     _numbers: np.ndarray
+    # Whether each cell of the lattice is `_ALMOST` at a known bottom, [x, y].
+    _almost: np.ndarray
     _known: dict[complex, int] = field(default_factory=dict)
 
     def outcomes(self, ends: Ends) -> np.ndarray:
-        """For each run, the number of the minimum that it reached or hovers at, or `UNLISTED` plus its status."""
+        """For each run, the number of the minimum that it ends near, or `UNLISTED` plus its status."""
         outcomes = ends.status + np.uint8(UNLISTED)
-        arrived = ends.among("converged", "hovering")
         x, y = (
-            np.rint((end[arrived] - low) * (_LATTICE / (high - low)))
+            np.rint((end - low) * (_LATTICE / (high - low)))
             for end, (low, high) in zip((ends.x, ends.y), self._domain, strict=True)
         )
+        arrived, moving = ends.among("converged", "hovering"), ends.among("max_steps")
+        moving &= (np.minimum(x, y) >= 0) & (np.maximum(x, y) <= _LATTICE)
+        arrived[moving] = self._almost[x[moving].astype(int), y[moving].astype(int)]
+        x, y = x[arrived], y[arrived]
         # Neighbouring runs mostly end alike, so each stretch of them is looked up once.
         firsts = np.flatnonzero(np.diff(x, prepend=np.inf).astype(bool) | np.diff(y, prepend=np.inf).astype(bool))
         cells, which = np.unique(x[firsts] + 1j * y[firsts], return_inverse=True)
         if fresh := [cell for cell in cells.tolist() if cell not in self._known]:
             self._known.update(zip(fresh, self._numbers_below(np.array(fresh) / _LATTICE).tolist(), strict=True))
         numbers = np.array([self._known[cell] for cell in cells.tolist()], np.uint8)
-        outcomes[arrived] = np.repeat(numbers[which], np.diff(firsts, append=len(x)))
+        found = np.repeat(numbers[which], np.diff(firsts, append=len(x)))
+        outcomes[arrived] = np.where(found < UNLISTED, found, outcomes[arrived])
         return outcomes
 
     def _numbers_below(self, places: np.ndarray) -> np.ndarray:
-        other = UNLISTED + STATUSES.index("converged")
+        """The number of the minimum near each place, or `UNLISTED`."""
         if not self.listed:
-            return np.full(len(places), other)
+            return np.full(len(places), UNLISTED)
         bottoms, losses, _ = self._ground.below(places)
         gaps = np.abs(bottoms[:, None] - self._places)
         nearest = gaps.argmin(axis=1)
         numbers = self._numbers[nearest]
         on_floor = (np.bincount(self._numbers)[numbers] > 1) & self._ground.level(self._losses[nearest], losses)
-        return np.where(((gaps.min(axis=1) < _SAME) | on_floor) & (numbers < UNLISTED), numbers, other)
+        belongs = ((gaps.min(axis=1) < _SAME) | on_floor) & (np.abs(bottoms - places) < _NEAR)
+        return np.where(belongs, np.minimum(numbers, UNLISTED), UNLISTED)
 
 
 def find_minima(scene: Scene) -> Generator[Slow, None, Minima]:
@@ -194,7 +214,7 @@ def find_minima(scene: Scene) -> Generator[Slow, None, Minima]:
         Minimum(x=x0 + place.real * (x1 - x0), y=y0 + place.imag * (y1 - y0), loss=loss, valley=count > 1)
         for place, loss, count in zip(places[heads].tolist(), losses[heads].tolist(), counts.tolist(), strict=True)
     ]
-    return Minima(listed[:UNLISTED], np.array(surface.domain), ground, places, losses, numbers)
+    return Minima(listed[:UNLISTED], np.array(surface.domain), ground, places, losses, numbers, _almost_at(places))
 
 
 def shares(outcomes: np.ndarray) -> list[Share]:

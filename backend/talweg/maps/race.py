@@ -1,134 +1,104 @@
-"""The fair race: tunes every run with the same number of trials, for the same objective."""
+"""The fair race: tunes every run with the same trials and gradient evaluations, by the same rule."""
 
-from collections.abc import Generator
+import math
+from collections.abc import Callable, Generator
+from typing import NamedTuple
 
 import numpy as np
 
+from talweg.api import running
 from talweg.errors import SceneError
 from talweg.limits import MAX_NETWORK_WORK
 from talweg.maps.axes import Side, main_options
 from talweg.maps.network_map import NetworkMapper, training_work
-from talweg.maps.sweep import Ends, Sweep, in_parallel, joined, sweep
-from talweg.maps.trials import Yardstick, yardstick
+from talweg.maps.network_trials import network_attempt
+from talweg.maps.surface_trials import surface_attempt
+from talweg.maps.trials import yardstick
+from talweg.maps.tuning import Attempt, Search, tuned_setting
 from talweg.messages.maps import Tuned, TunedRun, Tuning
 from talweg.scene import Run, Scene, load
-from talweg.status import STATUSES
 from talweg.stream import SLOW, Message, Slow, Stream
 
-# A wide search, then two narrow ones around the best trial so far.
-_ROUNDS = 3
-_TRIALS_PER_ROUND = 512
-_TRAININGS_PER_ROUND = 11
-# Of a run's second option. The rest of a round's trials go to the rate.
-_SECOND_VALUES = 8
+# The wide and the fine grid, by the number of options tuned.
+_SURFACE_GRIDS = {1: ((512,), (1024,)), 2: ((64, 8), (64, 16))}
+_NETWORK_GRIDS = ((11,), (19,))
 # Wide enough for a typed formula of any usual scale.
 _RATES = (1e-12, 1e6)
 
-OBJECTIVE = "The lowest final loss. Among losses within 1% of each other above the floor, the fewest steps to settle."
-NETWORK_OBJECTIVE = "The lowest final training loss. The test rows play no part."
+_RULE = (
+    "The lowest {loss} held through the last tenth wins, then the fewest evaluations to reach it. "
+    "A setting counts as its worst neighbour, {sight}"
+)
+)
 
 
-def _rounded(side: Side, values: np.ndarray) -> np.ndarray:
-    """To three digits, before they are tried, so that a tuned scene is easy to read and repeats its best trial."""
-    flipped = side.scale == "complement"
-    short = np.array([float(f"{value:.3g}") for value in (1 - values if flipped else values)])
-    return np.clip((1 - short).round(10) if flipped else short, *(side.option.limits or side.range))
+class _Terms(NamedTuple):
+    trials: int
+    over: str
+    objective: str
+    prepare: Callable[[Run], tuple[Search, Attempt]]
 
 
-def _narrowed(side: Side, count: int, best: float) -> Side:
-    """The stretch from two values below the best to two above it."""
-    values = side.spread(count)
-    nearest = int(np.abs(values - best).argmin())
-    return side._replace(range=(values[max(nearest - 2, 0)], values[min(nearest + 2, count - 1)]))
+def _surface_terms(scene: Scene) -> Generator[Slow, None, _Terms]:
+    scale = yield from yardstick(scene)
+
+    def prepare(run: Run) -> tuple[Search, Attempt]:
+        rate, *others = options = main_options(scene, run)
+        # A second-order step has a size of its own. One far longer wins only by a lucky jump.
+        rates = rate.range if run.rule.second_order else _RATES
+        sides = [Side(rate, rates, "log"), *(Side(option, option.range, option.scale) for option in others)]
+        names = tuple(option.name for option in options)
+        return Search(sides, *_SURFACE_GRIDS[len(sides)], reach=20), surface_attempt(scene, run, names, scale)
+
+    sight = "and its path must stay in sight. If the ground falls on past the edge, the first below all in view wins."
+    trials = sum(map(math.prod, _SURFACE_GRIDS[1]))
+    return _Terms(trials, "its one or two main sliders", _RULE.format(loss="loss", sight=sight), prepare)
 
 
-def _best(ends: Ends, rates: np.ndarray, scale: Yardstick, steps: int) -> int:
-    """A trial that stays in the domain beats one that does not. Full ties go to the lowest rate."""
-    gaps = np.maximum(np.nan_to_num(ends.loss - scale.floor, nan=np.inf), scale.gaps.low)
-    gaps[ends.failed] = np.inf
-    beaten = gaps / 1.01 > gaps.min()
-    return int(np.lexsort((rates, ends.steps_taken(steps), beaten))[0])
+def _network_terms(scene: Scene) -> _Terms:
+    trials = sum(map(math.prod, _NETWORK_GRIDS))
+    # A run's own rate and its two neighbours are tried too.
+    if (trials + 3) * sum(training_work(scene, run) for run in scene.runs) > MAX_NETWORK_WORK:
+        raise SceneError("steps", f"{trials} trials of each run are too much training. Use fewer steps or runs.")
 
+    def prepare(run: Run) -> tuple[Search, Attempt]:
+        rate = main_options(scene, run)[0]
+        sides = [Side(rate, rate.range, "log")]
+        return Search(sides, *_NETWORK_GRIDS, reach=8), network_attempt(NetworkMapper(scene, run, sides))
 
-def _tried(trial: Sweep, settings: np.ndarray) -> Generator[Slow, None, Ends]:
-    tiles = []
-    for item in in_parallel(lambda cells: trial.compute(*settings[:, cells]), trial.tiles(settings.shape[1])):
-        if isinstance(item, Slow):
-            yield item
-        else:
-            tiles.append(item)
-    return joined(tiles)
-
-
-def _tuned(scene: Scene, run: Run, scale: Yardstick) -> Generator[Slow, None, TunedRun]:
-    rate, *others = options = main_options(scene, run)
-    names = tuple(option.name for option in options)
-    trial = yield from sweep(scene, run, names)
-    # A second-order step has a size of its own. One far longer wins only by a lucky jump.
-    rates = rate.range if "line_search" in run.options else _RATES
-    sides = [Side(rate, rates, "log"), *(Side(option, option.range, option.scale) for option in others)]
-    counts = [_TRIALS_PER_ROUND // _SECOND_VALUES, _SECOND_VALUES] if others else [_TRIALS_PER_ROUND]
-    best = np.array([run.options[name] for name in names], float)
-    tried: list[np.ndarray] = []
-    results: list[Ends] = []
-    for _ in range(_ROUNDS):
-        values = [_rounded(side, side.spread(count)) for side, count in zip(sides, counts, strict=True)]
-        tried.append(np.array([side.ravel() for side in np.meshgrid(*values)]))
-        # The run's own setting takes the place of one trial, so tuning never does worse than it.
-        tried[0][:, 0] = [run.options[name] for name in names]
-        results.append((yield from _tried(trial, tried[-1])))
-        ends, settings = joined(results), np.hstack(tried)
-        winner = _best(ends, settings[0], scale, scene.steps)
-        best = settings[:, winner]
-        sides = [_narrowed(*narrowing) for narrowing in zip(sides, counts, best, strict=True)]
-    if failed := ends.failed[winner]:
-        winner = 0
-    return TunedRun(
-        options={} if failed else dict(zip(names, best.tolist(), strict=True)),
-        status=STATUSES[ends.status[winner]],
-        loss=float(ends.loss[winner]),
-        steps=int(ends.steps_taken(scene.steps)[winner]),
-    )
-
-
-def _tuned_network(scene: Scene, run: Run) -> Generator[Slow, None, TunedRun]:
-    rate = main_options(scene, run)[0]
-    side = Side(rate, rate.range, "log")
-    mapper, rates = NetworkMapper(scene, run, [side]), []
-    for _ in range(_ROUNDS):
-        rates += _rounded(side, side.spread(_TRAININGS_PER_ROUND)).tolist()
-        rates[0] = run.options[rate.name]
-        table = yield from mapper.table([(value,) for value in rates])
-        winner = int(np.nan_to_num(table["loss"], nan=np.inf).argmin())
-        side = _narrowed(side, _TRAININGS_PER_ROUND, rates[winner])
-    status = STATUSES[table["status"][winner]]
-    return TunedRun(
-        options={} if status == "diverged" else {rate.name: rates[winner]},
-        status=status,
-        loss=float(table["loss"][winner]),
-        steps=int(np.nan_to_num(table["step"][winner])),
-    )
+    sight = "and its loss must never triple. The test rows play no part."
+    return _Terms(trials, "its rate", _RULE.format(loss="training loss", sight=sight), prepare)
 
 
 def race(scene: Scene) -> Generator[Message | Slow, None, Tuned]:
     yield SLOW
-    if scene.network:
-        trials, over, objective = _ROUNDS * _TRAININGS_PER_ROUND, "its rate", NETWORK_OBJECTIVE
-        if trials * sum(training_work(scene, run) for run in scene.runs) > MAX_NETWORK_WORK:
-            raise SceneError("steps", f"{trials} trials of each run are too much training. Use fewer steps or runs.")
-        tuning = (_tuned_network(scene, run) for run in scene.runs)
-    else:
-        trials, over, objective = _ROUNDS * _TRIALS_PER_ROUND, "its one or two main sliders", OBJECTIVE
-        scale = yield from yardstick(scene)
-        tuning = (_tuned(scene, run, scale) for run in scene.runs)
-    runs, document = [], scene.model_dump()
-    for index, work in enumerate(tuning):
-        runs.append((yield from work))
-        document["runs"][index] |= runs[-1]["options"]
+    terms = _network_terms(scene) if scene.network else (yield from _surface_terms(scene))
+    chosen, document = [], scene.model_dump()
+    for index, run in enumerate(scene.runs):
+        search, attempt = terms.prepare(run)
+        names = [side.option.name for side in search.sides]
+        best = yield from tuned_setting(search, attempt, np.array([run.options[name] for name in names], float))
+        chosen.append({} if best is None else dict(zip(names, best.tolist(), strict=True)))
+        document["runs"][index] |= chosen[-1]
         yield Tuning(type="tuning", progress=(index + 1) / len(scene.runs))
         yield SLOW
-    budget = f"{trials:,} trials of {scene.steps:,} steps for each run, over {over}."
-    return Tuned(type="tuned", scene=load(document), runs=runs, trials=trials, budget=budget, objective=objective)
+    result = yield from running(load(document))
+    runs = [
+        TunedRun(
+            options=options,
+            status=ran.status,
+            loss=float(ran.loss[-1]),
+            steps=ran.steps if ran.settled is None else ran.settled,
+        )
+        for options, ran in zip(chosen, result.runs, strict=True)
+    ]
+    budget = (
+        f"{terms.trials:,} trials of {scene.steps:,} gradient evaluations for each run, over {terms.over}. "
+        "Line searches and Hessians count."
+    )
+    return Tuned(
+        type="tuned", scene=result.scene, runs=runs, trials=terms.trials, budget=budget, objective=terms.objective
+    )
 
 
 def race_stream(scene: Scene) -> Stream:

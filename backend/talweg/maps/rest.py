@@ -3,10 +3,10 @@
 import jax
 import jax.numpy as jnp
 
-from talweg.maps.stability import LINEAR, curvatures, largest_rate
+from talweg.maps.theory import curvatures
 from talweg.optimizers.base import is_off
 from talweg.optimizers.line_search import SearchState, has_given_up
-from talweg.optimizers.newton import NEWTON, hessian_2x2, solve_2x2
+from talweg.optimizers.newton import hessian_2x2, solve_2x2
 from talweg.surface.progress import distance
 from talweg.surface.verdict import NEAR, RESTING_STRIDE, decayed_loss
 from talweg.surface.walk import Walk, Walker
@@ -47,14 +47,14 @@ def will_stay(walker: Walker, walk: Walk) -> jax.Array:
     optimizer, values = walker.stepper
     searches = isinstance(walk.state.inner, SearchState)
     stuck = has_given_up(walk.state.inner) & (walk.progress.stride == 0) if searches else jnp.bool(False)
-    if not (searches or optimizer in LINEAR) or not is_off(values["gradient"]):
+    if not (searches or optimizer.stability) or not is_off(values["gradient"]):
         return stuck
     way, curvature = _way_left(walker, walk)
     # No schedule exceeds the run's rate, but only a constant one is sure to keep momentum stable.
-    if searches:
-        stable = (values["line_search"] != 0) | (values["lr"] < 2 if optimizer is NEWTON else values["lr"] <= 1)
+    if optimizer.stability is None:
+        stable = (values["line_search"] != 0) | (values["lr"] < 2 if optimizer.exact_hessian else values["lr"] <= 1)
     else:
         momentum = values.get("momentum", 0)
         steady = is_off(values["schedule"]) or is_off(momentum)
-        stable = steady & (momentum < 1) & (values["lr"] < largest_rate(optimizer, momentum, curvature))
+        stable = steady & (momentum < 1) & (values["lr"] * curvature < optimizer.stability(values))
     return stuck | (stable & (way < ARRIVED) & (walk.progress.stride < ARRIVED))

@@ -36,7 +36,7 @@ class Endings:
 
 @dataclass(frozen=True, kw_only=True)
 class Arrivals(Endings):
-    # The index in `minima` of the minimum that it reached or hovers at, or -1.
+    # The index in `minima` of the minimum that it ends near, or -1.
     minimum: np.ndarray = field(repr=False)
     shares: list[Share]
 
@@ -84,7 +84,7 @@ class NetworkHypermap(MapResult):
 
 @dataclass(frozen=True, kw_only=True)
 class Race(MapResult):
-    """Its `scene` is the tuned one."""
+    """Its `scene` is the tuned one. Whatever takes a scene takes this too."""
 
     runs: list[TunedRun]
     trials: int

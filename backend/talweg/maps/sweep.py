@@ -43,10 +43,6 @@ class Ends(NamedTuple):
     def among(self, *statuses: Status) -> np.ndarray:
         return np.array([status in statuses for status in STATUSES]).take(self.status)
 
-    @property
-    def failed(self) -> np.ndarray:
-        return self.among("diverged", "escaped", "undefined")
-
     def steps_taken(self, steps: int) -> np.ndarray:
         """Steps to come to rest or to be cut, and all the `steps` for a run that keeps moving."""
         return np.where(self.among("hovering", "max_steps"), np.int32(steps), self.steps)
@@ -80,10 +76,20 @@ def _all_draws(seed: int, chunks: int, rows: int) -> jax.Array:
     return on_device(table)
 
 
-def _tile_program(plan: Plan) -> Callable[..., Any]:
+def inputs(scene: Scene, run: Run, plan: Plan) -> tuple[np.ndarray, jax.Array | None]:
+    """The numbers and the draws that all of a tile's runs share."""
+    table = _all_draws(scene.seed, scene.steps // CHUNK + 1, plan.recipe.terrain.rows) if plan.random else None
+    return scene_vector(scene, *plan.recipe.numbers(run)), table
+
+
+def example_inputs(plan: Plan) -> tuple[np.ndarray, np.ndarray | None]:
     terrain = plan.recipe.terrain
-    numbers, varied = np.zeros(Setting.size(terrain) + len(plan.recipe.free)), np.zeros((len(plan.varied), TILE))
     table = np.zeros(_draws_shape(terrain.rows)) if plan.random else None
+    return np.zeros(Setting.size(terrain) + len(plan.recipe.free)), table
+
+
+def _tile_program(plan: Plan) -> Callable[..., Any]:
+    (numbers, table), varied = example_inputs(plan), np.zeros((len(plan.varied), TILE))
     return compile_float64(
         as_one_kernel(tile_function(plan)), numbers, varied, np.int32(0), table, options=WIDE if plan.lanes > 1 else {}
     )
@@ -97,10 +103,10 @@ def _ending_program(terrain: Terrain) -> Callable[..., Any]:
 def is_random(scene: Scene, run: Run) -> bool:
     """Whether the seed matters to the run's path on a surface."""
     sampled = (scene.batch_size or 0) < surface_of(scene).definition.terrain.rows
-    return bool(scene.noise) or sampled or run.optimizer == "random_search"
+    return bool(scene.noise) or sampled or run.rule.random
 
 
-def _plan(scene: Scene, run: Run, varied: tuple[str, ...]) -> Plan:
+def plan_of(scene: Scene, run: Run, varied: tuple[str, ...]) -> Plan:
     recipe = Recipe.of(surface_of(scene).definition.terrain, run)
     # The average never moves the path, and the others cost nothing while they are off.
     off = {"average": 0} | {name: 0 for name in ("clip", "weight_decay") if not run.options[name]}
@@ -112,12 +118,11 @@ def _plan(scene: Scene, run: Run, varied: tuple[str, ...]) -> Plan:
 
 def sweep(scene: Scene, run: Run, varied: tuple[str, ...]) -> Generator[Slow, None, Sweep]:
     """Prepare to repeat a run with other values of some options, or of `start.0` and `start.1`."""
-    plan = _plan(scene, run, varied)
+    plan = plan_of(scene, run, varied)
     terrain, setting = plan.recipe.terrain, scene_vector(scene)
-    numbers = np.concatenate([setting, plan.recipe.numbers(run)])
     take_tile = yield from program(_tile_program, plan)
     judge = yield from program(_ending_program, terrain)
-    table = _all_draws(scene.seed, scene.steps // CHUNK + 1, terrain.rows) if plan.random else None
+    numbers, table = inputs(scene, run, plan)
 
     def compute(*values: np.ndarray) -> Ends:
         count = np.int32(len(values[0]))

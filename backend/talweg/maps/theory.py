@@ -7,9 +7,8 @@ import jax
 import numpy as np
 
 from talweg.maps.axes import Side
-from talweg.maps.stability import LINEAR, curvatures, fastest, largest_rate
 from talweg.messages.maps import Optimum, Theory
-from talweg.optimizers.gradient import NESTEROV
+from talweg.optimizers.closed_forms import LINEAR_RULES
 from talweg.optimizers.newton import hessian_2x2
 from talweg.programs import compile_float64, program
 from talweg.scene import Run, Scene
@@ -20,6 +19,13 @@ from talweg.surface.terrain import Terrain
 # Half of the probes lie in the domain, and half far around it, where unstable runs go.
 _PROBES = 0.5 + (np.random.RandomState(0).random_sample((2, 512)) - 0.5) * np.repeat([1, 30], 256)
 _LINE_POINTS = 257
+
+
+def curvatures(hessian: tuple[Any, Any, Any]) -> tuple[Any, Any]:
+    """The eigenvalues of [[a, b], [b, c]], the lower first."""
+    a, b, c = hessian
+    radius = ((a - c) ** 2 / 4 + b * b) ** 0.5
+    return (a + c) / 2 - radius, (a + c) / 2 + radius
 
 
 def _probe_program(terrain: Terrain) -> Callable[..., Any]:
@@ -54,7 +60,7 @@ def _is_linear(scene: Scene, run: Run, names: list[str]) -> bool:
     options = run.options
     plain = options["schedule"] == "constant" and not options["clip"] and "clip" not in names
     whole_table = (scene.batch_size or 0) == surface_of(scene).definition.terrain.rows
-    return run.rule in LINEAR and plain and whole_table
+    return run.rule in LINEAR_RULES and plain and whole_table
 
 
 def _boundary(run: Run, sides: list[Side], low: float, high: float) -> list[np.ndarray]:
@@ -64,24 +70,22 @@ def _boundary(run: Run, sides: list[Side], low: float, high: float) -> list[np.n
     values = {"momentum": 0.0, **run.options}
     values |= {side.option.name: side.spread(_LINE_POINTS) for side in sides if side.option.name != solved}
     rate, momentum, decay = (np.atleast_1d(values[name]).astype(float) for name in ("lr", "momentum", "weight_decay"))
-    nesterov = run.rule is NESTEROV
+    rule, stability = LINEAR_RULES[run.rule], run.rule.stability
+    assert stability is not None
     with np.errstate(divide="ignore", invalid="ignore"):
         if solved not in names:
-            lines = [{names[0]: largest_rate(run.rule, momentum, 1) / rate - high}] if names == ["weight_decay"] else []
+            lines = [{names[0]: stability({"momentum": momentum}) / rate - high}] if names == ["weight_decay"] else []
         elif solved == "momentum":
-            reach = rate * (high + decay)
-            edge = (2 - reach) / (2 * reach - 2) if nesterov else reach / 2 - 1
-            top = 1 / (1 - rate * (low + decay)) if nesterov else 1.0
+            edge, top = rule.stable_momentum(rate * (low + decay), rate * (high + decay))
             lines = [{"momentum": np.where((edge >= 0) & (edge <= top), edge, np.nan)}, {"momentum": top}]
         else:
-            most = largest_rate(run.rule, momentum, high + decay)
-            # From momentum 1 on, only Nesterov's look-ahead damps the run, and only at a high enough rate.
-            least = np.where(momentum < 1, 0, (1 - 1 / momentum) / (low + decay) if nesterov else np.inf)
+            most = stability({"momentum": momentum}) / (high + decay)
+            least = np.where(momentum < 1, 0, rule.least_rate(momentum, low + decay))
             lines = [{"lr": np.where(least <= most, most, np.nan)}]
-            if nesterov:
+            if np.isfinite(rule.least_rate(1.0, 1.0)):
                 lines.append({"lr": np.where((least > 0) & (least <= most), least, np.nan)})
             elif "momentum" in names and values["momentum"][-1] >= 1:
-                lines.append({"lr": np.array([0, largest_rate(run.rule, 1, high + decay[0])]), "momentum": 1.0})
+                lines.append({"lr": np.array([0, stability({"momentum": 1}) / (high + decay[0])]), "momentum": 1.0})
                 lines[-1]["lr"][0] = sides[names.index("lr")].range[0]
     pieces = [np.array(np.broadcast_arrays(*(np.atleast_1d((values | line)[n]) for n in names))) for line in lines]
     gap = np.full((len(names), 1), np.nan)
@@ -98,6 +102,6 @@ def theory(scene: Scene, run: Run, sides: list[Side]) -> Generator[Slow, None, T
     if low + decay < 0 or high + decay <= 0:
         return None
     optimum = None
-    if low + decay > 0 and set(best := fastest(run.rule, low + decay, high + decay)) == set(names):
+    if low + decay > 0 and set(best := LINEAR_RULES[run.rule].fastest(low + decay, high + decay)) == set(names):
         optimum = Optimum(options=best, position=[float(side.position(best[side.option.name])) for side in sides])
     return Theory(curvatures=found, boundary=_boundary(run, sides, low, high), optimum=optimum)

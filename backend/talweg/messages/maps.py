@@ -160,7 +160,9 @@ class Tuning(TypedDict):
 
 
 class TunedRun(TypedDict):
-    # The tuned options alone. Empty, and the run unchanged, if every trial failed.
+    """The options chosen, and how the run ends with them after all of the scene's steps."""
+
+    # Empty, and the run unchanged, if every trial failed.
     options: dict[str, float]
     status: Status
     loss: float
@@ -174,7 +176,7 @@ class Tuned(TypedDict):
     scene: Scene
     runs: list[TunedRun]
     trials: int
-    # Sentences to show.
+    # Sentences to show: what each run may spend, and the rule that chooses.
     budget: str
     objective: str
 

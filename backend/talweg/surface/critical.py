@@ -6,6 +6,7 @@ import jax.numpy as jnp
 from talweg.optimizers.newton import hessian_2x2, solve_2x2
 from talweg.surface.descent import descend
 from talweg.surface.grid import mesh
+from talweg.surface.poles import is_pole
 from talweg.surface.terrain import XY, Loss
 from talweg.surface.verdict import rings
 
@@ -49,7 +50,8 @@ def critical_points(loss: Loss, low: XY, high: XY) -> dict[str, jax.Array]:
     x, y, stride = jnp.append(x, lowest[0]), jnp.append(y, lowest[1]), jnp.append(stride, 0)
     order = jnp.arange(x.size)
     inside = (low[0] <= x) & (x <= high[0]) & (low[1] <= y) & (y <= high[1])
-    kind = jnp.where(inside & (stride < _ARRIVED), jax.lax.map(classify, ((x, y), order == x.size - 1)), -1)
+    is_lowest = (order == x.size - 1) & ~is_pole(loss, extent, lowest, _SAME)
+    kind = jnp.where(inside & (stride < _ARRIVED), jax.lax.map(classify, ((x, y), is_lowest)), -1)
 
     def is_repeat(index: jax.Array) -> jax.Array:
         return jnp.any((order < index) & (kind >= 0) & (widths(x - x[index], y - y[index]) < _SAME))

@@ -14,6 +14,8 @@ TOLERANCE = 1e-4
 CUTOFF = 1e6
 # The last share of the steps, over which hovering and stalling are judged.
 _TAIL = 0.2
+# The highest loss is kept over the last one to this many tenths of the steps.
+_PEAKS = 4
 
 
 def distance(setting: Setting, first: XY, second: XY) -> jax.Array:
@@ -34,6 +36,15 @@ def is_good(setting: Setting, point: XY, loss: jax.Array) -> jax.Array:
 
 def tail_start(setting: Setting) -> jax.Array:
     return jnp.floor((1 - _TAIL) * setting.steps)
+
+
+def raised_peaks(setting: Setting, peaks: tuple[Any, ...], done: jax.Array, loss: jax.Array) -> tuple[Any, ...]:
+    # A stretch shorter than three steps can miss the top of a zigzag.
+    stretch = jnp.maximum(3, jnp.floor(setting.steps / 10))
+    return tuple(
+        jnp.where(done > setting.steps - count * stretch, jnp.maximum(peak, loss), peak)
+        for count, peak in enumerate(peaks, 1)
+    )
 
 
 def _where(condition: jax.Array, chosen: Any, other: Any) -> Any:
@@ -60,11 +71,18 @@ class Progress(NamedTuple):
     tail_low: XY
     tail_high: XY
     tail_length: Any
+    # The highest loss in the last tenth of the steps, in the last two tenths, and so on.
+    peaks: tuple[Any, ...]
 
     @classmethod
     def begin(cls, start: XY) -> "Progress":
         zero = jnp.zeros_like(start[0])
-        return cls(zero, zero, zero, start, zero, zero, start, zero, start, zero, start, start, zero)
+        peaks = (zero - jnp.inf,) * _PEAKS
+        return cls(zero, zero, zero, start, zero, zero, start, zero, start, zero, start, start, zero, peaks)
+
+    @property
+    def tail_middle(self) -> XY:
+        return jax.tree.map(lambda low, high: (low + high) / 2, self.tail_low, self.tail_high)
 
     def finished(self, setting: Setting) -> jax.Array:
         return (self.cut != 0) | (self.points > setting.steps)
@@ -86,6 +104,7 @@ class Progress(NamedTuple):
             tail_low=_where(in_tail, jax.tree.map(jnp.minimum, self.tail_low, point), point),
             tail_high=_where(in_tail, jax.tree.map(jnp.maximum, self.tail_high, point), point),
             tail_length=jnp.where(in_tail, self.tail_length + self.stride, 0),
+            peaks=raised_peaks(setting, self.peaks, done, loss),
         )
         kept: Progress = _where(good, extended, self)
         seen, seen_loss = _where(intact, (point, loss), (self.seen, self.seen_loss))

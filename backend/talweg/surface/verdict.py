@@ -6,6 +6,7 @@ so that it does not step over a narrow valley. Distances are in domain widths.
 """
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import jax
@@ -16,6 +17,7 @@ from jax.flatten_util import ravel_pytree
 from talweg.optimizers.newton import hessian_2x2
 from talweg.status import STATUSES, Status
 from talweg.surface.inputs import Setting
+from talweg.surface.poles import is_pole
 from talweg.surface.progress import CUTOFF, TOLERANCE, Progress, distance, remoteness
 from talweg.surface.terrain import XY, Loss, Terrain
 
@@ -37,6 +39,8 @@ class Rings(NamedTuple):
     rise: jax.Array
     # The gradient's length at the centre.
     slope: jax.Array
+    # The direction in which the ground curves up most.
+    across: XY
 
     @property
     def falls(self) -> jax.Array:
@@ -61,7 +65,7 @@ def rings(loss: Loss, extent: XY, centre: XY, radii: jax.Array) -> Rings:
     rise = around - level
     # Rounding grows with the level, and across a trough with the height of its walls.
     rounding = 1e-15 * jnp.abs(level) + 1e-12 * jnp.max(jnp.where(jnp.isfinite(rise), jnp.abs(rise), 0), axis=1)
-    return Rings(jnp.where(jnp.abs(rise) <= rounding[:, None], 0, rise), jnp.sqrt(dx * dx + dy * dy))
+    return Rings(jnp.where(jnp.abs(rise) <= rounding[:, None], 0, rise), jnp.sqrt(dx * dx + dy * dy), (cos, sin))
 
 
 def _first(cases: list[tuple[jax.Array, Status]], otherwise: jax.Array | int) -> jax.Array:
@@ -88,14 +92,47 @@ def _resting_place(loss: Loss, setting: Setting, progress: Progress) -> list[tup
     ]
 
 
+def _valley_floor(loss: Loss, extent: XY, centre: XY, across: XY, along: jax.Array) -> jax.Array:
+    """The lowest loss across a valley, at each distance `along` it. A valley that bends slips between spokes."""
+
+    def height(aside: jax.Array) -> jax.Array:
+        x, y = along * (aside * across[0] - across[1]), along * (aside * across[1] + across[0])
+        return loss((centre[0] + x * extent[0], centre[1] + y * extent[1]))
+
+    def halve(_: int, search: tuple[jax.Array, ...]) -> tuple[jax.Array, ...]:
+        aside, lowest, step = search
+        left, right = height(aside - step), height(aside + step)
+        lower = jnp.minimum(left, right) < lowest
+        moved = aside + jnp.where(left < right, -step, step)
+        return jnp.where(lower, moved, aside), jnp.where(lower, jnp.minimum(left, right), lowest), step / 2
+
+    start = (jnp.zeros_like(along), jnp.full_like(along, jnp.inf), jnp.full((), 0.5))
+    return jax.lax.fori_loop(0, 9, halve, start)[1]
+
+
+def _is_shrinking(terrain: Terrain, setting: Setting, progress: Progress) -> jax.Array:
+    """Whether the loss peaks lower in each stretch than in the one before. With noise, by more than chance would."""
+    bottom = jnp.minimum(terrain.loss(setting.params)(progress.tail_middle), progress.last_loss)
+    kept = jnp.where((setting.noise > 0) | (setting.batch_size < terrain.rows), 0.3, 0.98)
+    ratios = jnp.stack([(later - bottom) / (earlier - bottom) for later, earlier in pairwise(progress.peaks)])
+    # Where the shrinking itself dies away, the run is settling on a cycle.
+    return jnp.all(ratios < kept) & (ratios[0] ** 3 < jnp.maximum(jnp.max(ratios[1:]), 0.5))
+
+
 def _hovers(loss: Loss, setting: Setting, progress: Progress, spread: jax.Array) -> jax.Array:
-    middle = jax.tree.map(lambda low, high: (low + high) / 2, progress.tail_low, progress.tail_high)
-    around = rings(loss, setting.extent, middle, jnp.stack([spread / 2, spread, 2 * spread, WIDE, 4 * WIDE]))
-    encloses_minimum = jnp.any(around.rises & ~around.falls)
+    middle, radii = progress.tail_middle, jnp.stack([spread / 2, spread, 2 * spread, WIDE, 4 * WIDE])
+    around = rings(loss, setting.extent, middle, radii)
+    closed = around.rises & ~around.falls
     # A run that hops between two wells has a barrier at its middle.
     half = _SPOKES // 2
     on_barrier = (spread > 0.05) & jnp.any(around.rise[0, :half] + around.rise[0, half:] < 0)
-    return (progress.tail_length > 2 * spread) & (spread < 0.5) & encloses_minimum & ~on_barrier
+
+    def encloses_minimum() -> jax.Array:
+        floor = _valley_floor(loss, setting.extent, middle, around.across, jnp.stack([radii, -radii]))
+        return jnp.any(closed & jnp.all(floor >= loss(middle), axis=0))
+
+    bounces = (progress.tail_length > 2 * spread) & (spread < 0.5) & jnp.any(closed) & ~on_barrier
+    return jax.lax.cond(bounces, encloses_minimum, lambda: jnp.bool(False))
 
 
 def decayed_loss(terrain: Terrain, setting: Setting, decay: XY) -> Loss:
@@ -115,12 +152,20 @@ def status_code(terrain: Terrain, setting: Setting, progress: Progress, decay: X
     downhill = final_loss < progress.first_loss
     spread = distance(setting, progress.tail_low, progress.tail_high)
     stopped = jnp.maximum(spread, progress.stride) < _STOPPED
+    hovers = ~stopped & _hovers(loss, setting, progress, spread)
+    held = hovers | (progress.stride < RESTING_STRIDE)
+    reach_of_pole = jnp.where(hovers, jnp.maximum(spread, NEAR), NEAR)
+    at_pole = jax.lax.cond(
+        held, lambda: is_pole(loss, setting.extent, progress.last, reach_of_pole), lambda: jnp.bool(False)
+    )
     cases: list[tuple[jax.Array, Status]] = [
         (cut & (no_value | no_gradient), "undefined"),
         (cut & downhill, "escaped"),
         (cut, "diverged"),
+        (at_pole, "undefined"),
         *_resting_place(loss, setting, progress),
-        (~stopped & _hovers(loss, setting, progress, spread), "hovering"),
+        (hovers & _is_shrinking(terrain, setting, progress), "max_steps"),
+        (hovers, "hovering"),
         (far & downhill, "escaped"),
         (stopped, "stalled"),
         (far, "diverged"),
