@@ -37,7 +37,7 @@ def test_the_page_gets_the_same_map_in_passes_with_divergence_marked():
 def test_the_race_beats_a_poor_rate_and_repeats_its_best_trial():
     tuned = talweg.tune({**SCENE, "runs": [{"optimizer": "sgd", "lr": 1e-3}]})
     assert tuned.runs[0]["loss"] < single(lr=1e-3).loss[-1] / 2
-    assert talweg.run(tuned.scene).runs[0].loss[-1] == pytest.approx(tuned.runs[0]["loss"], rel=1e-4)
+    assert talweg.run(tuned).runs[0].loss[-1] == pytest.approx(tuned.runs[0]["loss"], rel=1e-4)
 
 
 @pytest.mark.parametrize("work", [talweg.tune, lambda scene: talweg.hypermap(scene, resolution=500)])

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -66,6 +68,8 @@ def test_a_line_search_pays_for_its_trials():
 def test_the_result_is_taken_as_a_scene():
     race = talweg.tune({"surface": "saddle", "runs": ["sgd"]})
     assert talweg.run(race).scene == talweg.load(race) == talweg.load(talweg.link(race)) == race.scene
+    assert talweg.load({**race, "steps": 5}).runs == race.scene.runs
+    assert json.loads(race.to_json())["runs"][0]["options"] == {"lr": race.scene.runs[0].lr}
 
 
 def test_the_tuned_scene_repeats_its_best_trials_and_beats_the_defaults():

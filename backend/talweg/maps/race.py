@@ -29,7 +29,6 @@ _RULE = (
     "The lowest {loss} held through the last tenth wins, then the fewest evaluations to reach it. "
     "A setting counts as its worst neighbour, {sight}"
 )
-)
 
 
 class _Terms(NamedTuple):

@@ -1,5 +1,6 @@
 """What `talweg.basins`, `hypermap`, `tune` and `cloud` give."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -83,13 +84,22 @@ class NetworkHypermap(MapResult):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Race(MapResult):
-    """Its `scene` is the tuned one. Whatever takes a scene takes this too."""
+class Race(MapResult, Mapping[str, Any]):
+    """Its `scene` is the tuned one. It also reads as that scene's dict, so whatever takes a scene takes it."""
 
     runs: list[TunedRun]
     trials: int
     budget: str
     objective: str
+
+    def __getitem__(self, key: str) -> Any:
+        return self.scene.model_dump(include={key})[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.scene.model_dump())
+
+    def __len__(self) -> int:
+        return len(self.scene.model_dump())
 
 
 @dataclass(frozen=True, kw_only=True)

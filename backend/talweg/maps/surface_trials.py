@@ -27,7 +27,7 @@ _EXIT_STRIDE = 0.25
 
 class _Record(NamedTuple):
     point: XY
-    # The loss above the floor: at its highest in the home stretch (until then, now), at its lowest, and when it last changed.
+    # The loss above the floor: its peak in the home stretch (until then, itself), its lowest, and at its last change.
     highest: Any
     lowest: Any
     anchor: Any
