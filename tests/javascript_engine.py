@@ -29,6 +29,10 @@ class Engine:
         packed = [[base64.b64encode(np.asarray(array, float).tobytes()).decode() for array in each] for each in calls]
         return [[_unpacked(text) for text in results] for results in self._ask(code=code, calls=packed)]
 
+    def call_named(self, code, *given):
+        """A program's result for each object in turn. An array comes back as its type's name and its elements."""
+        return self._ask(code=code, given=json.dumps(given))
+
     def draws(self, *which):
         return _unpacked(self._ask(draws=which))
 

@@ -17,6 +17,15 @@ function call({ code, calls }) {
   });
 }
 
+// JSON has no typed arrays, so each list of numbers is one.
+const typed = (_, value) => Array.isArray(value) && typeof value[0] === "number" ? Float64Array.from(value) : value;
+const listed = (_, value) => ArrayBuffer.isView(value) ? [value.constructor.name, ...value] : value;
+
+function named({ code, given }) {
+  const program = compile(code);
+  return JSON.parse(JSON.stringify(JSON.parse(given, typed).map(program), listed));
+}
+
 // Runs a scene with the exported page's own job.
 function run({ offline: [code, layout], scene }) {
   const from = { layout: () => layout, program: (name) => compile(code[name]) };
@@ -31,7 +40,7 @@ function run({ offline: [code, layout], scene }) {
 for await (const line of createInterface({ input: (await import("node:process")).stdin })) {
   try {
     const request = JSON.parse(line);
-    console.log(JSON.stringify({ answer: request.offline ? run(request) : request.draws ? pack(draws(...request.draws)) : call(request) }));
+    console.log(JSON.stringify({ answer: request.offline ? run(request) : request.given ? named(request) : request.draws ? pack(draws(...request.draws)) : call(request) }));
   } catch (error) {
     console.log(JSON.stringify({ error: String(error) }));
   }

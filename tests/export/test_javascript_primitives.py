@@ -7,8 +7,9 @@ import optax
 import pytest
 from jax import lax
 
+from talweg.core.random_state import TracedRandomState
 from talweg.errors import SceneError
-from talweg.export.javascript import translate
+from talweg.export.javascript import translate, translate_named
 
 EDGES = np.array([np.nan, np.inf, -np.inf, 0, -0.0, 1, -1, 0.5, -0.5, 1.5, 2.5, -2.5, 0.3, -0.97, 2, -3, 7.1, 20, 3e10])
 WHOLE = np.array([0, 1, -1, 2, -2, 7, -7, 31, 32, 46341, 2**31 - 1, -(2**31)], float)
@@ -69,6 +70,7 @@ def test_special_functions(engine):
 @pytest.mark.parametrize("kind", ["int32", "uint32", "int8"])
 def test_integers_wrap_and_divide_as_in_xla(engine, kind):
     functions = [*BINARY[:13], lax.bitwise_and, lax.bitwise_or, lax.bitwise_xor, lax.shift_left, jnp.mod]
+    functions += [lax.shift_right_logical, lambda a, b: [(a ^ b) >> 3 ^ a, (a | b) & b << 2, a & (b | 5) == 4]]
     functions += [jnp.floor_divide, lambda a, b: [~a, -a, a**3, lax.select_n((b % 3).astype("int32"), a, b, -a)]]
 
     def apply(*numbers):
@@ -186,6 +188,98 @@ def test_large_integers_shift_and_neighbours(engine):
         return whole >> count, wide // 7, wide % -7, lax.rem(wide, 5), wide * 3 - count, jnp.nextafter(a + 0.5, b)
 
     check(engine, apply, pairs(WHOLE), rtol=0)
+
+
+def test_single_precision_functions(engine):
+    def apply(wide):
+        x = wide.astype("float32")
+        return jnp.tanh(x), lax.erf_inv(x / 9), lax.erfc(x), jax.nn.gelu(x, approximate=False), x * x / 7 + 1
+
+    check(
+        engine, apply, [np.append(np.linspace(-8.99, 8.99, 999), [np.nan, 0, 1e-9, 9, -9, 40])], rtol=2e-5, atol=1e-37
+    )
+
+
+def test_single_precision_decides_as_in_xla(engine):
+    def apply(wide):
+        tenths = wide.astype("float32") * 0.1
+        return jnp.floor(tenths * 1), (wide.astype("float32") * 0.7).astype(int), tenths <= 1, tenths
+
+    check(engine, apply, [np.arange(200.0)], rtol=0)
+
+
+@pytest.mark.parametrize("shape", [(13, 14, 15), (16, 32, 8), (1, 20, 5), (6, 13, 1)])
+def test_products_in_tiles(engine, shape):
+    def apply(a, b):
+        return (
+            a @ b,
+            b.T @ a.T,
+            a @ b[:, 0],
+            a[0] @ b,
+            jnp.einsum("bij,bjk->bik", jnp.stack([a, -a]), jnp.stack([b, b])),
+        )
+
+    random = np.random.default_rng(0)
+    check(engine, apply, [random.normal(size=shape[:2]), random.normal(size=shape[1:])], atol=1e-13)
+
+
+@pytest.mark.parametrize("size", [2, 17])
+def test_factorisations(engine, size):
+    def apply(a):
+        values, vectors = jnp.linalg.eigh(a)
+        return (
+            values,
+            (vectors * jnp.exp(values / 9)) @ vectors.T,
+            jnp.linalg.qr(a[:, :2]),
+            jnp.linalg.qr(a + jnp.eye(size)),
+        )
+
+    a = np.random.default_rng(0).normal(size=(size, size))
+    check(engine, apply, [a], [np.diag(a[0])], [np.zeros_like(a)], atol=1e-12)
+
+
+def test_dimensions_are_given_with_each_call(engine):
+    def apply(pair, rows, columns):
+        a, scale = pair["a"], pair["scale"]
+        spread = jnp.arange(rows // 2 * columns + rows % 3) * scale
+        return {"sums": [(a.T @ a).sum(), a.mean(), a[-2:].sum(), spread.sum(), jnp.sort(a, 0)[0] @ jnp.cumsum(a[-1])]}
+
+    rows, columns = jax.export.symbolic_shape("rows, columns")
+    shapes = {"a": jax.ShapeDtypeStruct((rows, columns), float), "scale": np.float64(0)}
+    code = translate_named(apply, {"pair": shapes, "rows": rows, "columns": columns})
+    arrays = [np.random.default_rng(0).normal(size=shape) for shape in ((9, 6), (1, 1), (20, 3), (20, 3))]
+    given = [{"pair": {"a": [*a.flat], "scale": 0.5}, "rows": len(a), "columns": len(a.T)} for a in arrays]
+    for a, got in zip(arrays, engine.call_named(code, *given), strict=True):
+        with jax.enable_x64(True):
+            np.testing.assert_allclose(got["sums"], apply({"a": a, "scale": 0.5}, *a.shape)["sums"], rtol=1e-12)
+
+
+def test_a_result_keeps_its_structure_and_types(engine):
+    def apply(x):
+        return {"text": '"</script>\u2028', "no": None, "pair": (x[0], x[1] > 0), "as": [x.astype("uint8"), x]}
+
+    assert engine.call_named(translate_named(apply, {"x": np.zeros(2)}), {"x": [1.5, 2]}) == [
+        {
+            "text": '"</script>\u2028',
+            "no": None,
+            "pair": [1.5, True],
+            "as": [["Uint8Array", 1, 2], ["Float64Array", 1.5, 2]],
+        }
+    ]
+
+
+def test_numpys_random_stream(engine):
+    def drawn(random, alpha):
+        some = random.standard_normal(7), random.random_sample((2, 400)), random.permutation(70)
+        return *some, random.beta(alpha, alpha, 300), random.uniform(-1, 3, 2), random.standard_normal((2, 3))
+
+    calls = [(0, 1), (1, 0.05), (7, 1.01), (2**32 - 1, 4), (3, 1e-4)]
+    code = translate(lambda seed, alpha: drawn(TracedRandomState([seed, 3, 1]), alpha), 0.0, 0.0)
+    for (seed, alpha), got in zip(calls, engine.call(code, *calls), strict=True):
+        for mine, numpys in zip(got, drawn(np.random.RandomState([seed, 3, 1]), alpha), strict=True):
+            np.testing.assert_allclose(mine, numpys.ravel(), rtol=1e-9, atol=1e-200)
+    # No draw copies the generator's state.
+    assert code.count("new Float64Array(624)") <= 2
 
 
 def test_a_long_chain_over_a_large_array(engine):

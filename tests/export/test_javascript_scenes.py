@@ -25,7 +25,8 @@ STEPS, TOLERANCE = 100, 1e-9
 SENSITIVE = TOLERANCE / 100
 
 NAMES = [name for name, optimizer in OPTIMIZERS.items() if "surface" in optimizer.problems]
-if os.environ.get("TALWEG_EVERY_PAIR"):
+EVERY_PAIR = os.environ.get("TALWEG_EVERY_PAIR")
+if EVERY_PAIR:
     PAIRS = list(product(surface_files(), NAMES))
 else:
     PAIRS = list(zip(cycle(surface_files()), NAMES * 2))[: max(len(surface_files()), len(NAMES))]
@@ -59,6 +60,8 @@ def check(engine, given):
         calm = min(np.sum(np.maximum.accumulate(gaps(other.path, run.path)) < SENSITIVE) for other in others)
         fewest = min(fewest, calm)
         assert len(series["x"]) >= calm
+        if calm > STEPS:
+            assert len(series["x"]) == len(run.path) or run.status in ("diverged", "escaped"), run.label
         for name in series.keys() - {"evaluations", "gradient_norm"}:
             assert gaps(series[name][:calm], columns[name][:calm]).max() < TOLERANCE, (run.label, name)
         for name in ("evaluations", "gradient_norm"):
@@ -68,8 +71,13 @@ def check(engine, given):
 
 
 @pytest.mark.parametrize(("surface", "optimizer"), PAIRS)
-def test_paths_and_statuses_match(engine, record_property, surface, optimizer):
-    record_property("points_compared", int(check(engine, {"surface": surface, "runs": [optimizer]})))
+def test_paths_and_statuses_match(engine, surface, optimizer):
+    # At a kink, an estimate of the curvature soon magnifies the last digit.
+    least = 10 if OPTIMIZERS[optimizer].second_order else STEPS + 1
+    compared = check(engine, {"surface": surface, "runs": [optimizer]})
+    if EVERY_PAIR and compared < least:
+        pytest.skip(f"The path is chaotic after {compared} points.")
+    assert compared >= least
 
 
 SCHEDULES = ("step", "exponential", "inverse_time", "cosine", "warmup", "cyclic")

@@ -5,9 +5,11 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from jax.export import is_symbolic_dim
 
 from talweg.export.javascript import operators as op
 from talweg.export.javascript.operators import Operator
+from talweg.export.javascript.sizes import Shape, Size, size_text
 from talweg.export.javascript.statements import Assign, Block, Branch, Buffer, Declare, Loop, Statement, Value, Write
 
 # The operand that leaves the other as it is, and whether it may stand on the left.
@@ -25,6 +27,9 @@ class Builder:
         self.block.statements.append(statement)
 
     def constant(self, number: Any) -> Value:
+        if is_symbolic_dim(number):
+            text = size_text(number)
+            return self._known.setdefault(text, Value(self.root, Operator(text, op.ATOM, ())))
         number = bool(number) if isinstance(number, bool | np.bool_) else float(number)
         # The text tells -0 from 0 and True from 1, and finds NaN again.
         key = repr(number)
@@ -73,7 +78,7 @@ class Builder:
             self.emit(Assign(variable, initial))
         return variable
 
-    def buffer(self, size: int) -> Buffer:
+    def buffer(self, size: Size) -> Buffer:
         buffer = Buffer(self.block, size)
         self.emit(Declare(buffer))
         return buffer
@@ -103,7 +108,7 @@ class Builder:
         self.block = before
 
     @contextmanager
-    def loop(self, count: int | None, carried: Sequence[Value | Buffer] = ()) -> Iterator[Value]:
+    def loop(self, count: Size | None, carried: Sequence[Value | Buffer] = ()) -> Iterator[Value]:
         """Gives the counter. `carried` is all that the body both reads and changes."""
         outer, body = self.block, Block(self.block, repeats=True)
         counter = Value(body)
@@ -124,7 +129,7 @@ class Builder:
             block.open = False
         self.emit(Branch(condition, *blocks))
 
-    def offset(self, shape: Sequence[int], index: Sequence[Value]) -> Value:
+    def offset(self, shape: Shape, index: Sequence[Value]) -> Value:
         """The row-major position of an index."""
         total = self.constant(0)
         for length, place in zip(shape, index, strict=True):
@@ -137,6 +142,8 @@ class Builder:
 
 
 def _shortcut(operator: Operator, operands: tuple[Value, ...]) -> Value | None:
+    if operator in op.NARROW.values() and operands[0].operator is operator:
+        return operands[0]
     if operator is op.SELECT:
         condition, chosen, other = operands
         if condition.constant is not None or chosen is other:

@@ -8,8 +8,9 @@ from talweg.export.javascript import operators as op
 from talweg.export.javascript.builder import Builder
 from talweg.export.javascript.equations import Rule, Site
 from talweg.export.javascript.layout import layer, reshaped
+from talweg.export.javascript.sizes import is_small
 from talweg.export.javascript.statements import Assign, Buffer, Exit, Value
-from talweg.export.javascript.tensor import SMALL, Draft, Index, Tensor, for_each
+from talweg.export.javascript.tensor import Draft, Index, Tensor, for_each
 
 
 class Slots:
@@ -20,7 +21,7 @@ class Slots:
         self.places: list[Value | Buffer] = []
         for aval in avals:
             self.places += (
-                [code.buffer(aval.size)] if aval.size > SMALL else [code.variable() for _ in range(aval.size)]
+                [code.buffer(aval.size)] if not is_small(aval.size) else [code.variable() for _ in range(aval.size)]
             )
 
     def fill(self, arrays: Sequence[Tensor]) -> list[Value | Buffer]:
@@ -37,7 +38,7 @@ class Slots:
         places: Any = iter(self.places)
         return [
             Tensor.in_buffer(self._code, aval.shape, aval.dtype, next(places))
-            if aval.size > SMALL
+            if not is_small(aval.size)
             else Tensor.of_scalars(self._code, aval.shape, aval.dtype, [next(places) for _ in range(aval.size)])
             for aval in self._avals
         ]
@@ -46,7 +47,7 @@ class Slots:
 def _parts(arrays: Sequence[Tensor]) -> list[Value | Buffer]:
     parts: list[Value | Buffer] = []
     for array in arrays:
-        parts += [array.buffered()] if array.size > SMALL else array.elements()
+        parts += [array.buffered()] if not is_small(array.size) else array.elements()
     return parts
 
 
@@ -118,7 +119,7 @@ def _scan(site: Site, *operands: Tensor) -> list[Tensor]:
     carried = sum(outer.ndim == inner.ndim for outer, inner in zip(site.avals, body.out_avals, strict=True))
     slots = Slots(code, site.avals[:carried])
     slots.fill(operands[unscanned - carried : unscanned])
-    stacks = [Draft(code, aval.shape, aval.dtype, writes=SMALL + 1) for aval in site.avals[carried:]]
+    stacks = [Draft(code, aval.shape, aval.dtype, None) for aval in site.avals[carried:]]
     with code.loop(length, slots.places) as counter:
         place = code.apply(op.SUB, length - 1, counter) if site.params["reverse"] else counter
         layers = [layer(array, 0, place) for array in operands[unscanned:]]
@@ -129,4 +130,10 @@ def _scan(site: Site, *operands: Tensor) -> list[Tensor]:
     return slots.read() + [stack.finished() for stack in stacks]
 
 
-RULES: dict[str, Rule] = {"cond": _cond, "while": _while, "scan": _scan}
+def _platform_index(site: Site) -> Tensor:
+    """Where JAX has a branch for each platform, the processor's."""
+    suits = [names is None or "cpu" in names for names in site.params["platforms"]]
+    return site.result(lambda _: site.code.constant(suits.index(True)))
+
+
+RULES: dict[str, Rule] = {"cond": _cond, "platform_index": _platform_index, "while": _while, "scan": _scan}

@@ -1,4 +1,8 @@
-"""Primitives that work on each element alone, with XLA's answers at the edges."""
+"""Primitives that work on each element alone, with XLA's answers at the edges.
+
+Single-precision arithmetic is done in doubles, which is quicker and no less exact. A value is rounded only where
+that can decide something: when it is compared, made whole, converted or given back.
+"""
 
 from collections.abc import Callable, Mapping
 from functools import partial, reduce
@@ -34,11 +38,17 @@ class Scalar(NamedTuple):
         return self.dtype.kind == "b"
 
     def narrowed(self, value: Value) -> Value:
-        narrow = _NARROW.get(self.dtype)
-        return self(narrow, value) if narrow else value
+        return self(_NARROW[self.dtype], value) if self.whole else value
 
 
 _NARROW = {np.dtype(name): operator for name, operator in op.NARROW.items()}
+
+
+_DECIDING = {"lt", "le", "gt", "ge", "eq", "ne", "floor", "ceil", "round", "rem", "is_finite", "convert_element_type"}
+
+
+def rounded(code: Builder, value: Value, dtype: Any) -> Value:
+    return code.apply(_NARROW[dtype], value) if dtype == np.float32 else value
 
 
 def _direct(operator: op.Operator, do: Scalar, *operands: Value) -> Value:
@@ -97,7 +107,7 @@ def converted(do: Scalar, a: Value) -> Value:
     if do.whole and do.source.kind == "f":
         limits = np.iinfo(do.dtype)
         a = do(op.SELECT, do(op.EQ, a, a), do(op.TRUNC, do.code.clamp(a, limits.min, limits.max)), 0)
-    return do.narrowed(a)
+    return rounded(do.code, do.narrowed(a), do.dtype)
 
 
 def _select_n(do: Scalar, which: Value, *cases: Value) -> Value:
@@ -109,12 +119,24 @@ def _select_n(do: Scalar, which: Value, *cases: Value) -> Value:
 
 
 def _bitwise(name: str, logical: op.Operator, do: Scalar, a: Value, b: Value) -> Value:
-    return do(logical if do.logical else op.BITWISE[name], a, b)
+    return do(logical, a, b) if do.logical else _direct(op.BITWISE[name][do.dtype.itemsize > 4], do, a, b)
 
 
 def _shift_left(do: Scalar, a: Value, count: Value) -> Value:
-    shifted = do.narrowed(do(op.MUL, a, do(op.POW, 2, count)))
-    return do(op.SELECT, do(op.AND, do(op.LE, 0, count), do(op.LT, count, 8 * do.dtype.itemsize)), shifted, 0)
+    is_long = do.dtype.itemsize > 4
+    return _shifted(do, do(op.MUL, a, do(op.POW, 2, count)) if is_long else do(op.SHIFT_LEFT, a, count), count)
+
+
+def _shift_right_logical(do: Scalar, a: Value, count: Value) -> Value:
+    if do.dtype.itemsize > 4:
+        return _shifted(do, _shift_right(do, a, count), count)
+    unsigned = a if do.dtype.kind == "u" else do(_NARROW[np.dtype(f"u{do.dtype.itemsize}")], a)
+    return _shifted(do, do(op.SHIFT_RIGHT, unsigned, count), count)
+
+
+def _shifted(do: Scalar, bits: Value, count: Value) -> Value:
+    within = do(op.AND, do(op.LE, 0, count), do(op.LT, count, 8 * do.dtype.itemsize))
+    return do(op.SELECT, within, do.narrowed(bits), 0)
 
 
 def _shift_right(do: Scalar, a: Value, count: Value) -> Value:
@@ -144,6 +166,7 @@ SCALAR_RULES: dict[str, Callable[..., Value]] = {
     "convert_element_type": converted,
     "select_n": _select_n,
     "shift_left": _shift_left,
+    "shift_right_logical": _shift_right_logical,
     "shift_right_arithmetic": _shift_right,
     "lt_to": partial(_total_order, True),
     "le_to": partial(_total_order, False),
@@ -154,21 +177,27 @@ SCALAR_RULES: dict[str, Callable[..., Value]] = {
     "not": lambda do, a: do(op.NOT, a) if do.logical else do.narrowed(do(op.SUB, -1, a)),
     "clamp": lambda do, low, a, high: do.code.clamp(a, low, high),
     "square": lambda do, a: _mul(do, a, a),
-    "rsqrt": lambda do, a: do.narrowed(do(op.DIV, 1, do(op.SQRT, a))),
-    "exp2": lambda do, a: do.narrowed(do(op.POW, 2, a)),
+    "rsqrt": lambda do, a: do(op.DIV, 1, do(op.SQRT, a)),
+    "exp2": lambda do, a: do(op.POW, 2, a),
     "one_minus_square": lambda do, a: _mul(do, do(op.ADD, 1, a), do(op.SUB, 1, a)),
-    "logistic": lambda do, a: do.narrowed(do(op.DIV, 1, do(op.ADD, 1, do(op.EXP, do(op.NEG, a))))),
+    "logistic": lambda do, a: do(op.DIV, 1, do(op.ADD, 1, do(op.EXP, do(op.NEG, a)))),
 }
 
 
 def _mapped(site: Site, *operands: Tensor) -> Tensor:
     rule, zero = SCALAR_RULES[site.primitive], site.code.constant(0)
     do = Scalar(site.code, operands[-1].dtype, site.avals[0].dtype, site.params)
+    if do.dtype == np.float32 and site.primitive in op.SINGLE:
+        rule = partial(_direct, op.SINGLE[site.primitive])
 
     def element(index: Index) -> Value:
         # An operand may be a scalar, or have length one along an axis.
         places = (tuple(zero if n == 1 else i for n, i in zip(each.shape, index, strict=False)) for each in operands)
-        return rule(do, *[each.at(place) for each, place in zip(operands, places, strict=True)])
+        values = [each.at(place) for each, place in zip(operands, places, strict=True)]
+        # Rounding changes no sign.
+        if site.primitive in _DECIDING and zero not in values:
+            values = [rounded(site.code, value, do.source) for value in values]
+        return rule(do, *values)
 
     return site.result(element)
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import jax
 import numpy as np
+from jax.core import min_dim
 from jax.extend.core import Literal, jaxprs_in_params
 
 from talweg.export.javascript.builder import Builder
@@ -104,14 +105,15 @@ def planned(
         chain = chain + 1 if loop else 1
         for name in equation.inputs:
             other, longest = readers.get(name, (reader, 0))
-            repeated = _size(name) < _size(output) and equation.primitive != "concatenate"
+            repeated = _is_smaller(name, output) and equation.primitive != "concatenate"
             fuses = other is reader and not repeated and chain < _LONGEST_CHAIN
             readers[name] = (reader if fuses else None, max(chain, longest))
     return needed[::-1], {name for name, (loop, _) in readers.items() if loop}
 
 
-def _size(name: Name) -> int:
-    return getattr(name.aval, "size", 0)
+def _is_smaller(name: Name, other: Name) -> bool:
+    size, other_size = (getattr(each.aval, "size", 0) for each in (name, other))
+    return min_dim(size, other_size) != other_size
 
 
 def as_array(name: Name) -> np.ndarray:

@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from talweg.errors import SceneError
-from talweg.export.javascript import control, elementwise, indexing, layout, reductions
+from talweg.export.javascript import control, elementwise, indexing, layout, linear_algebra, products, reductions
 from talweg.export.javascript.builder import Builder
 from talweg.export.javascript.equations import Equation, Name, Site, as_array, inlined, planned
 from talweg.export.javascript.operators import NARROW
-from talweg.export.javascript.tensor import SMALL, Tensor
+from talweg.export.javascript.sizes import is_small
+from talweg.export.javascript.tensor import Tensor
 
 _RULES = elementwise.RULES | layout.RULES | indexing.RULES | reductions.RULES | control.RULES
+_RULES |= products.RULES | linear_algebra.RULES
 _TYPES = {np.dtype(name) for name in ("float64", "bool", *NARROW)}
 
 
@@ -35,7 +37,7 @@ def evaluate(code: Builder, jaxpr: Any, arguments: Sequence[Tensor]) -> list[Ten
         site = Site(code, equation.primitive, equation.params, avals, partial(evaluate, code))
         made = _RULES[equation.primitive](site, *map(read, equation.inputs))
         for name, tensor in zip(equation.outputs, made if isinstance(made, list) else [made], strict=True):
-            tensors[name] = tensor if name in fused and tensor.size > SMALL else tensor.held()
+            tensors[name] = tensor if name in fused and not is_small(tensor.size) else tensor.held()
     return [read(name) for name in results]
 
 

@@ -1,13 +1,15 @@
 """Primitives that rearrange elements in a way that is known while tracing."""
 
-import math
 from collections.abc import Sequence
 from itertools import accumulate
 
+from jax.core import max_dim, min_dim
+
 from talweg.export.javascript import operators as op
 from talweg.export.javascript.equations import Rule, Site
+from talweg.export.javascript.sizes import Shape
 from talweg.export.javascript.statements import Value
-from talweg.export.javascript.tensor import Draft, Index, Shape, Tensor, for_each
+from talweg.export.javascript.tensor import Draft, Index, Tensor, for_each
 
 
 def reshaped(array: Tensor, shape: Shape) -> Tensor:
@@ -22,10 +24,11 @@ def reshaped(array: Tensor, shape: Shape) -> Tensor:
         return [code.constant(0) if length == 1 else next(places) for length in array.shape]
 
     def by_offset(index: Index) -> list[Value]:
-        offset = code.offset(shape, index)
-        strides = (math.prod(array.shape[axis + 1 :]) for axis in range(len(array.shape)))
-        wholes = (code.apply(op.NARROW["int32"], code.apply(op.DIV, offset, stride)) for stride in strides)
-        return [code.apply(op.REM, whole, length) for whole, length in zip(wholes, array.shape, strict=True)]
+        rest, places = code.offset(shape, index), []
+        for length in reversed(array.shape[1:]):
+            places.append(code.apply(op.REM, rest, length))
+            rest = code.apply(op.NARROW["int32"], code.apply(op.DIV, rest, length))
+        return [rest, *reversed(places)]
 
     same_axes = [n for n in shape if n != 1] == [n for n in array.shape if n != 1]
     return array.view(shape, without_units if same_axes else by_offset)
@@ -109,8 +112,8 @@ def _tile(site: Site, array: Tensor) -> Tensor:
 def _pad(site: Site, array: Tensor, filler: Tensor) -> Tensor:
     code, shape, config = site.code, site.avals[0].shape, site.params["padding_config"]
     # Negative padding crops, so pad first and then take a window.
-    lows = [max(low, 0) for low, _, _ in config]
-    full = tuple(n - min(low, 0) - min(high, 0) for n, (low, high, _) in zip(shape, config, strict=True))
+    lows = [max_dim(low, 0) for low, _, _ in config]
+    full = tuple(n - min_dim(low, 0) - min_dim(high, 0) for n, (low, high, _) in zip(shape, config, strict=True))
     draft = Draft(code, full, array.dtype, array.size, filler.view(full, lambda _: ()))
 
     def write(index: Index) -> None:
@@ -118,7 +121,7 @@ def _pad(site: Site, array: Tensor, filler: Tensor) -> Tensor:
         draft.set([code.apply(op.ADD, *pair) for pair in zip(lows, spread, strict=True)], array.at(index))
 
     for_each(code, array.shape, write)
-    return window(draft.finished(), shape, [max(-low, 0) for low, _, _ in config])
+    return window(draft.finished(), shape, [max_dim(-low, 0) for low, _, _ in config])
 
 
 def _iota(site: Site) -> Tensor:
@@ -141,6 +144,7 @@ RULES: dict[str, Rule] = {
     "tile": _tile,
     "pad": _pad,
     "iota": _iota,
+    "dim_as_value": lambda site: site.result(lambda _: site.code.constant(site.params["dim"])),
     "empty": lambda site: site.result(lambda _: site.code.constant(site.avals[0].dtype.type(0))),
     **dict.fromkeys(("device_put", "optimization_barrier"), lambda site, *arrays: list(arrays)),
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import and_, or_, xor
 from typing import Any
 
 import numpy as np
@@ -79,7 +80,20 @@ DIRECT = {
     "nextafter": call("$next", np.nextafter, 2),
 }
 
-BITWISE = {
-    name: Operator(f"Number(BigInt({{}}){symbol}BigInt({{}}))", ATOM, (0, 0))
-    for name, symbol in (("and", "&"), ("or", "|"), ("xor", "^"))
-}
+# Those that are quicker where single precision is enough.
+SINGLE = {"tanh": call("$tanh", np.tanh), "erf_inv": call("$giles"), "erfc": call("$tail")}
+
+
+def _on_bits(symbol: str, precedence: int, fold: Callable[[int, int], int]) -> tuple[Operator, Operator]:
+    def folded(a: float, b: float) -> int:
+        return fold(int(a), int(b))
+
+    return _infix(symbol, precedence, folded), Operator(
+        f"Number(BigInt({{}}){symbol}BigInt({{}}))", ATOM, (0, 0), folded
+    )
+
+
+# For integers of up to 32 bits, and for longer ones.
+BITWISE = {"and": _on_bits("&", 7, and_), "or": _on_bits("|", 5, or_), "xor": _on_bits("^", 6, xor)}
+SHIFT_LEFT = _infix("<<", 10, lambda a, count: int(a) << int(count) % 32 & 2**32 - 1)
+SHIFT_RIGHT = _infix(">>>", 10, lambda a, count: int(a) % 2**32 >> int(count) % 32)

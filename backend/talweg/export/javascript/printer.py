@@ -1,14 +1,21 @@
-"""Writes statements as compact JavaScript."""
+"""Writes statements as compact JavaScript.
+
+Each nest of loops over buffers becomes a function of its own, a kernel. JavaScript engines optimise small
+functions within milliseconds, and very large ones late or never.
+"""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from string import ascii_letters
+
+from jax.export import is_symbolic_dim
 
 from talweg.export.javascript.dead_code import prune
 from talweg.export.javascript.operators import ATOM, PRODUCT, SAME, SUM
 from talweg.export.javascript.runtime import helpers_for
+from talweg.export.javascript.sizes import size_text
 from talweg.export.javascript.statements import (
     Assign,
     Block,
@@ -20,12 +27,15 @@ from talweg.export.javascript.statements import (
     Statement,
     Value,
     Write,
+    blocks_in,
     reads,
 )
 from talweg.export.javascript.storage import shared_buffers
 
 # Longer expressions get a name, which keeps nesting within any parser's reach.
 _LONGEST_EXPRESSION = 400
+# The name of a value or an argument.
+_LOCAL = re.compile(r"[A-Za-z_]\d*")
 
 
 def _literal(number: float) -> tuple[str, int]:
@@ -40,12 +50,35 @@ def _literal(number: float) -> tuple[str, int]:
     return text, PRODUCT if math.isinf(number) else ATOM
 
 
+def _within(statement: Statement) -> Iterator[Statement]:
+    yield statement
+    for block in blocks_in(statement):
+        for inner in block.statements:
+            yield from _within(inner)
+
+
+def _captured(loop: Loop) -> list[Value | Buffer] | None:
+    """What a loop reads from around it, or None if it sets a variable there."""
+    statements = list(_within(loop))
+    own = {
+        each.target if isinstance(each, Declare) else each.counter if isinstance(each, Loop) else each
+        for each in statements
+    }
+    if any(
+        isinstance(each, Assign) and isinstance(each.target, Value) and each.target not in own for each in statements
+    ):
+        return None
+    return [operand for each in statements for operand in reads(each) if operand not in own]
+
+
 class _Printer:
     def __init__(self, uses: Counter[Value | Buffer], homes: dict[Buffer, Buffer], inputs: Sequence[Buffer]) -> None:
         self._uses, self._homes = uses, homes
         self._texts: dict[Value | Buffer, tuple[str, int]] = {each: (f"_{n}", ATOM) for n, each in enumerate(inputs)}
         self._names_in_scope = 0
-        self.allocations: list[str] = []
+        # What is made once, and the buffers that are made again whenever a dimension changes.
+        self.constants: list[str] = []
+        self.resized: dict[str, str] = {}
 
     def text(self, operand: Value | Buffer, needs: int = 0) -> str:
         if isinstance(operand, Buffer):
@@ -57,13 +90,21 @@ class _Printer:
 
     def _introduce(self, operand: Value | Buffer) -> tuple[str, int]:
         if isinstance(operand, Value):
+            if operand.operator:
+                return operand.operator.template, ATOM
             assert operand.constant is not None
             return _literal(operand.constant)
-        name, contents = f"${len(self.allocations)}", str(operand.size)
+        contents = size_text(operand.size)
+        if is_symbolic_dim(operand.size):
+            self.resized[name := f"$${len(self.resized)}"] = f"new Float64Array({contents})"
+            return name, ATOM
         if operand.table is not None:
             contents = f"[{','.join(_literal(number)[0] for number in operand.table.tolist())}]"
-        self.allocations.append(f"{name}=new Float64Array({contents})")
-        return name, ATOM
+        return self._constant(f"new Float64Array({contents})"), ATOM
+
+    def _constant(self, text: str) -> str:
+        self.constants.append(f"{(name := f'${len(self.constants)}')}={text}")
+        return name
 
     def _name(self, value: Value) -> str:
         turn, letter = divmod(self._names_in_scope, len(ascii_letters))
@@ -71,13 +112,14 @@ class _Printer:
         self._texts[value] = (f"{ascii_letters[letter]}{turn or ''}", ATOM)
         return self._texts[value][0]
 
-    def block(self, block: Block) -> str:
+    def block(self, block: Block, in_kernel: bool = False) -> str:
         outer_names = self._names_in_scope
         read_here = {operand for statement in block.statements for operand in reads(statement)}
+        loops = sum(isinstance(statement, Loop | Branch) for statement in block.statements)
         lines: list[str] = []
         declaring = False
         for statement in block.statements:
-            if line := self._statement(statement, read_here):
+            if line := self._statement(statement, read_here, in_kernel and loops == 1):
                 declares = line.startswith("let ")
                 if declares and declaring:
                     lines[-1] = lines[-1].removesuffix(";")
@@ -91,7 +133,7 @@ class _Printer:
         operator, source = value.operator, value.operands[0]
         assert operator is not None
         # A snapshot of a named value needs no name of its own: only variables change.
-        if operator is SAME and isinstance(source, Value) and source.operator and self._uses[source] > 1:
+        if operator is SAME and isinstance(source, Value) and source.operands and self._uses[source] > 1:
             self._texts[value] = self._texts[source]
             return ""
         text = operator.template.format(*map(self.text, value.operands, operator.needs))
@@ -100,7 +142,17 @@ class _Printer:
             return ""
         return f"let {self._name(value)}={text};"
 
-    def _statement(self, statement: Statement, read_here: set[Value | Buffer]) -> str:
+    def _counted(self, loop: Loop, counter: Value, in_kernel: bool) -> str:
+        captured = None if in_kernel else _captured(loop)
+        name, body = self._name(counter), self.block(loop.body, in_kernel or captured is not None)
+        self._names_in_scope -= 1
+        text = f"for(let {name}=0;{name}<{size_text(loop.count)};{name}++){{{body}}}"
+        if captured is None:
+            return text
+        local = ",".join(name for name in dict.fromkeys(map(self.text, captured)) if _LOCAL.fullmatch(name))
+        return f"{self._constant(f'({local})=>{{{text}}}')}({local});"
+
+    def _statement(self, statement: Statement, read_here: set[Value | Buffer], in_kernel: bool) -> str:
         match statement:
             case Value():
                 return self._value(statement, statement in read_here)
@@ -117,9 +169,7 @@ class _Printer:
                 condition = self.text(statement.condition)
                 return f"if({condition}){{{self.block(statement.then)}}}else{{{self.block(statement.otherwise)}}}"
             case Loop(counter=Value() as counter):
-                name, body = self._name(counter), self.block(statement.body)
-                self._names_in_scope -= 1
-                return f"for(let {name}=0;{name}<{statement.count};{name}++){{{body}}}"
+                return self._counted(statement, counter, in_kernel)
             case Loop():
                 return f"for(;;){{{self.block(statement.body)}}}"
             case Exit():
@@ -127,12 +177,18 @@ class _Printer:
         return ""
 
 
-def printed(root: Block, inputs: Sequence[Buffer], outputs: Sequence[Buffer]) -> str:
-    """A function of the inputs, inside one that allocates its buffers once."""
+def printed(root: Block, inputs: Sequence[Buffer], outputs: Sequence[Buffer], dimensions: Sequence[str]) -> str:
+    """A function of the inputs and then the dimensions, inside one that allocates its buffers once."""
     uses = prune(root, outputs)
     printer = _Printer(uses, shared_buffers(root, outputs), inputs)
     body = printer.block(root)
-    results = ",".join(f"{printer.text(output)}.slice()" for output in outputs)
-    shared = ",".join(helpers_for(body) + printer.allocations)
-    parameters = ",".join(map(printer.text, inputs))
-    return f"(()=>{{{f'const {shared};' if shared else ''}return({parameters})=>{{{body}return[{results}]}}}})()"
+    body += f"return[{','.join(f'{printer.text(output)}.slice()' for output in outputs)}]"
+    lengths = {size_text(name): f"_{name}" for name in dimensions}
+    variables = {name: f"{given}|0" for name, given in lengths.items()} | printer.resized
+    if lengths:
+        changed = "||".join(f"{name}!=={given}" for name, given in lengths.items())
+        body = f"if({changed}){{{';'.join(map('='.join, variables.items()))}}}{body}"
+    shared = ",".join(helpers_for(body + "".join(printer.constants)) + printer.constants)
+    declared = (f"const {shared};" if shared else "") + (f"let {','.join(variables)};" if variables else "")
+    parameters = ",".join([*map(printer.text, inputs), *lengths.values()])
+    return f"(()=>{{{declared}return({parameters})=>{{{body}}}}})()"

@@ -5,20 +5,22 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
+from jax.core import max_dim
 
 from talweg.export.javascript import operators as op
 from talweg.export.javascript.builder import Builder
-from talweg.export.javascript.elementwise import SCALAR_RULES, Scalar, converted
+from talweg.export.javascript.elementwise import SCALAR_RULES, Scalar
 from talweg.export.javascript.equations import Rule, Site
 from talweg.export.javascript.layout import window
+from talweg.export.javascript.sizes import Shape, is_small
 from talweg.export.javascript.statements import Value, Write
-from talweg.export.javascript.tensor import SMALL, Draft, Index, Shape, Tensor, for_each, indices
+from talweg.export.javascript.tensor import Draft, Index, Tensor, for_each, indices
 
 
-def _fold(
+def fold(
     code: Builder, shape: Shape, totals: list[Value], step: Callable[[list[Value], Index], list[Value]]
 ) -> list[Value]:
-    if math.prod(shape) <= SMALL:
+    if is_small(math.prod(shape)):
         for index in indices(code, shape):
             totals = step(totals, index)
         return totals
@@ -27,18 +29,18 @@ def _fold(
     return running
 
 
-def _merged(kept: Sequence[Value], axes: Sequence[int], along: Sequence[Value]) -> Index:
+def merged(kept: Sequence[Value], axes: Sequence[int], along: Sequence[Value]) -> Index:
     """The index that has `along` at `axes`, and `kept` elsewhere."""
     placed, rest = dict(zip(axes, along, strict=True)), iter(kept)
     return tuple(placed.get(axis) or next(rest) for axis in range(len(kept) + len(axes)))
 
 
-def _combiner(site: Site, name: str) -> Callable[[Value, Value], Value]:
+def combiner(site: Site, name: str) -> Callable[[Value, Value], Value]:
     dtype = site.avals[0].dtype
     return partial(SCALAR_RULES[name], Scalar(site.code, dtype, dtype, {}))
 
 
-def _neutral(site: Site, name: str) -> Value:
+def neutral(site: Site, name: str) -> Value:
     dtype = site.avals[0].dtype
     if dtype.kind == "b":
         return site.code.constant(name in ("mul", "min", "and"))
@@ -47,14 +49,14 @@ def _neutral(site: Site, name: str) -> Value:
 
 
 def _reduce(name: str, site: Site, array: Tensor) -> Tensor:
-    axes, combine = site.params["axes"], _combiner(site, name)
+    axes, combine = site.params["axes"], combiner(site, name)
     shape = tuple(array.shape[axis] for axis in axes)
 
     def element(index: Index) -> Value:
         def step(totals: list[Value], along: Index) -> list[Value]:
-            return [combine(totals[0], array.at(_merged(index, axes, along)))]
+            return [combine(totals[0], array.at(merged(index, axes, along)))]
 
-        return _fold(site.code, shape, [_neutral(site, name)], step)[0]
+        return fold(site.code, shape, [neutral(site, name)], step)[0]
 
     return site.result(element)
 
@@ -64,39 +66,20 @@ def _arg_extreme(site: Site, array: Tensor) -> Tensor:
 
     def element(index: Index) -> Value:
         def step(best: list[Value], along: Index) -> list[Value]:
-            old, new = best[0], array.at(_merged(index, axes, along))
+            old, new = best[0], array.at(merged(index, axes, along))
             no_better = code.apply(op.LE, *((old, new) if site.primitive == "argmin" else (new, old)))
             # The first NaN wins.
             stays = code.apply(op.OR, no_better, code.apply(op.NE, old, old))
             return [code.apply(op.SELECT, stays, *pair) for pair in zip(best, (new, *along), strict=True)]
 
         zero = code.constant(0)
-        return _fold(code, (array.shape[axes[0]],), [array.at(_merged(index, axes, [zero])), zero], step)[1]
-
-    return site.result(element)
-
-
-def _dot_general(site: Site, left: Tensor, right: Tensor) -> Tensor:
-    code, (summed, batched) = site.code, site.params["dimension_numbers"]
-    add, multiply = _combiner(site, "add"), _combiner(site, "mul")
-    first, second = len(batched[0]), len(left.shape) - len(summed[0])
-
-    def element(index: Index) -> Value:
-        def factor(side: int, array: Tensor, kept: Index, along: Index) -> Value:
-            value = array.at(_merged(kept, (*batched[side], *summed[side]), index[:first] + along))
-            return converted(Scalar(code, array.dtype, site.avals[0].dtype, {}), value)
-
-        def step(totals: list[Value], along: Index) -> list[Value]:
-            factors = factor(0, left, index[first:second], along), factor(1, right, index[second:], along)
-            return [add(totals[0], multiply(*factors))]
-
-        return _fold(code, tuple(left.shape[axis] for axis in summed[0]), [_neutral(site, "add")], step)[0]
+        return fold(code, (array.shape[axes[0]],), [array.at(merged(index, axes, [zero])), zero], step)[1]
 
     return site.result(element)
 
 
 def _cumulative(name: str, site: Site, array: Tensor) -> Tensor:
-    code, axis, combine = site.code, site.params["axis"], _combiner(site, name)
+    code, axis, combine = site.code, site.params["axis"], combiner(site, name)
     length, draft = array.shape[axis], Draft(code, array.shape, array.dtype, array.size, array)
 
     def step(index: Index) -> None:
@@ -106,7 +89,7 @@ def _cumulative(name: str, site: Site, array: Tensor) -> Tensor:
         before, here = (_replaced(index, axis, place) for place in places)
         draft.set(here, combine(draft.get(before), draft.get(here)))
 
-    for_each(code, (*array.shape[:axis], max(length - 1, 0), *array.shape[axis + 1 :]), step)
+    for_each(code, (*array.shape[:axis], max_dim(length - 1, 0), *array.shape[axis + 1 :]), step)
     return draft.finished()
 
 
@@ -154,7 +137,6 @@ RULES: dict[str, Rule] = {
     **{f"cum{name}": partial(_cumulative, how) for name, how in _COMBINED_BY.items()},
     "argmin": _arg_extreme,
     "argmax": _arg_extreme,
-    "dot_general": _dot_general,
     "sort": _sort,
     "top_k": _top_k,
 }

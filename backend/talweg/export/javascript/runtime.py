@@ -19,6 +19,23 @@ _HELPERS = {
     "$probit": """y=>{let a=Math.abs(y),x=Math.sqrt(-Math.log1p(-a*a));if(!(a<1))return a==1?y/0:NaN;
         for(let k=0;k<8;k++){let e=$erfc(x);
         x+=(a<.5?a-$erf(x):e*Math.log(e/(1-a)))*Math.exp(x*x)/1.1283791670955126}return Math.sign(y)*x}""",
+    # Giles (2010), "Approximating the erfinv function", in single precision.
+    "$giles": """x=>{let w=-Math.log((1-x)*(1+x));if(w<5){w-=2.5;
+        return x*(1.50140941+w*(.246640727+w*(-.00417768164+w*(-.00125372503+w*(.00021858087+w*(-4.39150654e-6
+        +w*(-3.5233877e-6+w*(3.43273939e-7+w*2.81022636e-8))))))))}if(w==1/0)return x*w;w=Math.sqrt(w)-3;
+        return x*(2.83297682+w*(1.00167406+w*(.00943887047+w*(-.0076224613+w*(.00573950773+w*(-.00367342844
+        +w*(.00134934322+w*(.000100950558-w*.000200214257))))))))}""",
+    # erfc in single precision: the exponent is a polynomial fit in 1 / (1 + |x| / 2).
+    "$tail": """x=>{let t=1/(1+Math.abs(x)/2),e=t*Math.exp(-x*x-1.2655546476+t*(1.0012675552
+        +t*(.3587549929+t*(.2012546217+t*(-.6227346045+t*(1.4532911727+t*(-3.2089521948
+        +t*(3.8752683156+t*(-2.5451614786+t*(.8788350266+t*(-.1262687535)))))))))));return x<0?2-e:e}""",
+    # XLA's rational function for single precision, which is five times as fast as `Math.tanh`.
+    "$tanh": """x=>{let s=x*x;return s>63.981?x>0?1:-1:x*(.00489352455891786+s*(.000637261928875436
+        +s*(1.48572235717979e-5+s*(5.12229709037114e-8+s*(-8.60467152213735e-11+s*(2.00018790482477e-13
+        -s*2.76076847742355e-16))))))/(.00489352518554385+s*(.002268434632439+s*(.000118534705686654
+        +s*1.19825839466702e-6)))}""",
+    "$quotient": "(a,b)=>Math.floor(a/b)",
+    "$modulo": "(a,b)=>a-b*Math.floor(a/b)",
     # Stirling's series, after reflection and recurrence.
     "$lgamma": """x=>{if(Math.abs(x)==1/0)return 1/0;
         if(x<0)return Math.log(Math.PI/Math.abs(Math.sin(Math.PI*(x-Math.round(x)))))-$lgamma(1-x);
@@ -29,9 +46,10 @@ _HELPERS = {
         let s=0;for(;x<15;x++)s+=1/x;let r=1/(x*x);
         return Math.log(x)-s-.5/x-r*(1/12-r*(1/120-r*(1/252-r*(1/240-r/132))))}""",
     # Puts in `p` the stable order of the `n` keys that lie `d` apart from `o`. NaN comes last.
-    "$order": """(p,o,n,d,...keys)=>{let l=Array.from({length:n},(_,i)=>o+i*d);
-        l.sort((i,j)=>{for(let k of keys){let c=k[i]-k[j]||(k[i]!=k[i])-(k[j]!=k[j]);if(c)return c}return 0});
-        l.forEach((v,i)=>p[o+i*d]=(v-o)/d)}""",
+    "$order": """(p,o,n,d,...keys)=>{let l=[],[f]=keys;for(let i=0;i<n;i++)l.push(o+i*d);
+        l.sort((i,j)=>{if(f[i]<f[j])return -1;if(f[i]>f[j])return 1;
+        for(let k of keys){let c=k[i]-k[j]||(k[i]!=k[i])-(k[j]!=k[j]);if(c)return c}return 0});
+        for(let i=0;i<n;i++)p[o+i*d]=(l[i]-o)/d}""",
 }
 
 

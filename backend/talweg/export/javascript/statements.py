@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from talweg.export.javascript.operators import Operator
+from talweg.export.javascript.sizes import Size
 
 
 @dataclass(eq=False, slots=True)
@@ -33,7 +34,7 @@ class Buffer:
     """A Float64Array."""
 
     block: Block
-    size: int
+    size: Size
     # An argument or a table, which is never written.
     given: bool = False
     table: np.ndarray | None = None
@@ -76,7 +77,7 @@ class Loop:
 
     body: Block
     counter: Value | None = None
-    count: int = 0
+    count: Size = 0
 
 
 @dataclass(eq=False, slots=True)

@@ -8,21 +8,20 @@ import numpy as np
 
 from talweg.export.javascript import operators as op
 from talweg.export.javascript.builder import Builder
+from talweg.export.javascript.sizes import Shape, Size, is_small
 from talweg.export.javascript.statements import Assign, Buffer, Value, Write
 
-Shape = tuple[int, ...]
 Index = tuple[Value, ...]
 Element = Callable[[Index], Value]
-
-# Arrays up to this size are held in local variables, and loops up to this length are unrolled.
-SMALL = 12
 
 
 def indices(code: Builder, shape: Shape) -> list[Index]:
     return [tuple(map(code.constant, index)) for index in np.ndindex(shape)] if shape else [()]
 
 
-def for_each(code: Builder, shape: Shape, visit: Callable[[Index], object], carried: Sequence[Value] = ()) -> None:
+def for_each(
+    code: Builder, shape: Shape, visit: Callable[[Index], object], carried: Sequence[Value] = (), unrolls: bool = True
+) -> None:
     """Visit each index in row-major order: unrolled if there are few, else in loops."""
 
     def nest(index: Index) -> None:
@@ -34,11 +33,11 @@ def for_each(code: Builder, shape: Shape, visit: Callable[[Index], object], carr
             with code.loop(shape[len(index)], carried) as counter:
                 nest((*index, counter))
 
-    if math.prod(shape) > SMALL:
-        nest(())
-    else:
+    if unrolls and is_small(math.prod(shape)):
         for index in indices(code, shape):
             visit(index)
+    else:
+        nest(())
 
 
 def _typed(code: Builder, number: Value, dtype: Any) -> Value:
@@ -93,7 +92,7 @@ class Tensor:
 
     @classmethod
     def of_array(cls, code: Builder, array: np.ndarray) -> "Tensor":
-        if array.size > SMALL:
+        if not is_small(array.size):
             return cls.in_buffer(code, array.shape, array.dtype, code.table(array))
         return cls.of_scalars(code, array.shape, array.dtype, [code.constant(each) for each in array.flat])
 
@@ -104,7 +103,7 @@ class Tensor:
         code = self.code
         if self.buffer:
             code.emit(Assign(buffer, self.buffer))
-        elif self.size > SMALL and self.cheap and (uniform := self._uniform()):
+        elif not is_small(self.size) and self.cheap and (uniform := self._uniform()):
             code.emit(Write("{}.fill({})", buffer, (uniform,)))
         else:
             for_each(code, self.shape, lambda at: code.store(buffer, code.offset(self.shape, at), self.at(at)))
@@ -125,7 +124,7 @@ class Tensor:
 
     def held(self) -> "Tensor":
         """The same array, with each element computed once and now."""
-        if self.size <= SMALL:
+        if is_small(self.size):
             return self if self.scalars else Tensor.of_scalars(self.code, self.shape, self.dtype, self.elements())
         return self if self.cheap else Tensor.in_buffer(self.code, self.shape, self.dtype, self.copied())
 
@@ -137,13 +136,15 @@ class Tensor:
 
 
 class Draft:
-    """An array that is written piece by piece, by `for_each` loops of at most `writes` turns."""
+    """An array that is written piece by piece, by `for_each` loops of at most `writes` turns, or of any."""
 
-    def __init__(self, code: Builder, shape: Shape, dtype: Any, writes: int, start: Tensor | None = None) -> None:
+    def __init__(
+        self, code: Builder, shape: Shape, dtype: Any, writes: Size | None, start: Tensor | None = None
+    ) -> None:
         self._code, self._shape, self._dtype = code, shape, dtype
         size = math.prod(shape)
         self._buffer: Buffer | None = None
-        if max(size, writes) > SMALL:
+        if writes is None or not (is_small(size) and is_small(writes)):
             self._buffer = start.copied() if start else code.buffer(size)
         else:
             self._scalars = list(start.elements()) if start else [code.constant(0)] * size
