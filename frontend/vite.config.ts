@@ -2,7 +2,9 @@ import { cpSync } from "node:fs";
 import { defineConfig, type Plugin, type UserConfig } from "vite";
 
 const outDir = "../backend/talweg/static";
-const build = { emptyOutDir: true, chunkSizeWarningLimit: 2000, reportCompressedSize: false };
+/** The oldest browsers supported, as docs/page.md states them. `Map.groupBy` and `AbortSignal.any` set these. */
+const target = ["chrome117", "firefox124", "safari17.4"];
+const build = { target, emptyOutDir: true, chunkSizeWarningLimit: 2000, reportCompressedSize: false };
 
 /** KaTeX lists each font in three formats, and every browser takes the first. */
 const woff2Only = {
@@ -11,20 +13,41 @@ const woff2Only = {
     sheet.walkDecls("src", (source) => void (source.value = source.value.split(", url")[0])),
 };
 
-const UNUSED = "annotations|annotations3d|selections|shapes|images|updatemenus|sliders|rangeslider|rangeselector|" +
-  "errorbars|legend";
-const REGISTERED = new RegExp(`require\\('./components/(${UNUSED})'\\),?|require\\('./fonts/ploticon'\\)`, "g");
-const CALLED =
-  /plotly\.js\/src\/components\/(selections\/index|modebar\/manage|shapes\/(draw|handle_outline)|legend\/draw)\.js$/;
+const UNUSED =
+  "annotations annotations3d selections shapes images updatemenus sliders rangeslider rangeselector errorbars legend";
+/** What is cut from Plotly's core.js, and what takes its place. */
+const CUTS: [RegExp, string][] = [
+  ...UNUSED.split(" ").map((name): [RegExp, string] => [new RegExp(`require\\('./components/${name}'\\),?`), ""]),
+  [/require\('.\/fonts\/ploticon'\)/, "{}"],
+];
+/** Modules that Plotly calls even so. They become functions that do nothing. */
+const STUBS = ["selections/index", "modebar/manage", "shapes/draw", "shapes/handle_outline", "legend/draw"];
 
-/** The overlay draws all labels and takes all input, so Plotly's own components for those are a tenth of a page wasted. */
-const leanPlotly: Plugin = {
-  name: "lean-plotly",
-  enforce: "pre",
-  load: (id) => CALLED.test(id) ? "module.exports = new Proxy(() => {}, { get: () => () => {} });" : null,
-  transform: (code, id) =>
-    id.endsWith("plotly.js/src/core.js") ? code.replace(REGISTERED, (_, component) => component ? "" : "{}") : null,
-};
+/**
+ * The overlay draws all labels and takes all input, so Plotly's own components for those are a tenth of a page wasted.
+ * A patch that no longer applies fails the build.
+ */
+function leanPlotly(): Plugin {
+  const unapplied = new Set<string | RegExp>([...STUBS, ...CUTS.map(([pattern]) => pattern)]);
+  return {
+    name: "lean-plotly",
+    enforce: "pre",
+    load(id) {
+      const stub = STUBS.find((name) => id.endsWith(`plotly.js/src/components/${name}.js`));
+      unapplied.delete(stub!);
+      return stub ? "module.exports = new Proxy(() => {}, { get: () => () => {} });" : null;
+    },
+    transform(code, id) {
+      if (!id.endsWith("plotly.js/src/core.js")) return null;
+      return CUTS.reduce((left, [pattern, put]) => left.replace(pattern, () => (unapplied.delete(pattern), put)), code);
+    },
+    buildEnd(failure) {
+      if (!failure && unapplied.size) {
+        this.error(`These patches no longer apply to Plotly: ${[...unapplied].join(", ")}`);
+      }
+    },
+  };
+}
 
 const apiReference: Plugin = {
   name: "api-reference",
@@ -35,12 +58,12 @@ const apiReference: Plugin = {
   },
 };
 
-const live: UserConfig = { build: { ...build, outDir }, plugins: [leanPlotly, apiReference] };
+const live: UserConfig = { build: { ...build, outDir }, plugins: [leanPlotly(), apiReference] };
 
 /** What exported pages are packed from. CommonJS modules load from text, where ES modules need an address. */
 const offline: UserConfig = {
   publicDir: false,
-  plugins: [leanPlotly],
+  plugins: [leanPlotly()],
   build: {
     ...build,
     outDir: `${outDir}/offline`,

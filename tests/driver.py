@@ -1,6 +1,7 @@
 """Drives the real page in a real browser."""
 
 import io
+import json
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
@@ -77,6 +78,48 @@ class App:
     def pixels(self, locator=None):
         """A screenshot as [row, column, RGB]."""
         return np.asarray(Image.open(io.BytesIO((locator or self.plot).screenshot())).convert("RGB")).astype(int)
+
+
+class DelayedSocket:
+    """Stands between a page and its server, and can hold requests back."""
+
+    def __init__(self, app):
+        self.holding, self.waiting = None, []
+        app.page.route_web_socket("**/socket", self._connect)
+
+    def _connect(self, page_side):
+        self.server = page_side.connect_to_server()
+        page_side.on_message(self._forward)
+
+    def _forward(self, text):
+        is_held = self.holding is not None and (not self.holding or json.loads(text)["job"] in self.holding)
+        (self.waiting.append if is_held else self.server.send)(text)
+
+    @contextmanager
+    def held(self, *jobs):
+        """Hold these jobs' requests, or all, until the block ends."""
+        self.holding = jobs
+        yield
+        self.holding = None
+        while self.waiting:
+            self.server.send(self.waiting.pop(0))
+
+
+def drop(app, contents, name="trees.csv"):
+    app.page.evaluate(
+        """([bytes, name]) => {
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+            document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+        }""",
+        [list(contents), name],
+    )
+
+
+def saved(app):
+    with app.page.expect_download() as download:
+        app.settle().button("Save the scene as a file").click()
+    return json.loads(download.value.path().read_text(encoding="utf-8"))
 
 
 def centre(locator):

@@ -38,14 +38,24 @@ export const STATUS_HELP: Record<Status, string> = {
   stalled: "Has no step to take: flat ground, a singular Hessian or a failed line search.",
   escaped: "Went downhill, far outside the domain.",
   diverged: "Blew up. A smaller rate may help.",
-  undefined: "Walked to where the function has no value.",
+  undefined: "Walked to where the function has no value, or into a pole.",
   max_steps: "Still on its way when the steps ran out.",
   stopped: "Stopped early, and went back to its best weights.",
 };
 
-export function formatEnding({ status, steps, settled }: Ending, allSteps: number): string {
-  if (status === "max_steps") return "still going";
-  const step = settled ?? (steps < allSteps ? steps + 1 : null);
-  const word = status === "saddle" || status === "maximum" ? `at a ${status}` : status;
+/** The step from which a run's ending is known, or null if that is only when the steps run out. */
+export const endingStep = ({ status, steps, settled }: Ending, allSteps: number): number | null =>
+  status === "max_steps" ? null : settled ?? (steps < allSteps ? steps + 1 : null);
+
+export function formatEnding(ending: Ending, allSteps: number): string {
+  const [{ status }, step] = [ending, endingStep(ending, allSteps)];
+  const word = status === "max_steps"
+    ? "still going"
+    : status === "saddle" || status === "maximum"
+    ? `at a ${status}`
+    : status;
   return step === null ? word : `${word}, step ${step}`;
 }
+
+export const shortened = (text: string, letters: number): string =>
+  [...text].length > letters ? [...text].slice(0, Math.max(1, letters - 1)).join("") + "…" : text;

@@ -1,15 +1,17 @@
 /** The live app: the page behind the socket engine. */
 
-import { render } from "preact";
+import { showApp } from "./app/App.tsx";
 import { connect } from "./engine/socket.ts";
-import { startEngine } from "./engine/engine.ts";
-import "./features/pictures/headless.ts";
-import { App } from "./pages/App.tsx";
-import { startLectures } from "./features/lectures/start.ts";
-import { startLessons } from "./features/lessons/live.ts";
-import { followAddress } from "./state/address.ts";
+import { greetHost } from "./features/lectures/host.ts";
+import { offerPictures } from "./features/pictures/headless.ts";
+import { addressOf } from "./state/address.ts";
+import { createFigure } from "./state/figure.ts";
+import { features } from "./workbench/feature.ts";
 
-startEngine(connect(new URL("socket", location.href.replace(/^http/, "ws"))));
-startLectures();
-followAddress(startLessons());
-render(<App />, document.body);
+const figure = createFigure(null, connect(new URL("socket", location.href.replace(/^http/, "ws"))), {
+  fillsPage: true,
+});
+greetHost(figure);
+offerPictures(figure.engine);
+addressOf(figure).followAddress((fragment) => features.some(({ page }) => page?.owns(fragment)));
+showApp(figure);

@@ -67,12 +67,11 @@ def test_share_previews_copies_and_downloads(new_app, server, tmp_path):
     app.drag(centre(app.handle), 30, 30)
     scene, caption = app.scene(), 'A "quoted" <caption>'
     app.button("Share").click()
-    app.page.locator('.preview iframe[style*="opacity: 1"]').wait_for()
-    preview = inside(app)
+    preview = app.page.locator(".preview")
     app.page.get_by_role("checkbox", name="Chart", exact=True).check()
     app.page.get_by_label("Caption", exact=True).fill(caption)
-    preview.frame.get_by_text(caption).wait_for()
-    assert preview.frame.locator(".chart").is_visible()
+    preview.get_by_text(caption).wait_for()
+    assert preview.locator(".chart").is_visible()
     assert serious_findings(app.page) == []
 
     def copied(button):

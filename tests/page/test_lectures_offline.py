@@ -6,7 +6,6 @@ import pytest
 import talweg
 from driver import centre, ink, serious_findings
 from figures import RACE, SMALL, ask, assert_true_to_jax, embedded, exported, inside, ready, show
-from talweg.describe import catalogue
 from talweg.export.contents import playground
 from talweg.export.front_end import front_end
 from talweg.export.package import Package
@@ -133,18 +132,6 @@ def test_a_recording_plays_and_cannot_be_edited(new_app, tmp_path, monkeypatch):
     app.plot.click(position={"x": 300, "y": 300})
     state = ask(app, {"talweg": "change", "scene": {"start": [0, 0]}})
     assert (state["scene"]["start"], len(state["errors"])) == (SMALL["start"], 1)
-
-
-def test_a_recording_is_withdrawn_once_it_is_stale(new_app, tmp_path):
-    package = Package(talweg.load(SMALL))
-    package.record("catalogue", answer=[catalogue()], regardless_of=["start"])
-    app = ready(show(new_app(), tmp_path, page("A figure", [package])))
-    changes = [({"start": [1, 1]}, True), ({"runs": [{"lr": 0.01}]}, False), ({"runs": [{"lr": 0.003}]}, True)]
-    for change, offered in changes:
-        ask(app, {"talweg": "change", "scene": change})
-        assert app.settle().button("Himmelblau").is_visible() == offered
-    app.button("Himmelblau").click()
-    app.page.get_by_role("dialog").get_by_text("Rosenbrock", exact=True).wait_for()
 
 
 def test_a_page_can_hold_several_scenes_and_share_its_front_end(new_app, tmp_path):

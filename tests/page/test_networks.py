@@ -115,7 +115,7 @@ def test_a_view_that_is_left_out_is_not_computed(new_app, server, parts, jobs):
     open_network(app, server.url, embedded(MOONS, *parts))
     assert set(asked) == {"describe", "paths", *jobs}
     assert app.page.locator(".notice").count() == 0
-    widest = max(figure.bounding_box()["width"] for figure in app.page.locator(".figure").all())
+    widest = max(figure.bounding_box()["width"] for figure in app.page.locator(".plot").all())
     assert widest > 0.7 * LAPTOP["width"]
 
 

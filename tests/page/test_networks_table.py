@@ -1,32 +1,14 @@
 """The user's own CSV file on the page."""
 
-import json
-
 import pytest
 
 import talweg
+from driver import drop, saved
 from network_page import MOONS, open_network
 from talweg.scene.sources import parse_link
 
 ROWS = [f"{row % 7},5;{row * 3 % 11};{'<b>oak</b>' if row % 7 > 3 else 'elm'}" for row in range(40)]
 CSV = "\ufeff" + "\r\n".join(["height;girth;tree", *ROWS, "2,5;3;", ""])
-
-
-def drop(app, contents, name="trees.csv"):
-    app.page.evaluate(
-        """([bytes, name]) => {
-            const dataTransfer = new DataTransfer();
-            dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-            document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-        }""",
-        [list(contents), name],
-    )
-
-
-def saved(app):
-    with app.page.expect_download() as download:
-        app.settle().button("Save the scene as a file").click()
-    return json.loads(download.value.path().read_text(encoding="utf-8"))
 
 
 @pytest.fixture
@@ -56,7 +38,7 @@ def test_the_table_enters_a_link_only_on_request(trees):
         return [parse_link(link)["network"]["table"] for link in (*links, trees.page.evaluate("location.href"))]
 
     assert tables() == [None, None, None]
-    trees.page.get_by_label("Put my data in the links").check()
+    trees.page.get_by_label("Put my data in the links and the JSON").check()
     assert tables() == [table, table, None]
     trees.button("Close").click()
     trees.settle().button("Share").click()
@@ -69,6 +51,7 @@ def test_a_reload_keeps_the_table_and_the_other_tabs_scene(trees):
     trees.button("trees.csv").wait_for()
     assert saved(trees) == scene
     trees.button("Surfaces").click()
+    trees.button("Rosenbrock").wait_for()
     trees.type_into("SGD Learning rate value", "0.0007")
     trees.page.reload()
     trees.button("Networks").click()
@@ -86,7 +69,7 @@ def test_a_link_without_the_table_asks_for_the_file_and_then_carries_on(trees, t
     for _ in range(2):
         trees.page.reload()
         trees.page.get_by_text("This scene needs its data").wait_for()
-    assert trees.page.locator(".figure").count() == 0
+    assert trees.page.locator(".plot").count() == 0
     (tmp_path / "trees.csv").write_bytes(CSV.encode())
     with trees.page.expect_file_chooser() as chooser:
         trees.button("Choose the CSV file").click()

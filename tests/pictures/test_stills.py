@@ -133,8 +133,8 @@ def test_a_networks_views_come_along_with_their_small_print(page):
     root = ElementTree.fromstring(picture(page, "svg", scene))
     text = " | ".join(element.text for element in root.iter(SVG + "text"))
     accuracy = talweg.run(scene).runs[0].test_accuracy[-1]
-    note = page.locator(".small-print > p").last.text_content()
-    for words in ("Moons, with a 2–4–1 network", "Decision boundaries", "of variance", f"{accuracy:.0%}", note[:30]):
+    note = "with no penalty or dropout"
+    for words in ("Moons, with a 2–4–1 network", "Decision boundaries", "of variance", f"{accuracy:.0%}", note):
         assert words in text
     # The one run's boundary.
     assert len(list(root.iter(SVG + "image"))) == 1

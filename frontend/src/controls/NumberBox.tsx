@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { complain } from "../state/notice.ts";
+import { useFigure } from "../state/context.ts";
 
 interface Props {
   label: string;
@@ -26,6 +26,7 @@ function read(typed: string, whole: boolean): number | string {
 }
 
 export function NumberBox({ label, value, limits: [low, high], whole = false, onChange }: Props) {
+  const { complain } = useFigure();
   const typed = useSignal<string | null>(null);
   function accept(): void {
     if (typed.value === null) return;

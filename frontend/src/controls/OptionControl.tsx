@@ -3,7 +3,7 @@
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import type { Condition, Option } from "../generated.ts";
-import { commit } from "../state/scene.ts";
+import { useFigure } from "../state/context.ts";
 import { NumberBox } from "./NumberBox.tsx";
 import { shareOf, valueOf } from "./scales.ts";
 import { Select } from "./Select.tsx";
@@ -47,7 +47,9 @@ const CHOICE_TITLES: Record<string, string> = {
 
 export const choiceTitle = (name: string): string => CHOICE_TITLES[name] ?? name.replaceAll("_", " ");
 
-export function OptionControl({ option, value, onInput, onCommit = commit, owner, children }: Props) {
+export function OptionControl({ option, value, onInput, owner, children, ...props }: Props) {
+  const { commit } = useFigure();
+  const { onCommit = commit } = props;
   const label = [owner, option.label || option.name].filter(Boolean).join(" ");
   const set = (value: Value) => (onInput(value), onCommit());
   const title = (
@@ -64,9 +66,7 @@ export function OptionControl({ option, value, onInput, onCommit = commit, owner
     );
   }
   if (option.kind === "choice") {
-    const choices = Object.fromEntries(
-      option.choices.map((name) => [name, choiceTitle(name)]),
-    );
+    const choices = Object.fromEntries(option.choices.map((name) => [name, choiceTitle(name)]));
     return (
       <div class="option" title={option.help}>
         {title}

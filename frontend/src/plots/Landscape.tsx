@@ -1,22 +1,20 @@
 /** The main plot: a loss over a plane, as contours or in 3D, with the start and the paths on it. */
 
-import { computed, type ReadonlySignal, type Signal, signal, useSignalEffect } from "@preact/signals";
+import { batch, computed, type ReadonlySignal, type Signal, signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { useMemo } from "preact/hooks";
-import { editable } from "../engine/engine.ts";
 import type { Grid } from "../generated.ts";
-import { shownParts } from "../state/parts.ts";
-import { concealed } from "../state/playback.ts";
-import { commit, editView, type Point, setView, view, type Window } from "../state/scene.ts";
-import { type Drawing, Figure } from "./Figure.tsx";
-import { contains, filling, type Frame, type Sheet } from "./frame.ts";
+import type { Point, Window } from "../geometry.ts";
+import { useFigure } from "../state/context.ts";
+import type { Figure } from "../state/figure.ts";
+import { contourBackdrop, contourBox } from "./contours.ts";
+import { filling, type Frame, pointUnder, type Sheet } from "./frame.ts";
 import type { Gestures } from "./gestures.ts";
-import { contourBackdrop, groundBox } from "./ground.ts";
 import { axisNames, lossKey } from "./legend.ts";
 import type { Mark } from "./marks.ts";
 import { startMarks, type Trail, trailMarks } from "./paths.ts";
-import { DEFAULT_EYE, hasWebGL, orbited, solidBackdrop } from "./solid.ts";
+import { type Drawing, Plot } from "./Plot.tsx";
 import { placed, StartHandle } from "./StartHandle.tsx";
+import { backdrop3d, DEFAULT_EYE, hasWebGL, orbited } from "./surface3d.ts";
 import { panned, zoomed } from "./window.ts";
 import { ZoomTools } from "./ZoomTools.tsx";
 
@@ -24,14 +22,15 @@ import { ZoomTools } from "./ZoomTools.tsx";
 export type Layer = (frame: Frame, step: number) => Mark[];
 
 /** What a landscape shows. The functions may read signals. */
-export interface Terrain {
+export interface LossPlane {
   grid: ReadonlySignal<Grid | null>;
   /** Receives the window that the grid should cover. */
-  gridWindow: Signal<Window | null>;
+  gridWindow?: Signal<Window | null>;
   domain: ReadonlySignal<Window>;
   /** True if the domain fills the plot as it is, and is not widened to equal scales. */
   stretches?: boolean;
   axes: ReadonlySignal<[string, string]>;
+  stale: ReadonlySignal<boolean>;
   start(): Point;
   /** Part of a gesture: it edits, and the landscape commits. */
   moveStart(to: Point): void;
@@ -41,89 +40,78 @@ export interface Terrain {
   over?: Layer;
 }
 
-/** The point of the plane that the pointer is over. */
-export const hovered = signal<Point | null>(null);
+export function createLandscape(figure: Figure, plane: LossPlane) {
+  const { commit, concealed, editView, editable, showsFuture, view, watch } = figure;
+  const [room, frame] = [signal<Sheet | null>(null), signal<Frame | null>(null)];
+  /** The point of the plane that the pointer is over. */
+  const hovered = signal<Point | null>(null);
+  const wants3d = computed(() => view.value.mode === "3d");
+  const is3d = computed(() => wants3d.value && hasWebGL());
+  const [chosenWindow, chosenEye] = [computed(() => view.value.window), computed(() => view.value.eye)];
+  const eye = () => chosenEye.value ?? DEFAULT_EYE;
+  const canMoveStart = computed(() => editable.value && plane.canMoveStart());
 
-const wantsSolid = computed(() => view.value.mode === "3d");
-const solid = computed(() => wantsSolid.value && hasWebGL());
-const chosenWindow = computed(() => view.value.window);
-const chosenEye = computed(() => view.value.eye);
-const eye = () => chosenEye.value ?? DEFAULT_EYE;
+  function windowOn(sheet: Sheet): Window {
+    const window = chosenWindow.value ?? plane.domain.value;
+    return is3d.value || plane.stretches ? window : filling(window, contourBox(sheet));
+  }
+  watch(() => void (room.value && plane.gridWindow && (plane.gridWindow.value = windowOn(room.value))));
 
-const canMoveStart = (terrain: Terrain) => editable.value && terrain.canMoveStart();
-
-function windowOn(terrain: Terrain, sheet: Sheet): Window {
-  const window = chosenWindow.value ?? terrain.domain.value;
-  return solid.value || terrain.stretches ? window : filling(window, groundBox(sheet));
-}
-
-function drawingOf(terrain: Terrain): Drawing {
-  return {
+  const drawing: Drawing = {
+    label: () => "The loss surface, with each run's path on it",
+    role: "main",
+    room,
+    stale: plane.stale,
     backdrop(sheet) {
-      const grid = terrain.grid.value;
-      if (!solid.value) return contourBackdrop(sheet, windowOn(terrain, sheet), grid);
-      return grid && solidBackdrop(sheet, grid, eye(), terrain.axes.value);
+      const grid = plane.grid.value;
+      if (!is3d.value) return contourBackdrop(sheet, windowOn(sheet), grid);
+      return grid && backdrop3d(sheet, grid, eye(), plane.axes.value);
     },
     marks: (frame, step) => [
-      ...terrain.under?.(frame, step) ?? [],
-      ...axisNames(frame, terrain.axes.value),
-      ...terrain.grid.value ? lossKey(frame, terrain.grid.value, hovered.value) : [],
-      ...concealed.value ? [] : trailMarks(frame, terrain.trails(step), terrain.start()),
-      ...startMarks(frame, terrain.start()),
-      ...terrain.over?.(frame, step) ?? [],
+      ...plane.under?.(frame, step) ?? [],
+      ...axisNames(frame, plane.axes.value),
+      ...plane.grid.value ? lossKey(frame, plane.grid.value, hovered.value) : [],
+      ...concealed.value ? [] : trailMarks(frame, plane.trails(step), plane.start(), showsFuture.value),
+      ...startMarks(frame, plane.start()),
+      ...plane.over?.(frame, step) ?? [],
     ],
   };
-}
 
-function gesturesOf(terrain: Terrain): Gestures {
-  const under = (frame: Frame, at: Point | null) => {
-    const point = at && frame.locate(...at);
-    return point && contains(frame.window, ...point) ? point : null;
-  };
-  return {
+  function zoom(frame: Frame, factor: number, at?: Point): void {
+    if (is3d.value) editView({ eye: orbited(eye(), 0, 0, factor ** 0.4) });
+    else editView({ window: zoomed(windowOn(frame), frame, factor, at) });
+  }
+
+  const gestures: Gestures = {
+    kind: "plane",
     tap(frame, at) {
-      const point = under(frame, at);
-      if (!point || !canMoveStart(terrain)) return;
-      terrain.moveStart(placed(frame, point));
-      commit();
+      const point = pointUnder(frame, at);
+      if (point && canMoveStart.value) batch(() => (plane.moveStart(placed(frame, point)), commit()));
     },
     drag(frame, at, from) {
-      if (solid.value) editView({ eye: orbited(eye(), at[0] - from[0], at[1] - from[1]) });
-      else editView({ window: panned(windowOn(terrain, frame), frame, at, from) });
+      if (is3d.value) editView({ eye: orbited(eye(), at[0] - from[0], at[1] - from[1]) });
+      else editView({ window: panned(windowOn(frame), frame, at, from) });
     },
-    zoom: (frame, at, factor) => zoom(terrain, frame, factor, at),
+    zoom: (frame, at, factor) => zoom(frame, factor, at),
     release: commit,
-    hover: (frame, at) => hovered.value = under(frame, at),
-    takesWheel: () => shownParts.value === "all",
+    hover: (frame, at) => hovered.value = pointUnder(frame, at),
   };
+
+  const moved = computed(() => chosenWindow.value !== null || (is3d.value && chosenEye.value !== null));
+  const lacksWebGL = computed(() => wants3d.value && !is3d.value);
+  return { plane, drawing, gestures, frame, zoom, canMoveStart, moved, lacksWebGL };
 }
 
-function zoom(terrain: Terrain, frame: Frame, factor: number, at?: Point): void {
-  if (solid.value) editView({ eye: orbited(eye(), 0, 0, factor ** 0.4) });
-  else editView({ window: zoomed(windowOn(terrain, frame), frame, factor, at) });
-}
-
-export function Landscape({ terrain, children }: { terrain: Terrain; children?: ComponentChildren }) {
-  const figure = useMemo(() => ({
-    drawing: drawingOf(terrain),
-    gestures: gesturesOf(terrain),
-    frame: signal<Frame | null>(null),
-    sheet: signal<Sheet | null>(null),
-  }), [terrain]);
-  useSignalEffect(() => {
-    if (figure.sheet.value) terrain.gridWindow.value = windowOn(terrain, figure.sheet.value);
-  });
-  const zoomBy = (factor: number) => figure.frame.value && zoom(terrain, figure.frame.value, factor);
+export function Landscape({ of, children }: { of: ReturnType<typeof createLandscape>; children?: ComponentChildren }) {
+  const { setView } = useFigure();
+  const { plane, drawing, gestures, frame, zoom, canMoveStart, moved, lacksWebGL } = of;
+  const reset = () => setView({ window: null, eye: null });
   return (
-    <Figure {...figure} class="landscape" label="The loss surface, with each run's path on it">
-      {canMoveStart(terrain) && <StartHandle frame={figure.frame} at={terrain.start} move={terrain.moveStart} />}
-      <ZoomTools zoom={zoomBy} reset={moved.value ? resetView : null} />
-      {wantsSolid.value && !solid.value && <p class="plot-note">3D needs WebGL, which is off in this browser.</p>}
+    <Plot {...{ drawing, gestures, frame }} class="landscape">
+      {canMoveStart.value && <StartHandle frame={frame} at={plane.start} move={plane.moveStart} />}
+      <ZoomTools zoom={(factor) => frame.value && zoom(frame.value, factor)} reset={moved.value ? reset : null} />
+      {lacksWebGL.value && <p class="plot-note">3D needs WebGL, which is off in this browser.</p>}
       {children}
-    </Figure>
+    </Plot>
   );
 }
-
-const moved = computed(() => chosenWindow.value !== null || (solid.value && chosenEye.value !== null));
-
-export const resetView = (): void => setView({ window: null, eye: null });

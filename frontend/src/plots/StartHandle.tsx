@@ -1,12 +1,13 @@
 /** What the start point is dragged by. The overlay draws it; this takes the pointer and the keys. */
 
 import type { ReadonlySignal } from "@preact/signals";
+import { useRef } from "preact/hooks";
 import { formatPoint } from "../format.ts";
-import { commit, type Point } from "../state/scene.ts";
+import type { Point } from "../geometry.ts";
+import { useFigure } from "../state/context.ts";
 import { contains, type Frame, span } from "./frame.ts";
 import { pointerIn } from "./gestures.ts";
 import { tidy } from "./window.ts";
-import { useRef } from "preact/hooks";
 
 interface Props {
   frame: ReadonlySignal<Frame | null>;
@@ -31,6 +32,7 @@ export function placed(frame: Frame, point: Point): Point {
 }
 
 export function StartHandle({ frame: shown, at, move, name = "Start", place, testId = "start-handle" }: Props) {
+  const { commit } = useFigure();
   const grip = useRef<Point | null>(null);
   const [frame, point] = [shown.value, at()];
   if (!frame || !contains(frame.window, ...point)) return null;

@@ -1,7 +1,6 @@
 import { Minus, Plus, Scan } from "lucide-preact";
 import { IconButton } from "../controls/IconButton.tsx";
-import { shows } from "../state/parts.ts";
-import { commit } from "../state/scene.ts";
+import { useFigure } from "../state/context.ts";
 
 interface Props {
   /** Part of a gesture: it edits, and the button commits. A factor above 1 zooms out. */
@@ -13,6 +12,7 @@ interface Props {
 }
 
 export function ZoomTools({ zoom, reset, of = "" }: Props) {
+  const { commit, shows } = useFigure();
   const by = (factor: number) => () => (zoom(factor), commit());
   return (
     <div class="plot-tools">

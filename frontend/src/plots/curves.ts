@@ -2,8 +2,7 @@
 
 import { formatNumber, powerOfTen } from "../format.ts";
 import type { Run } from "../generated.ts";
-import { showsFuture } from "../state/playback.ts";
-import type { Point, Window } from "../state/scene.ts";
+import type { Point, Window } from "../geometry.ts";
 import { valueAt } from "../state/tracks.ts";
 import { boxWithin, contains, flatFrame, type Frame, linePoints, type Sheet } from "./frame.ts";
 import { type Mark, runDash } from "./marks.ts";
@@ -121,7 +120,7 @@ function envelope(points: number[]): number[] {
   return kept;
 }
 
-export function curveMarks(frame: Frame, curves: Curve[], scale: Scale, step: number): Mark[] {
+export function curveMarks(frame: Frame, curves: Curve[], scale: Scale, step: number, showsFuture = false): Mark[] {
   const [lines, heads]: Mark[][] = [[], []];
   for (const { run, x, dotted, faint, ...curve } of curves) {
     const y = heightsOn(frame, curve.y, scale);
@@ -130,7 +129,7 @@ export function curveMarks(frame: Frame, curves: Curve[], scale: Scale, step: nu
     // Dots need more weight than a line to carry as far.
     const width = (dotted ? 1.15 : 0.75) * lineWidth(frame);
     const dash = dotted ? [1.3 * width, width] : runDash(run.color, width);
-    if (row < y.length - 1 && showsFuture.value) {
+    if (row < y.length - 1 && showsFuture) {
       lines.push({ kind: "line", points: envelope(linePoints(frame, x, y, row)), color, width, dash, opacity: 0.18 });
     }
     const opacity = faint ? 0.25 : 0.9;

@@ -1,6 +1,6 @@
 /** Ties the overlay to a Plotly figure: where each point of the data lands, in pixels. */
 
-import type { Point, Window } from "../state/scene.ts";
+import type { Point, Window } from "../geometry.ts";
 import type { Palette } from "../state/theme.ts";
 import { valueAt } from "../state/tracks.ts";
 import type { Box } from "./marks.ts";
@@ -28,6 +28,12 @@ export const span = ([low, high]: Point): number => high - low;
 
 export const contains = ([xs, ys]: Window, x: number, y: number): boolean =>
   x >= xs[0] && x <= xs[1] && y >= ys[0] && y <= ys[1];
+
+/** The data under a pixel, if that is in view. */
+export function pointUnder(frame: Frame, at: Point | null): Point | null {
+  const point = at && frame.locate(...at);
+  return point && contains(frame.window, ...point) ? point : null;
+}
 
 /** The box inside margins given in rem. */
 export function boxWithin(
@@ -114,3 +120,9 @@ export function linePoints(
   }
   return points;
 }
+
+/** Of all ways to put some cells in rows, the one that gives them the most `size`. */
+export const bestGrid = <Cell extends { size: number }>(count: number, cell: (columns: number, rows: number) => Cell) =>
+  Array.from({ length: count }, (_, index) => ({ columns: index + 1, rows: Math.ceil(count / (index + 1)) }))
+    .map((grid) => ({ ...grid, ...cell(grid.columns, grid.rows) }))
+    .reduce((best, other) => other.size > best.size ? other : best);

@@ -1,11 +1,20 @@
-/** Turns mouse, pen and touch input on a figure into taps, drags and zooms. */
+/** Turns mouse, pen and touch input on a plot into taps, drags and zooms. */
 
 import type { ReadonlySignal } from "@preact/signals";
-import type { Point } from "../state/scene.ts";
+import type { Point } from "../geometry.ts";
 import type { Frame } from "./frame.ts";
 
-/** Each is given the frame on show, and places in the figure's own pixels. */
+/** Every kind of plot that takes input, and what it leaves to the page's own scrolling. */
+const GESTURES = {
+  // Tap places, drag pans or turns, pinch zooms. In someone's page, the bare wheel scrolls that page.
+  plane: { touchAction: "none", cursor: "crosshair", bareWheel: (embedded: boolean) => !embedded },
+  // Tap and drag scrub the timeline.
+  chart: { touchAction: "pan-y", cursor: "col-resize", bareWheel: () => false },
+};
+
+/** Each is given the frame on show, and places in the plot's own pixels. */
 export interface Gestures {
+  kind: keyof typeof GESTURES;
   tap?(frame: Frame, at: Point): void;
   drag?(frame: Frame, at: Point, from: Point): void;
   /** A factor above 1 zooms out. */
@@ -13,8 +22,6 @@ export interface Gestures {
   /** After the last drag or zoom of a gesture. */
   release?(): void;
   hover?(frame: Frame, at: Point | null): void;
-  /** Whether the bare wheel zooms. In a figure set in someone's page it should scroll that page. */
-  takesWheel?(): boolean;
 }
 
 const TAP_SLACK = 4;
@@ -29,7 +36,14 @@ export function pointerIn(element: HTMLElement, event: MouseEvent): Point {
 const apart = (a: Point, b: Point) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 const midway = (a: Point, b: Point): Point => [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
 
-export function listenForGestures(element: HTMLElement, on: Gestures, shown: ReadonlySignal<Frame | null>): () => void {
+export function listenForGestures(
+  element: HTMLElement,
+  on: Gestures,
+  shown: ReadonlySignal<Frame | null>,
+  isEmbedded: () => boolean,
+): () => void {
+  const { bareWheel, ...style } = GESTURES[on.kind];
+  Object.assign(element.style, style);
   const pressed = new Map<number, Point>();
   const listening = new AbortController();
   let dragging = false;
@@ -73,7 +87,7 @@ export function listenForGestures(element: HTMLElement, on: Gestures, shown: Rea
   listen("pointerleave", (_, frame) => on.hover?.(frame, null));
   listen("wheel", (event, frame, at) => {
     // A trackpad's pinch arrives as the wheel with Ctrl.
-    if (!on.zoom || !(event.ctrlKey || on.takesWheel?.())) return;
+    if (!on.zoom || !(event.ctrlKey || bareWheel(isEmbedded()))) return;
     event.preventDefault();
     on.zoom(frame, at, Math.exp(Math.max(-0.25, Math.min(0.25, event.deltaY * (event.ctrlKey ? 0.01 : 0.002)))));
     clearTimeout(wheelPause);

@@ -1,6 +1,7 @@
 /** Names at the heads of lines, placed so that they cover neither each other nor the heads. */
 
-import type { Point } from "../state/scene.ts";
+import { shortened } from "../format.ts";
+import type { Point } from "../geometry.ts";
 import type { Frame } from "./frame.ts";
 import type { Box, Mark } from "./marks.ts";
 import { textWidth } from "./paint.ts";
@@ -31,8 +32,7 @@ export function labelMarks(frame: Frame, named: Named[], taken: Box[] = [], line
   const [height, gap] = [1.15 * rem, 0.8 * rem];
   const blocked = [...taken, ...named.map(({ at }) => around(at, 0.5 * rem))];
   return named.flatMap(({ at, color, text: whole }) => {
-    const letters = [...whole];
-    const text = letters.length > MAX_LETTERS ? letters.slice(0, MAX_LETTERS - 1).join("") + "…" : whole;
+    const text = shortened(whole, MAX_LETTERS);
     const width = textWidth({ ...font, text });
     let best = { cost: Infinity, left: 0, top: 0, width, height };
     for (let rows = 0; rows <= named.length + 1 && best.cost > rows; rows++) {

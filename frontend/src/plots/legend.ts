@@ -2,9 +2,9 @@
 
 import { formatNumber, formatPoint } from "../format.ts";
 import type { Grid } from "../generated.ts";
-import type { Point } from "../state/scene.ts";
+import type { Point } from "../geometry.ts";
+import { nearestNode } from "./contours.ts";
 import { type Frame, span } from "./frame.ts";
-import { nearestNode } from "./ground.ts";
 import type { Label, Mark } from "./marks.ts";
 import { textWidth } from "./paint.ts";
 

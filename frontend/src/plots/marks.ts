@@ -78,13 +78,9 @@ export interface Box {
 
 export const boxPath = ({ left, top, width, height }: Box): string => `M${left} ${top}h${width}v${height}h${-width}z`;
 
+const STAR = [10, -90, 1.55, 0.5];
 /** Corners, turn, size, and how far every second corner is pulled in. */
-const SHAPES = [[20, 0, 1, 1], [4, 45, 1.25, 1], [3, -90, 1.45, 1], [4, 0, 1.35, 1], [3, 90, 1.45, 1], [
-  10,
-  -90,
-  1.55,
-  0.5,
-]];
+const SHAPES = [[20, 0, 1, 1], [4, 45, 1.25, 1], [3, -90, 1.45, 1], [4, 0, 1.35, 1], [3, 90, 1.45, 1], STAR];
 
 /** The outline of a run's marker. Runs differ by shape as well as by colour. */
 export function markerPoints(slot: number, x: number, y: number, radius: number): number[] {

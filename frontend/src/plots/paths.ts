@@ -1,12 +1,14 @@
 /** The runs' paths over a surface. */
 
+import { shortened } from "../format.ts";
 import type { Ending, Run } from "../generated.ts";
-import { showsFuture } from "../state/playback.ts";
-import type { Point } from "../state/scene.ts";
+import type { Point } from "../geometry.ts";
 import { valueAt } from "../state/tracks.ts";
 import { contains, type Frame, linePoints } from "./frame.ts";
 import { around, labelMarks, type Named } from "./labels.ts";
+import { smallPrint } from "./legend.ts";
 import { arrowhead, type Mark, markerPoints, runDash } from "./marks.ts";
+import { textWidth } from "./paint.ts";
 
 export interface Trail {
   run: Run;
@@ -42,7 +44,7 @@ function stepDots(frame: Frame, { x, y, row }: Trail): number[] {
   return dots;
 }
 
-export function trailMarks(frame: Frame, trails: Trail[], start: Point): Mark[] {
+export function trailMarks(frame: Frame, trails: Trail[], start: Point, showsFuture: boolean): Mark[] {
   const [ahead, behind, heads]: Mark[][] = [[], [], []];
   const named: Named[] = [];
   const lines: number[][] = [];
@@ -51,7 +53,7 @@ export function trailMarks(frame: Frame, trails: Trail[], start: Point): Mark[] 
     const color = frame.palette.runs[run.color];
     const width = lineWidth(frame) / (faint ? 2.5 : 1);
     const arrived = row >= x.length - 1;
-    if (!arrived && !faint && showsFuture.value) {
+    if (!arrived && !faint && showsFuture) {
       ahead.push({ kind: "line", points: linePoints(frame, x, y, row), color, width: width / 2, opacity: 0.25 });
     }
     const points = linePoints(frame, x, y, 0, row);
@@ -90,4 +92,15 @@ export function startMarks({ palette, rem, project, window }: Frame, start: Poin
   const points = project(...start);
   const disc = (radius: number, color: string): Mark => ({ kind: "dots", points, radius: radius * rem, color });
   return [disc(0.76, palette.low), disc(0.66, palette.ink), disc(0.51, palette.page), disc(0.22, palette.ink)];
+}
+
+/** A run's marker and name, cut to a width. */
+export function nameMarks(frame: Frame, run: Run, left: number, y: number, room: number) {
+  const { rem, palette } = frame;
+  const name = { ...smallPrint(frame, run.label, left + rem, y), size: 0.97 * rem, weight: 650 };
+  for (let letters = run.label.length; letters > 1 && rem + textWidth(name) > room; letters--) {
+    name.text = shortened(run.label, letters);
+  }
+  const marks = [headMark(frame, run.color, [left + 0.4 * rem, y], 0.28), { ...name, color: palette.runs[run.color] }];
+  return { marks, width: rem + textWidth(name) };
 }

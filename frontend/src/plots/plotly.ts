@@ -3,10 +3,9 @@
  * The build leaves out its legend, shapes, annotations and controls: draw those as marks.
  */
 
-import { signal } from "@preact/signals";
 import type * as Library from "plotly.js";
-import core from "plotly.js/lib/core.js";
 import contour from "plotly.js/lib/contour.js";
+import core from "plotly.js/lib/core.js";
 import { FONT } from "../state/theme.ts";
 import type { Frame, Sheet } from "./frame.ts";
 
@@ -20,16 +19,14 @@ export interface Backdrop {
   frame: Frame;
 }
 
-/** False in an exported page that left the 3D trace out. */
-export const hasSolid = signal(true);
-let solid: Promise<void> | undefined;
+let loading3d: Promise<void> | undefined;
 
 /** The 3D trace is half of Plotly's size, so it loads on first use. */
-const loadSolid = () =>
-  solid ??= import("plotly.js/lib/surface.js").then((trace) => Plotly.register([trace.default as never]));
+const load3d = () =>
+  loading3d ??= import("plotly.js/lib/surface.js").then((trace) => Plotly.register([trace.default as never]));
 
 export async function drawBackdrop(element: HTMLElement, { data, layout, frame }: Backdrop): Promise<void> {
-  if (!frame.flat) await loadSolid();
+  if (!frame.flat) await load3d();
   // Input is handled above Plotly. A static 3D plot would not be shown at all.
   const config = { staticPlot: frame.flat, displayModeBar: false, plotGlPixelRatio: 1.5 };
   await Plotly.react(element, data as Library.Data[], layout, config);

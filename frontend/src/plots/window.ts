@@ -1,6 +1,6 @@
 /** Panning and zooming a window on the data. */
 
-import type { Point, Window } from "../state/scene.ts";
+import type { Point, Window } from "../geometry.ts";
 import { type Frame, span } from "./frame.ts";
 
 const FARTHEST = 1e9;

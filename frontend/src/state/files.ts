@@ -1,10 +1,10 @@
 /** Saving and opening scene files. */
 
+import type { Figure } from "./figure.ts";
 import { MAX_SCENE_BYTES, TOO_LARGE } from "./link.ts";
-import { complain } from "./notice.ts";
-import { open, scene } from "./scene.ts";
 
-export function download(contents: Blob, extension: string): void {
+export function download(figure: Figure, contents: Blob, extension: string): void {
+  const { scene } = figure;
   const link = document.createElement("a");
   link.href = URL.createObjectURL(contents);
   link.download = `${scene.peek().surface?.name ?? scene.peek().network?.dataset ?? "talweg"}.${extension}`;
@@ -12,13 +12,15 @@ export function download(contents: Blob, extension: string): void {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-export function saveScene(): void {
+export function saveScene(figure: Figure): void {
+  const { scene, snapshot } = figure;
   // With a line for each cell, a large table would pass the limit for a scene.
-  const text = JSON.stringify(scene.peek(), null, scene.peek().network?.table ? 0 : 2);
-  download(new Blob([text + "\n"], { type: "application/json" }), "json");
+  const text = JSON.stringify(snapshot(), null, scene.peek().network?.table ? 0 : 2);
+  download(figure, new Blob([text + "\n"], { type: "application/json" }), "json");
 }
 
-export async function openSceneFile(file: File): Promise<void> {
+export async function openSceneFile(figure: Figure, file: File): Promise<void> {
+  const { complain, open } = figure;
   if (file.size > MAX_SCENE_BYTES) return complain(`${file.name} cannot be opened: ${TOO_LARGE}`);
   try {
     await open(JSON.parse(await file.text()));

@@ -1,6 +1,5 @@
 /** A scene as a link's fragment: deflated JSON in URL-safe base64, as `talweg.link` writes it. */
 
-import { signal } from "@preact/signals";
 import { deflateSync, inflateSync, strFromU8, strToU8 } from "fflate";
 import type { Scene } from "../generated.ts";
 
@@ -8,21 +7,30 @@ const MARK = "#scene=";
 export const MAX_SCENE_BYTES = 4 * 2 ** 20;
 export const TOO_LARGE = "it is larger than 4 MB, the limit for a scene.";
 
-/** True while the user asks for links that hold their table. The address never does. */
-export const tableInLinks = signal(false);
-
 export function lacksTable(draft: unknown): draft is Scene {
   const network = (draft as Scene | null)?.network;
   return network?.dataset === "table" && !network.table;
 }
 
+export const withoutTable = (scene: Scene): Scene => ({
+  ...scene,
+  network: scene.network && { ...scene.network, table: null },
+});
+
 export function toFragment(scene: Scene, withTable = false): string {
-  const shared = scene.network?.table && !withTable ? { ...scene, network: { ...scene.network, table: null } } : scene;
+  const shared = withTable ? scene : withoutTable(scene);
   const packed = btoa(strFromU8(deflateSync(strToU8(JSON.stringify(shared))), true));
   return MARK + packed.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
-export const linkTo = (scene: Scene): string => location.href.split("#")[0] + toFragment(scene, tableInLinks.value);
+/** Firefox opens no longer address, and other browsers not much more. */
+const MAX_LINK_LENGTH = 1_000_000;
+
+/** Null if it would be too long for a browser. The address bar never holds a table; a link does if it is asked to. */
+export function linkTo(scene: Scene, withTable: boolean): string | null {
+  const link = location.href.split("#")[0] + toFragment(scene, withTable);
+  return link.length > MAX_LINK_LENGTH ? null : link;
+}
 
 /** The scene in a fragment, or null if it holds none. Throws a sentence if it is damaged. */
 export function fromFragment(fragment: string): unknown {

@@ -1,21 +1,26 @@
-/** The latest scene of each kind, kept for as long as the browser's tab lives, so that a reload loses none. */
+/** What outlives a reload. Storage may be forbidden or full; the scene on show is in the address either way. */
 
 import type { Scene } from "../generated.ts";
+import type { Values } from "./userSet.ts";
 
 export type Kind = "surface" | "network";
 
-// Storage may be forbidden or full. The scene on show is in the address either way.
-export function remember(scene: Scene): void {
+interface Memories extends Record<Kind, { scene: Scene; userSet: Values }> {
+  theme: "light" | "dark";
+}
+
+/** The theme is kept for good, and the latest scene of each kind for as long as the browser's tab lives. */
+const storageOf = (name: keyof Memories) => name === "theme" ? localStorage : sessionStorage;
+
+export function remember<Name extends keyof Memories>(name: Name, value: Memories[Name]): void {
   try {
-    if (!scene.view.embed) {
-      sessionStorage.setItem(`talweg.${scene.surface ? "surface" : "network"}`, JSON.stringify(scene));
-    }
+    storageOf(name).setItem(`talweg.last.${name}`, JSON.stringify(value));
   } catch { /* see above */ }
 }
 
-export function remembered(kind: Kind): Scene | null {
+export function remembered<Name extends keyof Memories>(name: Name): Memories[Name] | null {
   try {
-    return JSON.parse(sessionStorage.getItem(`talweg.${kind}`) ?? "null");
+    return JSON.parse(storageOf(name).getItem(`talweg.last.${name}`) ?? "null");
   } catch {
     return null;
   }

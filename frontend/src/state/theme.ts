@@ -1,6 +1,6 @@
 /** Colours and type size, for the style sheets and the plots alike. */
 
-import { computed, effect, signal } from "@preact/signals";
+import { signal } from "@preact/signals";
 
 export const FONT = '"Source Sans 3 Variable", system-ui, sans-serif';
 
@@ -65,29 +65,31 @@ const DARK: typeof LIGHT = {
 
 export type Palette = typeof LIGHT;
 
-const system = matchMedia("(prefers-color-scheme: dark)");
-const systemDark = signal(system.matches);
-system.addEventListener("change", () => systemDark.value = system.matches);
+export const PALETTES = { light: LIGHT, dark: DARK };
 
-export const theme = signal<"auto" | "light" | "dark">("auto");
-export const dark = computed(() => theme.value === "auto" ? systemDark.value : theme.value === "dark");
-export const palette = computed(() => dark.value ? DARK : LIGHT);
+type Theme = "auto" | "light" | "dark";
 
-effect(() => {
-  const { style } = document.documentElement;
-  style.colorScheme = dark.value ? "dark" : "light";
-  for (const [name, color] of Object.entries(palette.value)) {
-    if (typeof color === "string") style.setProperty(`--${name}`, color);
-  }
+const system = globalThis.matchMedia?.("(prefers-color-scheme: dark)");
+const systemDark = signal(system?.matches ?? false);
+system?.addEventListener("change", () => systemDark.value = system.matches);
+
+/** The reader's choice, for every figure that names no theme of its own. */
+export const readerTheme = signal<Theme>("auto");
+
+export function isDark(theme: Theme): boolean {
+  const chosen = theme === "auto" ? readerTheme.value : theme;
+  return chosen === "auto" ? systemDark.value : chosen === "dark";
+}
+
+/** A palette as CSS properties. */
+export const paletteStyle = ({ runs, ...colors }: Palette): Record<string, string> => ({
+  "color-scheme": runs === DARK.runs ? "dark" : "light",
+  ...Object.fromEntries(Object.entries(colors).map(([name, color]) => [`--${name}`, color])),
 });
 
-/** Enlarges all type and lines, for the back of a hall. */
-export const magnification = signal(1);
-const windowWidth = signal(innerWidth);
-addEventListener("resize", () => windowWidth.value = innerWidth);
+/** One rem in pixels, in a window of some width: larger on a projector than on a laptop. */
+export const remAt = (width: number, magnification: number): number =>
+  magnification * Math.min(24, Math.max(15, width / 104));
 
-/** One rem in pixels: larger on a projector than on a laptop. */
-export const rem = computed(() => magnification.value * Math.min(24, Math.max(15, windowWidth.value / 104)));
-effect(() => {
-  document.documentElement.style.fontSize = `${rem.value}px`;
-});
+/** The document's own rem. */
+export const pageRem = signal(15);

@@ -1,30 +1,29 @@
-/** The offline engine: it answers from the package of the scene on show, and never from a server. */
+/** The offline engine: it answers from the package of the scene that a figure shows, and never from a server. */
 
-import { batch, computed, type ReadonlySignal, signal } from "@preact/signals";
-import type { Description, Recording, Scene } from "../../generated.ts";
-import { valueAtPath } from "../../state/json.ts";
-import { described, isOpen, sceneToCompute } from "../../state/scene.ts";
-import type { Engine, Question } from "../engine.ts";
+import { batch, computed, signal } from "@preact/signals";
+import type { Description, Scene } from "../../generated.ts";
+import { sameJson, valueAtPath } from "../../json.ts";
+import type { Channel, Engine, Question, Shown } from "../engine.ts";
+import { nextTask } from "../nextTask.ts";
 import { decodeFrame } from "../wire.ts";
 import { fitted, Refusal } from "./fitting.ts";
-import { type Answers, liveJobs } from "./live.ts";
-import { type Package, packages } from "./package.ts";
+import type { Answers, LiveJob } from "./live.ts";
+import { Package } from "./package.ts";
 
 /** How long a job keeps the page before it lets it draw. */
 const SLICE_MS = 10;
 
-/** By description, so that undo goes back to the right package too. */
-const origins = new WeakMap<Description, Package>();
-const current = computed(() => isOpen.value ? origins.get(described.value)! : packages[0]);
+const holds = (values: Record<string, unknown>, whole: unknown) =>
+  Object.entries(values).every(([path, value]) => sameJson(valueAtPath(whole, path), value));
 
-/** The package on show if it can compute the draft, or else the first that can. */
-function fitting(draft: unknown): [Package, Scene] {
-  const own = packages.find((one) => one.owns(draft));
+/** The first package that can compute the draft. */
+function fitting(draft: unknown, from: Package[], has3d: boolean): [Package, Scene] {
+  const own = from.find((one) => one.owns(draft));
   if (own) return [own, own.description.scene];
   const refusals = [];
-  for (const one of new Set([current.peek(), ...packages])) {
+  for (const one of new Set(from)) {
     try {
-      return [one, fitted(draft, one)];
+      return [one, fitted(draft, one, has3d)];
     } catch (refusal) {
       refusals.push(refusal);
     }
@@ -32,54 +31,17 @@ function fitting(draft: unknown): [Package, Scene] {
   throw refusals[0];
 }
 
-function describe(draft: unknown): Description {
-  const [from, scene] = fitting(draft);
-  const description = { ...from.description, scene };
-  origins.set(description, from);
-  return description;
-}
-
-const holds = (values: Record<string, unknown>, whole: unknown) =>
-  Object.entries(values).every(([path, value]) => JSON.stringify(valueAtPath(whole, path)) === JSON.stringify(value));
-
-/** A recording is true only of the scene that it was made from. */
-const validRecordings = (job: string): Recording[] =>
-  current.value.recordings(job).filter(({ made_with }) =>
-    !current.value.editable || holds(made_with, sceneToCompute.value)
-  );
-
-function* answers(job: string, question: Question): Answers {
-  const from = current.peek();
-  if (job === "describe") yield describe(question.scene);
-  else if (from.isLive(job)) yield* liveJobs[job](from, question.scene as Scene, question.ask as never);
-  else {
-    const recording = validRecordings(job).find(({ when }) => holds(when, question));
-    if (!recording) throw new Refusal("", "This was not saved with the figure.");
-    yield* decodeFrame(recording.messages as Uint8Array);
-  }
-  yield { type: "done" };
-}
-
-const running = new Map<string, Iterator<{ type: string } | "pause">>();
-const offered = new Map<string, ReadonlySignal<boolean>>();
-
-// A timer would be held back to 4 ms, and to a second in a hidden frame.
-const { port1, port2 } = new MessageChannel();
-const waiting: (() => void)[] = [];
-port1.onmessage = () => waiting.shift()!();
-const later = (work: () => void) => (waiting.push(work), port2.postMessage(null));
-
-function request(job: string, question: Question, receive: (message: { type: string }) => void): void {
-  const work = answers(job, question)[Symbol.iterator]();
-  running.set(job, work);
+/** Pass on a job's messages for as long as it is wanted. */
+function pump(answers: Answers, isWanted: () => boolean, receive: (message: { type: string }) => void): void {
+  const work = answers[Symbol.iterator]();
   function slice(): void {
     const began = performance.now();
     try {
-      while (running.get(job) === work) {
+      while (isWanted()) {
         const { value, done } = work.next();
         if (done) return;
         if (value !== "pause") receive(value);
-        else if (performance.now() - began > SLICE_MS) return later(() => batch(slice));
+        else if (performance.now() - began > SLICE_MS) return void nextTask().then(() => batch(slice));
       }
     } catch (error) {
       if (!(error instanceof Refusal)) reportError(error);
@@ -92,14 +54,42 @@ function request(job: string, question: Question, receive: (message: { type: str
   queueMicrotask(() => batch(slice));
 }
 
-export const offlineEngine: Engine = {
-  request,
-  cancel: (job) => void running.delete(job),
-  // "describe" is answered but not offered: it can change numbers, and cannot add a run or a surface.
-  offers(job) {
-    if (!offered.has(job)) offered.set(job, computed(() => current.value.isLive(job) || !!validRecordings(job)[0]));
-    return offered.get(job)!.value;
-  },
-  connected: signal(true),
-  editable: computed(() => current.value.editable),
-};
+export function offlineEngine(packages: Package[], liveJobs: Record<string, LiveJob>, has3d: boolean): Engine {
+  /** By description, so that undo goes back to the right package too. */
+  const origins = new WeakMap<Description, Package>();
+
+  function channel(shown: Shown): Channel {
+    const current = computed(() => origins.get(shown()!) ?? packages[0]);
+    const running = new Map<string, Answers>();
+
+    function* answers(job: string, question: Question): Answers {
+      const from = current.peek();
+      if (job === "describe") {
+        const [origin, scene] = fitting(question.scene, [from, ...packages], has3d);
+        const description = { ...origin.description, scene };
+        origins.set(description, origin);
+        yield description;
+      } else if (from.isLive(job)) yield* liveJobs[job](from, question.scene as Scene, question.ask as never);
+      else {
+        const recording = from.recordings(job).find(({ when }) => holds(when, question));
+        if (!recording) throw new Refusal("", "This was not saved with the figure.");
+        yield* decodeFrame(recording.messages as Uint8Array);
+      }
+      yield { type: "done" };
+    }
+
+    return {
+      request(job, question, receive) {
+        const work = answers(job, question);
+        running.set(job, work);
+        pump(work, () => running.get(job) === work, receive);
+      },
+      cancel: (job) => void running.delete(job),
+      // "describe" is answered but not offered: it can change numbers, and cannot add a run or a surface.
+      offers: (job) => current.value.isLive(job) || current.value.recordings(job).length > 0,
+      editable: () => current.value.editable,
+    };
+  }
+
+  return { status: signal("ready"), unanswered: signal(0), has3d, channel };
+}

@@ -1,9 +1,8 @@
 /** Checks a draft against what a package can compute. What the draft leaves out stays as exported. */
 
 import type { Option, Scene } from "../../generated.ts";
-import { hasSolid } from "../../plots/plotly.ts";
-import { hasKeys, merged } from "../../state/json.ts";
-import type { Package } from "./package.ts";
+import { hasKeys, merged, sameJson } from "../../json.ts";
+import { Package } from "./package.ts";
 
 export class Refusal extends Error {
   constructor(readonly field: string, remedy: string) {
@@ -46,7 +45,7 @@ function declared(prefix: string, options: Option[]): [string, Check][] {
 }
 
 /** By path, all that may differ from the exported scene. */
-function checksOf({ description: { options, surface, runs }, editable }: Package): Map<string, Check> {
+function checksOf({ description: { options, surface, runs }, editable }: Package, has3d: boolean): Map<string, Check> {
   const computing: [string, Check][] = [
     ["start", (value) => !areNumbers(value, 2) && "use two numbers, such as [1, 2]."],
     ...declared("", options),
@@ -61,11 +60,12 @@ function checksOf({ description: { options, surface, runs }, editable }: Package
       [`runs.${index}.label`, text],
       [`runs.${index}.hidden`, oneOf(true, false)],
     ]),
-    ["view.mode", oneOf("2d", ...hasSolid.peek() ? ["3d"] : [])],
+    ["view.mode", oneOf("2d", ...has3d ? ["3d"] : [])],
     ["view.window", (value) => value !== null && !isWindow(value) && "use [[x0, x1], [y0, y1]] or null."],
     ["view.eye", (value) => value !== null && !areNumbers(value, 3) && "use three numbers or null."],
     ["view.layers", (value) => !Array.isArray(value) && "use a list of names."],
     ["view.inspect", (value) => value !== null && between(0, runs.length - 1, true)(value)],
+    ["view.step", (value) => value !== null && between(0, MAX_COORDINATE, true)(value)],
     ["view.speed", between(0.01, 100)],
     ["view.chart.scale", oneOf("log", "linear")],
     ["view.embed.theme", oneOf("auto", "light", "dark")],
@@ -76,7 +76,7 @@ function checksOf({ description: { options, surface, runs }, editable }: Package
 }
 
 function check(value: unknown, exported: unknown, path: string, checks: Map<string, Check>): void {
-  if (JSON.stringify(value) === JSON.stringify(exported)) return;
+  if (sameJson(value, exported)) return;
   if (!checks.has(path) && hasKeys(value) && hasKeys(exported)) {
     for (const key of new Set([...Object.keys(exported), ...Object.keys(value)])) {
       check(value[key], exported[key], path ? `${path}.${key}` : key, checks);
@@ -102,13 +102,13 @@ function spelt(draft: unknown): unknown {
   };
 }
 
-export function fitted(draft: unknown, from: Package): Scene {
+export function fitted(draft: unknown, from: Package, has3d: boolean): Scene {
   const { scene: exported } = from.description;
   const runs = hasKeys(draft) && draft.runs;
   if (Array.isArray(runs) && runs.length !== exported.runs.length) {
     throw new Refusal("runs", `this figure has ${exported.runs.length} runs. Give them all, and hide some.`);
   }
   const scene = merged(exported, spelt(draft));
-  check(scene, exported, "", checksOf(from));
+  check(scene, exported, "", checksOf(from, has3d));
   return scene as Scene;
 }

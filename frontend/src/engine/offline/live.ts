@@ -8,20 +8,10 @@
  */
 
 import type { Scene } from "../../generated.ts";
-import type { Package } from "./package.ts";
+import { Package } from "./package.ts";
 
 /** Messages, and "pause" wherever the page may draw and a newer request may take over. */
 export type Answers = Iterable<{ type: string } | "pause">;
 
 /** The scene is as the page asks, so it holds only the keys that the page sends. */
 export type LiveJob<Ask = never> = (from: Package, scene: Scene, ask: Ask) => Answers;
-
-declare global {
-  interface ImportMeta {
-    glob<Module>(pattern: string, options: { eager: true }): Record<string, Module>;
-  }
-}
-
-const files = import.meta.glob<{ jobs: Record<string, LiveJob> }>("../../features/*/offline.ts", { eager: true });
-
-export const liveJobs: Record<string, LiveJob> = Object.assign({}, ...Object.values(files).map((file) => file.jobs));

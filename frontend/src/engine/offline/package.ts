@@ -64,6 +64,6 @@ export class Package {
   }
 }
 
-/** In the page's order. `open(packages[i].description.scene)` shows one. */
+/** In the page's order. */
 export const packages = [...document.querySelectorAll('script[type="application/x-talweg"]')]
   .map((script) => new Package(script.textContent!));

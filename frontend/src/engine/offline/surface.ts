@@ -1,11 +1,14 @@
 /** How a surface scene is handed to its translated programs. `talweg/export/programs.py` lays them out. */
 
-import type { Scene, SurfaceLayout } from "../../generated.ts";
-import { valueAtPath } from "../../state/json.ts";
+import type { Arrays, ProbeLayout, Run, Scene, SurfaceLayout } from "../../generated.ts";
+import { valueAtPath } from "../../json.ts";
 import { draws } from "./draws.ts";
-import type { Package } from "./package.ts";
+import { Package } from "./package.ts";
 
 export const layoutOf = (from: Package): SurfaceLayout => from.layout("paths");
+
+/** The name that a run's programs go by. */
+export const programKey = (_: Package, run: Run): string => run.optimizer;
 
 /** `scene_numbers`. A job that needs no runs is asked with the surface alone, and reads no more. */
 export const sceneNumbers = (from: Package, scene: Scene): Float64Array =>
@@ -14,7 +17,7 @@ export const sceneNumbers = (from: Package, scene: Scene): Float64Array =>
 /** `scene_numbers`, then every option of one run. */
 export function runNumbers(from: Package, scene: Scene, index: number): Float64Array {
   const run = scene.runs[index];
-  const options = layoutOf(from).paths[run.optimizer].options.map(({ name, choices }) =>
+  const options = layoutOf(from).paths[programKey(from, run)].options.map(({ name, choices }) =>
     choices.length ? choices.indexOf(run[name] as string) : Number(run[name])
   );
   return Float64Array.of(...sceneNumbers(from, scene), ...options);
@@ -22,3 +25,10 @@ export function runNumbers(from: Package, scene: Scene, index: number): Float64A
 
 export const chunkDraws = (from: Package, scene: Scene, chunk: number): Float64Array =>
   draws(scene.seed, chunk, layoutOf(from).chunk, layoutOf(from).table_rows);
+
+export function probed(from: Package, layout: ProbeLayout, numbers: Float64Array, asked: ArrayLike<number>): Arrays {
+  const padded = new Float64Array(layout.size);
+  padded.set(asked);
+  const results = from.program(layout.program)(numbers, padded);
+  return { type: "arrays", arrays: Object.fromEntries(layout.names.map((name, place) => [name, results[place]])) };
+}

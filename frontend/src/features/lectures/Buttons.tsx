@@ -1,19 +1,19 @@
 import { useSignal } from "@preact/signals";
 import { Maximize, Minimize, Presentation, SquareArrowOutUpRight } from "lucide-preact";
+import { useEffect } from "preact/hooks";
 import { IconButton } from "../../controls/IconButton.tsx";
-import { offers } from "../../engine/engine.ts";
-import { shows } from "../../state/parts.ts";
-import { setView } from "../../state/scene.ts";
-import { embed } from "./embed.ts";
-import { present, presenting } from "./presenting.ts";
+import { useFigure } from "../../state/context.ts";
+import { present } from "../../workbench/presenting.ts";
+import { followEmbed } from "./embed.ts";
 
 export function HeaderButtons() {
+  const figure = useFigure();
   // Loaded on first use, which keeps it out of exported pages.
   const loaded = useSignal<typeof import("./ShareDialog.tsx") | null>(null);
   const ShareDialog = loaded.value?.ShareDialog;
   return (
     <>
-      <button type="button" class="present" onClick={() => present(true)}>
+      <button type="button" class="present" onClick={() => present(figure, true)}>
         <Presentation /> Present
       </button>
       <button
@@ -30,8 +30,17 @@ export function HeaderButtons() {
 }
 
 export function FigureTools() {
+  const figure = useFigure();
+  const { embed, fillsPage, offers, presenting, setView, shows } = figure;
   if (presenting.value) {
-    return <IconButton class="figure-tool" icon={Minimize} label="Stop presenting" onClick={() => present(false)} />;
+    return (
+      <IconButton
+        class="figure-tool"
+        icon={Minimize}
+        label="Stop presenting"
+        onClick={() => present(figure, false)}
+      />
+    );
   }
   if (!embed.value) return null;
   return (
@@ -41,10 +50,11 @@ export function FigureTools() {
           class="figure-tool"
           icon={Maximize}
           label="Present"
-          onClick={() => present(true)}
+          disabled={!fillsPage}
+          onClick={() => present(figure, true)}
         />
       )}
-      {parent === window && offers("describe") && (
+      {parent === window && fillsPage && offers("describe") && (
         <IconButton
           class="figure-tool"
           icon={SquareArrowOutUpRight}
@@ -56,4 +66,9 @@ export function FigureTools() {
   );
 }
 
-export const FigureFooter = () => embed.value?.caption ? <footer class="caption">{embed.value.caption}</footer> : null;
+export function FigureFooter() {
+  const figure = useFigure();
+  const { embed } = figure;
+  useEffect(() => followEmbed(figure), []);
+  return embed.value?.caption ? <footer class="caption">{embed.value.caption}</footer> : null;
+}

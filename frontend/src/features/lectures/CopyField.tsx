@@ -6,10 +6,12 @@ interface Props {
   label: string;
   action: string;
   text: string;
+  /** Shown while there is no text. */
+  placeholder?: string;
 }
 
 /** Text to take away. */
-export function CopyField({ label, action, text }: Props) {
+export function CopyField({ label, action, text, placeholder }: Props) {
   const field = useRef<HTMLTextAreaElement>(null);
   const copied = useSignal<string | null>(null);
   function copy(): void {
@@ -19,7 +21,7 @@ export function CopyField({ label, action, text }: Props) {
   }
   return (
     <div class="copy-field">
-      <textarea ref={field} aria-label={label} readOnly rows={1} wrap="off" value={text} />
+      <textarea ref={field} aria-label={label} readOnly rows={1} wrap="off" value={text} placeholder={placeholder} />
       <button type="button" disabled={!text} onClick={copy}>
         {copied.value === text ? <Check /> : <Copy />} {action}
       </button>

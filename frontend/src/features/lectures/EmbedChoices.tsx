@@ -2,27 +2,23 @@
 
 import type { Signal } from "@preact/signals";
 import { Segmented } from "../../controls/Segmented.tsx";
+import { Tick } from "../../controls/Tick.tsx";
 import type { Embed } from "../../generated.ts";
+import { useFigure } from "../../state/context.ts";
 import { partsOnOffer } from "./embed.ts";
 
 export type Layout = Embed & { parts: string[] };
 
 const MAX_CAPTION_LENGTH = 1000;
 
-export const Tick = ({ title, on, set }: { title: string; on: boolean; set: (on: boolean) => void }) => (
-  <label class="tick">
-    <input type="checkbox" checked={on} onChange={() => set(!on)} />
-    {title}
-  </label>
-);
-
 export function EmbedChoices({ layout }: { layout: Signal<Layout> }) {
+  const figure = useFigure();
   const { parts, caption, theme, magnification, autoplay, loop } = layout.value;
   const choose = (change: Partial<Layout>) => layout.value = { ...layout.value, ...change };
   return (
     <div class="embed-choices">
       <div class="ticks" role="group" aria-label="Parts to show">
-        {Object.entries(partsOnOffer()).map(([part, title]) => (
+        {Object.entries(partsOnOffer(figure)).map(([part, title]) => (
           <Tick
             key={part}
             title={title}

@@ -1,42 +1,28 @@
 import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import type { Scene } from "../../generated.ts";
-import { toFragment } from "../../state/link.ts";
+import type { Figure } from "../../state/figure.ts";
+import { pageRem, remAt } from "../../state/theme.ts";
+import { FigureView } from "../../workbench/FigureView.tsx";
 
 export const FIGURE_SIZE = { width: 960, height: 540 };
 
-/** The scene follows by message, since a link may leave out a user's data. */
-const BLANK = { surface: "rosenbrock", runs: [], view: { embed: { parts: [] } } } as unknown as Scene;
-
-/** The figure itself at a slide's size, shrunk to fit. It follows the scene without loading again. */
-export function Preview({ scene }: { scene: Scene }) {
-  const frame = useRef<HTMLIFrameElement>(null);
-  const [listening, drawn, scale] = [useSignal(false), useSignal(false), useSignal(0.5)];
+/** A figure at a slide's size, shrunk to fit. */
+export function Preview({ of }: { of: Figure }) {
+  const root = useRef<HTMLDivElement>(null);
+  const room = useSignal(FIGURE_SIZE.width / 2);
   useEffect(() => {
-    const room = frame.current!.parentElement!;
-    const resizes = new ResizeObserver(() => scale.value = room.clientWidth / FIGURE_SIZE.width);
-    const hear = ({ source, data }: MessageEvent) => {
-      if (source !== frame.current!.contentWindow) return;
-      if (data.talweg === "ready") listening.value = true;
-      if (data.talweg === "opened") drawn.value = true;
-    };
-    resizes.observe(room);
-    addEventListener("message", hear);
-    return () => (resizes.disconnect(), removeEventListener("message", hear));
+    const resizes = new ResizeObserver(([{ contentRect }]) => room.value = contentRect.width);
+    resizes.observe(root.current!);
+    return () => resizes.disconnect();
   }, []);
-  useEffect(() => {
-    if (listening.value) frame.current!.contentWindow!.postMessage({ talweg: "set", scene }, location.origin);
-  }, [JSON.stringify(scene), listening.value]);
+  // Its type is the page's, so the layout is given as many rems as it will have in a frame of its own.
+  const unit = pageRem.value / remAt(FIGURE_SIZE.width, of.embed.value?.magnification ?? 1);
+  const [width, height] = [FIGURE_SIZE.width * unit, FIGURE_SIZE.height * unit];
   return (
-    <div class="preview">
-      <iframe
-        ref={frame}
-        title="Preview of the figure"
-        // With a query, since a browser may refuse to nest a page in itself.
-        src={`?preview${toFragment(BLANK)}`}
-        {...FIGURE_SIZE}
-        style={{ scale: String(scale.value), opacity: +drawn.value }}
-      />
+    <div ref={root} class="preview" role="group" aria-label="Preview of the figure">
+      <div style={{ width: `${width}px`, height: `${height}px`, scale: String(room.value / width) }}>
+        <FigureView of={of} />
+      </div>
     </div>
   );
 }

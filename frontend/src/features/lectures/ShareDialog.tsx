@@ -1,30 +1,21 @@
 /** Every way to hand a scene on. */
 
-import { signal, useSignal } from "@preact/signals";
+import { type Signal, signal, untracked, useSignal } from "@preact/signals";
 import { Download } from "lucide-preact";
-import { useEffect, useLayoutEffect } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import { Dialog } from "../../controls/Dialog.tsx";
-import { cancel, follow, pending, request } from "../../engine/engine.ts";
-import type { OfflinePage, PythonCode, Scene } from "../../generated.ts";
+import { Tick } from "../../controls/Tick.tsx";
+import type { OfflinePage, PythonCode } from "../../generated.ts";
+import { perFigure, useFigure } from "../../state/context.ts";
+import { createFigure, type Figure } from "../../state/figure.ts";
 import { download } from "../../state/files.ts";
 import { linkTo } from "../../state/link.ts";
-import { scene } from "../../state/scene.ts";
-import { TableInLinks } from "../networks/TableInLinks.tsx";
-import { PictureDownloads } from "../pictures/index.ts";
+import { simpleJob } from "../../state/requests.ts";
+import { Slot } from "../../workbench/Slot.tsx";
 import { CopyField } from "./CopyField.tsx";
 import { partsOnOffer } from "./embed.ts";
 import { EmbedChoices, type Layout } from "./EmbedChoices.tsx";
 import { FIGURE_SIZE, Preview } from "./Preview.tsx";
-
-/** Kept while the page is open, so that a lecture's figures come out alike. */
-const layout = signal<Layout>({
-  parts: ["formula", "params", "landscape", "predictions", "timeline", "runs", "sliders", "present"],
-  caption: "",
-  theme: "light",
-  magnification: 1,
-  autoplay: false,
-  loop: false,
-});
 
 function snippet(address: string, title: string): string {
   const frame = document.createElement("iframe");
@@ -33,76 +24,122 @@ function snippet(address: string, title: string): string {
   return frame.outerHTML;
 }
 
-function DownloadPage({ figure }: { figure: Scene }) {
+const sharingOf = perFigure((figure) => {
+  const { concealed, engine, position, resource, snapshot, view } = figure;
+  /** Kept while the page is open, so that a lecture's figures come out alike. */
+  const layout = signal<Layout>({
+    parts: ["formula", "params", "landscape", "predictions", "timeline", "runs", "sliders", "present"],
+    caption: "",
+    theme: "light",
+    magnification: 1,
+    autoplay: false,
+    loop: false,
+  });
+
+  const isSharing = signal(false);
+  const python = resource(simpleJob<PythonCode>("python", true), () => isSharing.value && { scene: snapshot() }).answer;
+
+  /** A figure of its own, so that what is changed in it is what is handed on, and the user's scene stays as it is. */
+  function createPreview(): Figure {
+    // Diagnostics that are open on screen begin ticked.
+    const parts = layout.peek().parts.filter((part) => part !== "diagnostics");
+    layout.value = { ...layout.peek(), parts: view.peek().network.diagnostics ? [...parts, "diagnostics"] : parts };
+    const chosen = () => ({
+      ...layout.value,
+      parts: layout.value.parts.filter((part) => part in partsOnOffer(figure)),
+    });
+    const preview = createFigure(
+      untracked(() => ({ ...snapshot(), view: { ...snapshot().view, embed: chosen() } })),
+      engine,
+    );
+    preview.ready.then((isOpen) => {
+      if (!isOpen) return;
+      if (!concealed.peek()) preview.seek(Math.round(position.peek()));
+      preview.watch(() => preview.setView({ embed: chosen() }));
+    });
+    return preview;
+  }
+  return { createPreview, isSharing, layout, python };
+});
+
+function DownloadPage({ preview }: { preview: Figure }) {
   const problem = useSignal("");
-  const busy = pending.value.has("export");
-  useEffect(() => () => cancel("export"), []);
-  function save(): void {
+  const isBusy = preview.pending.value.has("export");
+  async function save(): Promise<void> {
     problem.value = "";
     // The 2D/3D switch is there only if the page carries the 3D trace.
-    const ask = { with_3d: layout.value.parts.includes("view") };
-    request<OfflinePage>("export", { scene: figure, ask }, (message) => {
-      if (message.type === "page") download(new Blob([message.html], { type: "text/html" }), "html");
-      if (message.type === "failure") problem.value = message.remedy;
+    const page = await preview.ask<OfflinePage>("export", {
+      scene: preview.snapshot(),
+      ask: { with_3d: preview.shows("view") },
     });
+    if (page?.type === "page") download(preview, new Blob([page.html], { type: "text/html" }), "html");
+    if (page?.type === "failure") problem.value = page.remedy;
   }
   return (
     <div class="row">
-      <button type="button" class="primary" disabled={busy} onClick={save}>
-        <Download /> {busy ? "Preparing…" : "Download HTML"}
+      <button type="button" class="primary" disabled={isBusy} onClick={save}>
+        <Download /> {isBusy ? "Preparing…" : "Download HTML"}
       </button>
       <p role="status" class={problem.value ? "hint bad" : "hint"}>
-        {problem.value || `One file that ${figure.surface ? "stays live" : "plays"} with no server or network.`}
+        {problem.value ||
+          `One file that ${preview.scene.value.surface ? "stays live" : "plays"} with no server or network.`}
       </p>
     </div>
   );
 }
 
-function Python() {
-  const code = useSignal("");
-  useEffect(() =>
-    follow<PythonCode>("python", () => ({ scene: scene.value }), (message) => {
-      if (message.type === "python") code.value = message.code;
-    }), []);
-  return <CopyField label="Python code" action="Copy as Python" text={code.value} />;
-}
+const TOO_LONG = "Too long for a browser. Leave your data out, or save the scene as a file.";
 
-/** Diagnostics that are open on screen begin ticked. */
-function offerWhatIsOpen(): void {
-  const parts = layout.peek().parts.filter((part) => part !== "diagnostics");
-  layout.value = { ...layout.peek(), parts: scene.peek().view.network.diagnostics ? [...parts, "diagnostics"] : parts };
+function Links({ preview, withTable }: { preview: Figure; withTable: Signal<boolean> }) {
+  const figure = useFigure();
+  const { scene } = figure;
+  const { layout, python } = sharingOf(figure);
+  const [link, own] = [preview, figure].map((one) => linkTo(one.saved.value!, withTable.value) ?? "");
+  const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
+  const frame = link && snippet(link, layout.value.caption || "Optimizers on a loss surface");
+  return (
+    <>
+      <CopyField label="Link to the figure" action="Copy figure link" text={link} placeholder={TOO_LONG} />
+      <CopyField label="Code for an iframe" action="Copy iframe" text={frame} placeholder={TOO_LONG} />
+      <h3>The scene, to work on</h3>
+      <CopyField label="Link to the scene" action="Copy link" text={own} placeholder={TOO_LONG} />
+      <CopyField label="Python code" action="Copy as Python" text={python.value?.code ?? ""} />
+      {scene.value.network?.table && (
+        <div>
+          <Tick title="Put my data in the links and the JSON" on={withTable.value} set={(on) => withTable.value = on} />
+          <p class="hint">
+            {withTable.value
+              ? "Anyone with a link can read every row."
+              : "Without it, a link asks its reader for the file."}{" "}
+            The Python code holds the data, and the HTML file only what it plots.
+          </p>
+        </div>
+      )}
+      {isLocal && <p class="hint">Links reach this computer alone. For other readers, download the file.</p>}
+    </>
+  );
 }
 
 export function ShareDialog({ onClose }: { onClose: () => void }) {
-  useLayoutEffect(offerWhatIsOpen, []);
-  const parts = layout.value.parts.filter((part) => part in partsOnOffer());
-  const figure = { ...scene.value, view: { ...scene.value.view, embed: { ...layout.value, parts } } };
-  const link = linkTo(figure);
-  const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
+  const { createPreview, isSharing, layout } = useFigure(sharingOf);
+  const preview = useMemo(createPreview, []);
+  const withTable = useSignal(false);
+  useEffect(() => (isSharing.value = true, () => (isSharing.value = false, preview.close())), []);
+  const isReady = preview.isOpen.value;
   return (
     <Dialog title="Share" class="wide share" onClose={onClose}>
       <div class="share-columns">
         <section aria-label="The figure">
           <h3>A figure for slides and course pages</h3>
-          <Preview scene={figure} />
-          <DownloadPage figure={figure} />
-          <CopyField label="Link to the figure" action="Copy figure link" text={link} />
-          <CopyField
-            label="Code for an iframe"
-            action="Copy iframe"
-            text={snippet(link, layout.value.caption || "Optimizers on a loss surface")}
-          />
-          <h3>The scene, to work on</h3>
-          <CopyField label="Link to the scene" action="Copy link" text={linkTo(scene.value)} />
-          <Python />
-          <TableInLinks />
-          {isLocal && <p class="hint">Links reach this computer alone. For other readers, download the file.</p>}
+          <Preview of={preview} />
+          {preview.notice.value?.bad && <p class="hint bad" role="alert">{preview.notice.value.text}</p>}
+          {isReady && <DownloadPage preview={preview} />}
+          {isReady && <Links {...{ preview, withTable }} />}
         </section>
         <section aria-label="Choices">
           <h3>The figure shows</h3>
           <EmbedChoices layout={layout} />
-          <h3>Pictures, video and data</h3>
-          <PictureDownloads />
+          {isReady && <Slot name="share" preview={preview} withTable={withTable.value} />}
         </section>
       </div>
     </Dialog>

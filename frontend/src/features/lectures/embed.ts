@@ -1,63 +1,59 @@
 /** The embed layout: a scene with `view.embed` is a figure in someone's page, not the full app. */
 
-import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import { pending } from "../../engine/engine.ts";
-import type { Embed } from "../../generated.ts";
-import { WORKBENCH_PARTS } from "../../pages/Workbench.tsx";
-import { complain } from "../../state/notice.ts";
-import { shownParts } from "../../state/parts.ts";
-import { looping, pause, play, playing, seek } from "../../state/playback.ts";
-import { isOpen, scene, view } from "../../state/scene.ts";
-import { theme } from "../../state/theme.ts";
-import { features } from "../feature.ts";
+import { computed, effect, signal } from "@preact/signals";
+import { perFigure } from "../../state/context.ts";
+import type { Figure } from "../../state/figure.ts";
+import { type Feature, features } from "../../workbench/feature.ts";
+import { WORKBENCH_PARTS } from "../../workbench/Workbench.tsx";
 
-export const embed = computed(() => isOpen.value ? view.value.embed : null);
-
-/** The title of each part that the scene on show has. A feature with no tab adds to surfaces. */
-export function partsOnOffer(): Record<string, string> {
-  const present = features.filter(({ tab }) => tab ? tab.active() : scene.value.surface !== null);
-  const [own, added] = [true, false].map((hasTab) => present.filter(({ tab }) => !!tab === hasTab));
-  const titles = (some: typeof features) => Object.assign({}, ...some.map((feature) => feature.parts));
-  return { ...titles(own), ...WORKBENCH_PARTS, ...titles(added), present: "Full screen button" };
+/** The title of each part that the scene on show has. A feature that is no problem adds to surfaces. */
+export function partsOnOffer(figure: Figure): Record<string, string> {
+  const { problemKind } = figure;
+  const titles = (some: Feature[]) => Object.assign({}, ...some.map((feature) => feature.parts));
+  return {
+    ...titles(features.filter(({ problem }) => problem?.kind === problemKind.value)),
+    ...WORKBENCH_PARTS,
+    ...problemKind.value === "surface" && titles(features.filter(({ problem }) => !problem)),
+    present: "Full screen button",
+  };
 }
-
-/** A deck keeps the neighbouring slides laid out, so it has to say which one is up. */
-export const slideIsUp = signal(true);
-const inSight = signal(false);
 
 /** Only the page knows its parts, so it is here that a misspelt one is found. */
-function checkParts(parts: string[]): void {
-  const known = [...Object.keys(partsOnOffer()), ...features.flatMap((feature) => Object.keys(feature.parts ?? {}))];
-  const stray = parts.find((part) => !known.includes(part) && !part.startsWith("option:"));
-  const choices = [...Object.keys(partsOnOffer()), "option:NAME"].join(", ");
-  if (stray !== undefined) complain(`view.embed.parts: unknown part “${stray}”. Choose from: ${choices}.`);
+function checkParts(figure: Figure): void {
+  const { complain, embed } = figure;
+  const offered = Object.keys(partsOnOffer(figure));
+  const known = [...offered, ...features.flatMap((feature) => Object.keys(feature.parts ?? {}))];
+  const stray = embed.value?.parts?.find((part) => !known.includes(part) && !part.startsWith("option:"));
+  if (stray !== undefined) {
+    complain(`view.embed.parts: unknown part “${stray}”. Choose from: ${offered.join(", ")}, option:NAME.`);
+  }
 }
 
-function layOut(layout: Embed | null): void {
-  shownParts.value = layout ? new Set(layout.parts ?? Object.keys(partsOnOffer())) : "all";
-  if (layout?.parts) checkParts(layout.parts);
-  theme.value = layout?.theme ?? "auto";
-  looping.value = layout?.loop ?? false;
-  document.body.classList.toggle("embedded", layout !== null);
-}
+export const embedOf = perFigure(() => {
+  /** A deck keeps the neighbouring slides laid out, so it has to say which one is up. */
+  const slideIsUp = signal(true);
+  return { slideIsUp };
+});
 
-export function followEmbed(): void {
-  // As text, so that only a real change is heard of. Another kind of problem has other parts.
-  const layout = computed(() => JSON.stringify(embed.value && [embed.value, scene.value.surface === null]));
-  layout.subscribe(() => batch(() => layOut(embed.peek())));
-
-  new IntersectionObserver((seen) => inSight.value = seen.at(-1)!.isIntersecting).observe(document.body);
-  const onShow = computed(() => inSight.value && slideIsUp.value);
-  onShow.subscribe((seen) => !seen && embed.peek() && playing.peek() && pause());
-
+/** For as long as a figure is on the page: it plays by itself if it is asked to, and only while it is seen. */
+export function followEmbed(figure: Figure): () => void {
+  const { embed, pause, play, playing, seek, settled } = figure;
+  const { slideIsUp } = embedOf(figure);
+  const inSight = signal(false);
+  const sightings = new IntersectionObserver((seen) => inSight.value = seen.at(-1)!.isIntersecting);
+  sightings.observe(document.body);
+  const isSeen = computed(() => inSight.value && slideIsUp.value);
   const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
-  const due = computed(() => onShow.value && !still && embed.value?.autoplay === true);
-  let begun = false;
-  effect(() => {
-    if (!due.value) begun = false;
-    else if (!begun && pending.value.size === 0) {
-      begun = true;
-      untracked(() => (seek(0), play()));
-    }
-  });
+  const due = computed(() => isSeen.value && !still && embed.value?.autoplay === true);
+  const stops = [
+    effect(() => checkParts(figure)),
+    isSeen.subscribe((seen) => !seen && embed.peek() && playing.peek() && pause()),
+    effect(() => {
+      let isWanted = due.value;
+      if (isWanted) settled().then(() => isWanted && (seek(0), play()));
+      return () => void (isWanted = false);
+    }),
+    () => sightings.disconnect(),
+  ];
+  return () => stops.forEach((stop) => stop());
 }

@@ -1,9 +1,7 @@
 /** A scene in front of a class: embedded, presented, or handed on. */
 
-import type { Feature } from "../feature.ts";
+import type { Feature } from "../../workbench/feature.ts";
 import { FigureFooter, FigureTools, HeaderButtons } from "./Buttons.tsx";
 import "./lectures.css";
 
-export const lectures: Feature = {
-  slots: { header: HeaderButtons, toolbar: FigureTools, footer: FigureFooter },
-};
+export const lectures: Feature = { slots: { header: HeaderButtons, toolbar: FigureTools, footer: FigureFooter } };

@@ -1,9 +1,9 @@
 import type { LessonText } from "../../generated.ts";
+import { useFigure } from "../../state/context.ts";
 import { Picture } from "./Picture.tsx";
-import { place } from "./place.ts";
 import { PlaceLink } from "./PlaceLink.tsx";
 import { Prose } from "./Prose.tsx";
-import { shelf } from "./shelf.ts";
+import { shelfOf } from "./shelf.ts";
 
 function Card({ lesson: { id, number, heading, summary } }: { lesson: LessonText }) {
   return (
@@ -20,6 +20,7 @@ function Card({ lesson: { id, number, heading, summary } }: { lesson: LessonText
 }
 
 export function Gallery() {
+  const { place, shelf } = useFigure(shelfOf);
   if (!shelf.value) return null;
   const { lessons, problems } = shelf.value;
   const missing = place.value?.lesson;

@@ -11,22 +11,21 @@ import {
 } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { IconButton } from "../../controls/IconButton.tsx";
-import { offers } from "../../engine/engine.ts";
+import { useFigure } from "../../state/context.ts";
 import { saveScene } from "../../state/files.ts";
-import { features } from "../feature.ts";
-import { backward, forward, goToStep, onKey, openInApp } from "./moving.ts";
+import { FigureView } from "../../workbench/FigureView.tsx";
+import { Gallery } from "./Gallery.tsx";
 import { GALLERY } from "./place.ts";
 import { PlaceLink } from "./PlaceLink.tsx";
 import { Prose } from "./Prose.tsx";
-import { lesson, nextLesson, step, stepNumber } from "./shelf.ts";
-import { isChanged, phase, resetScene, staged } from "./teaching.ts";
-
-const isLast = () => stepNumber.value === lesson.value!.steps.length;
+import { shelfOf } from "./shelf.ts";
+import { teachingOf } from "./teaching.ts";
 
 const toggleFullScreen = () =>
   document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen();
 
 function Heading() {
+  const { goToStep, lesson, stepNumber } = useFigure(shelfOf);
   const { number, heading, steps } = lesson.value!;
   return (
     <header>
@@ -52,6 +51,7 @@ function Heading() {
 }
 
 function Explanation() {
+  const { lesson, step } = useFigure(shelfOf);
   const element = useRef<HTMLDivElement>(null);
   useEffect(() => {
     // Only where the text scrolls by itself. On a phone it would push the scene out of sight.
@@ -62,7 +62,7 @@ function Explanation() {
   return (
     <div ref={element} class="explanation">
       <Prose html={step.value!.explanation} />
-      {isLast() && lesson.value!.sources && (
+      {step.value === lesson.value!.steps.at(-1) && lesson.value!.sources && (
         <details class="sources">
           <summary>Sources</summary>
           <Prose html={lesson.value!.sources} />
@@ -73,7 +73,12 @@ function Explanation() {
 }
 
 function Forward() {
-  const onward = !isLast() ? "Next step" : nextLesson.value ? "Next lesson" : "All lessons";
+  const { forward, lesson, nextLesson, phase, stepNumber } = useFigure(shelfOf, teachingOf);
+  const onward = stepNumber.value < lesson.value!.steps.length
+    ? "Next step"
+    : nextLesson.value
+    ? "Next lesson"
+    : "All lessons";
   const [Icon, words] = ({
     opening: [Play, "Show what happens"],
     asking: [Play, "Show what happens"],
@@ -89,6 +94,7 @@ function Forward() {
 }
 
 function Actions() {
+  const { backward, offers, openInApp, phase, staged, stepNumber } = useFigure(shelfOf, teachingOf);
   const atStart = stepNumber.value === 1 && (phase.value === "asking" || phase.value === "opening");
   const disabled = phase.value === "opening";
   return (
@@ -97,19 +103,21 @@ function Actions() {
       <Forward />
       {offers("describe")
         ? <IconButton icon={SquareArrowOutUpRight} label="Open in the full app" {...{ disabled }} onClick={openInApp} />
-        : <IconButton icon={Download} label="Save the scene, for the full app" {...{ disabled }} onClick={saveScene} />}
+        : (
+          <IconButton
+            icon={Download}
+            label="Save the scene, for the full app"
+            {...{ disabled }}
+            onClick={() => saveScene(staged.value!.figure)}
+          />
+        )}
       {document.fullscreenEnabled && <IconButton icon={Maximize} label="Full screen" onClick={toggleFullScreen} />}
     </footer>
   );
 }
 
-function Scene() {
-  // The lessons' own tab comes after those of the problems.
-  const Page = staged.value && features.filter(({ tab }) => tab?.active()).at(-2)?.tab?.Page;
-  return <div class="lesson-scene">{Page && <Page />}</div>;
-}
-
 function Text() {
+  const { phase, step } = useFigure(shelfOf, teachingOf);
   const { heading, question } = step.value!;
   const isExplained = phase.value === "explained";
   return (
@@ -125,17 +133,15 @@ function Text() {
   );
 }
 
-export function LessonPage() {
+function LessonPage() {
+  const { isChanged, phase, resetScene, staged, step } = useFigure(teachingOf, shelfOf);
   const page = useRef<HTMLDivElement>(null);
   // Where the whole page scrolls: to the top for a question, and to the scene as it plays.
   useEffect(() => {
     if (phase.value === "asking") page.current!.scrollTo(0, 0);
     if (phase.value === "playing") page.current!.querySelector(".stage")?.scrollIntoView({ block: "start" });
   }, [phase.value]);
-  useEffect(() => {
-    addEventListener("keydown", onKey, true);
-    return () => removeEventListener("keydown", onKey, true);
-  }, []);
+
   return (
     <div ref={page} class="lesson" data-phase={phase.value}>
       <Heading />
@@ -146,7 +152,12 @@ export function LessonPage() {
         </button>
       )}
       <Actions />
-      <Scene />
+      <div class="lesson-scene">{staged.value && <FigureView of={staged.value.figure} />}</div>
     </div>
   );
+}
+
+export function Lessons() {
+  const { lesson } = useFigure(shelfOf);
+  return lesson.value ? <LessonPage /> : <Gallery />;
 }

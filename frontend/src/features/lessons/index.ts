@@ -1,19 +1,20 @@
 /** Lessons: a question, a scene and an explanation, step by step. */
 
-import { h } from "preact";
-import type { Feature } from "../feature.ts";
-import { Gallery } from "./Gallery.tsx";
-import { LessonPage } from "./LessonPage.tsx";
+import type { Feature } from "../../workbench/feature.ts";
+import { Lessons } from "./LessonPage.tsx";
 import "./lessons.css";
-import { go } from "./moving.ts";
-import { GALLERY, place } from "./place.ts";
-import { lesson } from "./shelf.ts";
+import { fragmentOf, GALLERY, placeOf } from "./place.ts";
+import { teachingOf } from "./teaching.ts";
 
 export const lessons: Feature = {
-  tab: {
+  page: {
     title: "Lessons",
-    active: () => place.value !== null,
-    open: () => go(GALLERY),
-    Page: () => h(lesson.value ? LessonPage : Gallery, null),
+    home: fragmentOf(GALLERY),
+    owns: (fragment) => placeOf(fragment) !== null,
+    Page: Lessons,
+    front: (figure) => {
+      const { staged } = teachingOf(figure);
+      return staged.value?.figure ?? null;
+    },
   },
 };

@@ -1,71 +1,101 @@
-/** The course of one step: its question, the scene playing, then the explanation. */
+/** The course of one step: its question, the scene playing, then the explanation. Each step is a figure of its own. */
 
-import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import { pending } from "../../engine/engine.ts";
+import { batch, computed, signal, untracked } from "@preact/signals";
 import type { StepText } from "../../generated.ts";
-import { notice } from "../../state/notice.ts";
-import { concealed, pause, play, playing, position, seek } from "../../state/playback.ts";
-import { open, sceneToCompute, setAside, setView, steps, view } from "../../state/scene.ts";
-import { theme } from "../../state/theme.ts";
-import { lesson, step } from "./shelf.ts";
+import { sameJson } from "../../json.ts";
+import { addressOf } from "../../state/address.ts";
+import { perFigure } from "../../state/context.ts";
+import { createFigure, type Figure } from "../../state/figure.ts";
+import { GALLERY } from "./place.ts";
+import { shelfOf } from "./shelf.ts";
 
-/** The step whose scene is on show. It trails `step` while the engine checks the scene. */
-export const staged = signal<StepText | null>(null);
-const asWritten = signal("");
-const playIsDue = signal(false);
-
-export const phase = computed(() => {
-  if (!staged.value || staged.value !== step.value) return "opening";
-  if (!view.value.conceal) return "explained";
-  return playIsDue.value ? "computing" : concealed.value ? "asking" : "playing";
-});
-
-/** The explanation speaks of the scene as its author wrote it. */
-export const isChanged = computed(() => staged.value && JSON.stringify(sceneToCompute.value) !== asWritten.value);
-
-let bringBack: (() => void) | null = null;
-
-async function stage(wanted: StepText, explained: boolean): Promise<void> {
-  const chosen = theme.peek();
-  bringBack ??= setAside();
-  batch(() => (pause(), playIsDue.value = false, notice.value = null));
-  if (!await open(wanted.scene, undefined, () => step.peek() === wanted)) return;
-  batch(() => {
-    if (view.peek().embed?.theme === "auto") theme.value = chosen;
-    // Undo must not bring back another step's scene.
-    setAside();
-    setView({ conceal: !explained });
-    asWritten.value = JSON.stringify(sceneToCompute.peek());
-    staged.value = wanted;
-  });
+interface Staged {
+  text: StepText;
+  figure: Figure;
+  /** The scene that the explanation speaks of. */
+  asWritten: unknown;
 }
 
-/** Back to the scene that the reader had before the lesson. */
-export function unstage(): void {
-  if (!bringBack) return;
-  batch(() => (pause(), staged.value = null, bringBack!()));
-  bringBack = null;
-}
+export const teachingOf = perFigure((figure) => {
+  const { complain, engine, open, watch } = figure;
+  const { go, goToStep, lesson, nextLesson, step, stepNumber } = shelfOf(figure);
+  const { otherPage } = addressOf(figure);
 
-export const askAgain = (): Promise<void> => stage(step.peek()!, false);
-export const resetScene = (): Promise<void> => stage(step.peek()!, true);
-/** It waits for the results, so that no part of a slow run plays unseen. */
-export const reveal = (): void => void (playIsDue.value = true);
-export const skipToEnd = (): void => batch(() => (pause(), seek(Infinity)));
+  /** The step on show. It trails `step` while the engine checks the next one's scene. */
+  const staged = signal<Staged | null>(null);
+  const playIsDue = signal(false);
+  let opening: Figure | undefined;
 
-export function followSteps(): void {
-  const ownTitle = document.title;
-  effect(() => void (document.title = lesson.value?.title ?? ownTitle));
-  effect(() => {
-    const wanted = step.value;
-    if (wanted) untracked(() => stage(wanted, false));
+  const phase = computed(() => {
+    if (!staged.value || staged.value.text !== step.value) return "opening";
+    const { view, concealed } = staged.value.figure;
+    if (!view.value.conceal) return "explained";
+    return playIsDue.value ? "computing" : concealed.value ? "asking" : "playing";
   });
-  effect(() => {
-    const isComputed = !pending.value.has("paths");
-    if (phase.value === "computing" && isComputed) untracked(() => batch(() => (playIsDue.value = false, play())));
+
+  const isChanged = computed(() =>
+    !!staged.value && !sameJson(staged.value.figure.sceneToCompute.value, staged.value.asWritten)
+  );
+
+  function show(next: Staged | null): void {
+    staged.peek()?.figure.close();
+    batch(() => (staged.value = next, playIsDue.value = false));
+  }
+
+  async function stage(text: StepText | undefined, explained: boolean): Promise<void> {
+    opening?.close();
+    if (!text) return show(null);
+    const next = opening = createFigure(null, engine, { pager: { forward, backward } });
+    if (!await next.open(text.scene, { refused: complain })) return;
+    opening = undefined;
+    next.setView({ conceal: !explained });
+    next.clearHistory();
+    show({ text, figure: next, asWritten: next.sceneToCompute.peek() });
+  }
+
+  const resetScene = (): Promise<void> => stage(step.peek(), true);
+
+  function nextStep(): void {
+    if (stepNumber.peek() < lesson.peek()!.steps.length) goToStep(stepNumber.peek() + 1);
+    else go(nextLesson.peek() ? { lesson: nextLesson.peek()!.id, step: 1 } : GALLERY);
+  }
+
+  /** What a clicker's two buttons do. */
+  function forward(): void {
+    if (phase.peek() === "asking") playIsDue.value = true;
+    else if (phase.peek() === "playing") staged.peek()!.figure.jumpTo(Infinity);
+    else if (phase.peek() === "explained") nextStep();
+  }
+
+  function backward(): void {
+    if (phase.peek() !== "asking" && phase.peek() !== "opening") stage(step.peek(), false);
+    else if (stepNumber.peek() > 1) goToStep(stepNumber.peek() - 1);
+  }
+
+  /** It opens on top of the reader's own scene, so Undo leads there, and Back leads to the lesson. */
+  async function openInApp(): Promise<void> {
+    const shown = staged.peek()!.figure.snapshot();
+    if (await open({ ...shown, view: { ...shown.view, embed: null, conceal: false } })) otherPage.value = null;
+  }
+
+  watch(() => {
+    if (!lesson.value) return;
+    const { title } = document;
+    document.title = lesson.value.title;
+    return () => void (document.title = title);
+  });
+  watch(() => {
+    const text = step.value;
+    untracked(() => stage(text, false));
+  });
+  watch(() => {
+    if (!staged.value) return;
+    const { pending, play, playing, position, setView, steps } = staged.value.figure;
+    // Playing waits for the results, so that no part of a slow run plays unseen.
+    if (pending.value.has("paths")) return;
+    if (phase.value === "computing") playIsDue.value = false, play();
     // From here on a slider moves the paths at once, and does not conceal them again.
-    if (phase.value === "playing" && isComputed && !playing.value && position.value >= steps.value) {
-      untracked(() => setView({ conceal: false }));
-    }
+    else if (phase.value === "playing" && !playing.value && position.value >= steps.value) setView({ conceal: false });
   });
-}
+  return { backward, forward, isChanged, openInApp, phase, resetScene, staged };
+});

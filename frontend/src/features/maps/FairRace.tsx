@@ -1,44 +1,45 @@
 /** Tunes every run on the same budget. */
 
-import { batch, computed, signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { Scale, X } from "lucide-preact";
-import { useEffect } from "preact/hooks";
 import { IconButton } from "../../controls/IconButton.tsx";
-import { follow, offers } from "../../engine/engine.ts";
 import type { Run, Tuned, Tuning } from "../../generated.ts";
-import { complain } from "../../state/notice.ts";
-import { shows } from "../../state/parts.ts";
-import { commit, edit, lineup, runs, sceneToCompute } from "../../state/scene.ts";
+import { perFigure, useFigure } from "../../state/context.ts";
+import { simpleJob } from "../../state/requests.ts";
 
-/** Null unless tuning is under way. */
-const progress = signal<number | null>(null);
-const tuning = computed(() => progress.value !== null);
-const outcome = signal<{ tuned: Tuned; before: Run[]; after: string } | null>(null);
-const computedText = computed(() => JSON.stringify(sceneToCompute.value));
-/** The statement is true only of the scene that was tuned. */
-const standing = computed(() => outcome.value?.after === computedText.value ? outcome.value : null);
+const raceOf = perFigure((figure) => {
+  const { apply, resource, runs, sceneToCompute, subject, watch } = figure;
+  /** The subject that is being tuned. Nobody asked to tune another. */
+  const wanted = signal<string | null>(null);
+  const tuning = computed(() => wanted.value === subject.value);
+  const outcome = signal<{ tuned: Tuned; before: Run[]; after: string } | null>(null);
+  const computedText = computed(() => JSON.stringify(sceneToCompute.value));
+  /** The statement is true only of the scene that was tuned. */
+  const standing = computed(() => outcome.value?.after === computedText.value ? outcome.value : null);
 
-function setOptions(optionsOf: (index: number) => object): void {
-  edit({ runs: runs.peek().map((run, index) => ({ ...run, ...optionsOf(index) })) });
-  commit();
-}
+  /** An edit meanwhile starts the tuning afresh, for the scene as it then is. */
+  const race = resource(
+    simpleJob<Tuning | Tuned>("tune"),
+    () => tuning.value && { scene: sceneToCompute.value, subject: computedText.value },
+  );
 
-/** An edit meanwhile starts the tuning afresh, for the scene as it then is. */
-const followTuning = () =>
-  follow<Tuning | Tuned>("tune", () => tuning.value ? { scene: sceneToCompute.value } : null, (message, asked) => {
-    if (!tuning.peek() || JSON.stringify(asked.scene) !== computedText.peek()) return;
-    if (message.type === "tuning") return progress.value = message.progress;
-    batch(() => {
-      progress.value = null;
-      if (message.type === "failure") complain(message);
-      if (message.type !== "tuned") return;
-      const before = runs.peek();
-      setOptions((index) => message.runs[index].options);
-      outcome.value = { tuned: message, before, after: computedText.peek() };
-    });
+  const setOptions = (optionsOf: (index: number) => object) =>
+    apply(({ runs }) => ({ runs: runs.map((run, index) => ({ ...run, ...optionsOf(index) })) }));
+
+  watch(() => {
+    const tuned = race.answer.value;
+    if (wanted.value === null || (tuning.value && !race.failure.value && tuned?.type !== "tuned")) return;
+    wanted.value = null;
+    if (tuned?.type !== "tuned") return;
+    const before = runs.peek();
+    setOptions((index) => tuned.runs[index].options);
+    outcome.value = { tuned, before, after: computedText.peek() };
   });
+  return { outcome, race, setOptions, standing, tuning, wanted };
+});
 
 function Statement() {
+  const { outcome, runs, setOptions, standing } = useFigure(raceOf);
   if (!standing.value) return null;
   const { tuned, before } = standing.value;
   const untuned = runs.value.filter((_, index) => !Object.keys(tuned.runs[index].options).length);
@@ -65,26 +66,22 @@ function Statement() {
   );
 }
 
-const canRace = computed(() => runs.value.length > 0 && offers("tune"));
-
 export function FairRace() {
-  useEffect(() => {
-    const stop = followTuning();
-    // Nobody asked to tune another problem.
-    const unwatch = lineup.subscribe(() => progress.value = null);
-    return () => (stop(), unwatch(), progress.value = null);
-  }, []);
-  if (!shows("race") || !canRace.value) return null;
+  const { offers, race, runs, shows, subject, tuning, wanted } = useFigure(raceOf);
+  const latest = race.answer.value;
+  if (!shows("race") || !runs.value.length || !offers("tune")) return null;
   return (
     <>
       <button
         type="button"
         title="Tune every run on the same budget"
-        onClick={() => progress.value = tuning.value ? null : 0}
+        onClick={() => wanted.value = tuning.value ? null : subject.value}
       >
         <Scale /> {tuning.value ? "Stop tuning" : "Fair race"}
       </button>
-      {tuning.value && <progress class="race-progress" aria-label="Tuning" value={progress.value!} />}
+      {tuning.value && (
+        <progress class="race-progress" aria-label="Tuning" value={latest?.type === "tuning" ? latest.progress : 0} />
+      )}
       <Statement />
     </>
   );

@@ -1,26 +1,29 @@
 /** What is said over a map: how far it is, or why there is none. */
 
-import { commit, described, edit, scene } from "../../state/scene.ts";
-import type { Run, Share } from "../../generated.ts";
+import type { Description, Run, Share } from "../../generated.ts";
+import { useFigure } from "../../state/context.ts";
+import type { Edit } from "../../state/history.ts";
+import type { Resource } from "../../state/requests.ts";
 import { entriesOf } from "./legend.ts";
-import { progress, recorded, trouble } from "./state.ts";
-
-export const Progress = () =>
-  progress.value < 1 ? <progress class="map-progress" aria-label="Computing the map" value={progress.value} /> : null;
+import { mapsOf } from "./state.ts";
 
 /** A basin map holds for any start, so there the reader's own is kept. */
-function restore(): void {
-  const { view, start } = scene.peek();
-  edit({ ...described.peek().scene, view, ...view.maps.show === "basins" && { start } });
-  commit();
-}
+const restored = ({ scene: saved }: Description): Edit => ({ view, start }) => ({
+  ...saved,
+  view,
+  ...view.maps.show === "basins" && { start },
+});
 
-export function Trouble() {
-  if (trouble.value === null) return null;
+export function MapStatus({ of }: { of: Resource<{ progress: number }> }) {
+  const { apply, described, recorded } = useFigure(mapsOf);
+  const [failure, progress = 1] = [of.failure.value, of.answer.value?.progress];
+  if (!failure) {
+    return progress < 1 ? <progress class="map-progress" aria-label="Computing the map" value={progress} /> : null;
+  }
   return (
     <p class="map-note" role="status">
-      {recorded.value ? "This map was computed for the saved settings." : trouble.value}
-      {recorded.value && <button type="button" onClick={restore}>Restore them</button>}
+      {recorded.value ? "This map was computed for the saved settings." : failure.remedy}
+      {recorded.value && <button type="button" onClick={() => apply(restored(described.peek()))}>Restore them</button>}
     </p>
   );
 }

@@ -14,7 +14,7 @@ const GOLDEN_ANGLE = 137.508;
 /** The endings at no listed minimum are flat and nearly grey, so that none passes for a basin. */
 export const ENDINGS: Record<Status, { name: string; color: string }> = {
   converged: { name: "other minima", color: "#c4b5d9" },
-  hovering: { name: "other minima", color: "#c4b5d9" },
+  hovering: { name: "unsettled", color: "#cdd2d8" },
   saddle: { name: "saddle", color: "#a8968a" },
   maximum: { name: "maximum", color: "#7d5560" },
   stalled: { name: "stalled", color: "#8b949e" },

@@ -1,20 +1,33 @@
 /** Every start, every setting or many seeds at once, and the fair race. */
 
-import type { Feature } from "../feature.ts";
+import type { Feature } from "../../workbench/feature.ts";
 import { BasinPanels } from "./basins/BasinPanels.tsx";
-import { bandMarks, cloudLegend, cloudMarks } from "./cloud/marks.ts";
-import { cloud } from "./cloud/results.ts";
+import { basinDrawingOf } from "./basins/drawing.ts";
+import { cloudMarksOf } from "./cloud/marks.ts";
+import { cloudOf } from "./cloud/results.ts";
 import { FairRace } from "./FairRace.tsx";
+import { hyperDrawingOf } from "./hyper/drawing.ts";
 import { MapChooser } from "./MapChooser.tsx";
-import { Dock, OverPlot, showsBasins } from "./slots.tsx";
 import "./maps.css";
+import { Dock, OverPlot } from "./slots.tsx";
+import { mapsOf } from "./state.ts";
 
 export const maps: Feature = {
   slots: { toolbar: MapChooser, dock: Dock, plot: OverPlot, runActions: FairRace },
-  insteadOfPlot: { active: () => showsBasins.value, Plot: BasinPanels },
-  fadesPaths: () => cloud.value !== null,
-  under: cloudMarks,
-  over: cloudLegend,
-  chart: bandMarks,
+  draws: (figure) => {
+    const { drawnMap } = mapsOf(figure);
+    const { basinDrawing } = basinDrawingOf(figure);
+    const { hyperDrawing } = hyperDrawingOf(figure);
+    const { cloud } = cloudOf(figure);
+    const { bandMarks, cloudLegend, cloudMarks } = cloudMarksOf(figure);
+    return ({
+      plots: () => [drawnMap.value === "basins" && basinDrawing, drawnMap.value === "hypermap" && hyperDrawing],
+      insteadOfPlot: () => drawnMap.value === "basins" && BasinPanels,
+      paths: () => cloud.value !== null && "faint",
+      under: cloudMarks,
+      over: cloudLegend,
+      chart: bandMarks,
+    });
+  },
   parts: { maps: "Map choices", race: "Fair race" },
 };

@@ -1,11 +1,10 @@
 /** What a map's colours mean: the minima's letters, the share of each ending, and scales. */
 
-import type { Minimum, Run, Share } from "../../generated.ts";
+import type { Minimum, Share } from "../../generated.ts";
 import { contains, type Frame } from "../../plots/frame.ts";
 import { smallPrint } from "../../plots/legend.ts";
 import { type Box, boxPath, type Label, type Mark } from "../../plots/marks.ts";
 import { textWidth } from "../../plots/paint.ts";
-import { headMark } from "../../plots/paths.ts";
 import { css, ENDINGS, minimumColor, type Rgb } from "./colors.ts";
 
 /** A line of a legend. One without a colour stands for several. */
@@ -105,18 +104,6 @@ export function scaleMarks(
     return block(box, css(colorAt(piece / (pieces - 1))));
   });
   return { marks: [word(first, left), ...colors, word(last, left + lead + strip + gap)], width };
-}
-
-/** A run's marker and name, cut to a width. */
-export function nameMarks(frame: Frame, run: Run, left: number, y: number, room: number) {
-  const { rem, palette } = frame;
-  const name = { ...smallPrint(frame, run.label, left + rem, y), size: 0.97 * rem, weight: 650 };
-  for (const letters = [...run.label]; letters.length > 1 && rem + textWidth(name) > room;) {
-    letters.pop();
-    name.text = letters.join("") + "…";
-  }
-  const marks = [headMark(frame, run.color, [left + 0.4 * rem, y], 0.28), { ...name, color: palette.runs[run.color] }];
-  return { marks, width: rem + textWidth(name) };
 }
 
 export function minimumMarks(frame: Frame, minima: Minimum[]): Mark[] {

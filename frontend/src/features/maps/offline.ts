@@ -1,6 +1,6 @@
 /** In an exported page the maps are recordings, but the path from the start under the pointer is live. */
 
 import type { LiveJob } from "../../engine/offline/live.ts";
-import { jobs as playground } from "../surfaces/offline.ts";
+import { livePaths } from "../../engine/offline/paths.ts";
 
-export const jobs: Record<string, LiveJob> = { start_preview: playground.paths };
+export const jobs: Record<string, LiveJob> = { start_preview: livePaths };

@@ -1,9 +1,9 @@
 /** A map's cells: gathered from its tiles, and drawn as a picture. */
 
+import type { Window } from "../../geometry.ts";
 import type { Frame } from "../../plots/frame.ts";
 import type { Mark } from "../../plots/marks.ts";
 import { blankCanvas } from "../../plots/paint.ts";
-import type { Window } from "../../state/scene.ts";
 import type { Rgb } from "./colors.ts";
 
 /** Gives a function that takes a pass's tiles in order, and returns its whole fields with the last of them. */
@@ -62,13 +62,4 @@ export function cellAt(window: Window, size: number, point: number[]): number | 
     return Math.round((value - low) / (high - low) * (size - 1));
   });
   return places.every((place) => place >= 0 && place < size) ? places[0] + size * (places[1] ?? 0) : null;
-}
-
-/** Remembers what was made of each map, for as long as the look stays the same. */
-export function perMap<Map extends object, Look, Made>(make: (map: Map, look: Look) => Made) {
-  const made = new WeakMap<Map, [Look, Made]>();
-  return (map: Map, look: Look): Made => {
-    if (made.get(map)?.[0] !== look) made.set(map, [look, make(map, look)]);
-    return made.get(map)![1];
-  };
 }

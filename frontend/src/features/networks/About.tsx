@@ -3,22 +3,24 @@
 import { useSignal } from "@preact/signals";
 import { holds, OptionControl, type Value } from "../../controls/OptionControl.tsx";
 import { Select } from "../../controls/Select.tsx";
-import { editable } from "../../engine/engine.ts";
 import { counted } from "../../format.ts";
 import type { NetworkSpec, Option } from "../../generated.ts";
-import { shows } from "../../state/parts.ts";
-import { editNetwork, network, networkInfo, reviseNetwork } from "./scene.ts";
+import { useFigure } from "../../state/context.ts";
+import { networkOf } from "./scene.ts";
 
 /** These change no shape, so the runs can follow their sliders. */
 const CONTINUOUS = ["noise", "init_scale"];
 const FIRST_WIDTH = 8;
 
 /** Takes effect when the gesture ends, and only if the server accepts it. */
-function Revising({ option, value, change }: { option: Option; value: Value; change(value: Value): object }) {
+function Revising(
+  { option, value, change }: { option: Option; value: Value; change(value: Value, network: NetworkSpec): object },
+) {
+  const { reviseNetwork } = useFigure(networkOf);
   const draft = useSignal<Value | null>(null);
   async function apply(): Promise<void> {
     const wanted = draft.value;
-    if (wanted !== null && wanted !== value) await reviseNetwork({ ...change(wanted) });
+    if (wanted !== null && wanted !== value) await reviseNetwork((network) => change(wanted, network));
     if (draft.value === wanted) draft.value = null;
   }
   return (
@@ -32,6 +34,7 @@ function Revising({ option, value, change }: { option: Option; value: Value; cha
 }
 
 function Setting({ option }: { option: Option }) {
+  const { editNetwork, network } = useFigure(networkOf);
   const { name } = option;
   const value = network.value[name as keyof NetworkSpec] as Value;
   if (!holds(option.when, { ...network.value })) return null;
@@ -51,8 +54,9 @@ function Setting({ option }: { option: Option }) {
 const settings = (options: Option[] = []) => options.map((option) => <Setting key={option.name} option={option} />);
 
 function Layers() {
+  const { network, networkInfo } = useFigure(networkOf);
   const [{ depth, width }, { hidden }] = [networkInfo.value, network.value];
-  const deepened = (length: Value) => ({
+  const deepened = (length: Value, { hidden }: NetworkSpec) => ({
     hidden: Array.from({ length: +length }, (_, layer) => hidden[layer] ?? hidden.at(-1) ?? FIRST_WIDTH),
   });
   return (
@@ -63,7 +67,7 @@ function Layers() {
           key={layer}
           option={{ ...width, label: `Units in layer ${layer + 1}` }}
           value={units}
-          change={(to) => ({ hidden: hidden.with(layer, +to) })}
+          change={(to, { hidden }) => ({ hidden: hidden.map((own, other) => other === layer ? +to : own) })}
         />
       ))}
     </>
@@ -71,6 +75,7 @@ function Layers() {
 }
 
 function Target() {
+  const { network, networkInfo, reviseNetwork } = useFigure(networkOf);
   const { table, dataset } = network.value;
   if (!table) return null;
   const names = table.columns.map((column) => column.name);
@@ -83,25 +88,20 @@ function Target() {
         label="Column to predict"
         choices={{ ...names } as unknown as Record<string, string>}
         value={String(names.indexOf(networkInfo.value.target))}
-        onChange={(index) => reviseNetwork({ ...afresh, target: names[+index] })}
+        onChange={(index) => reviseNetwork(() => ({ ...afresh, target: names[+index] }))}
       />
     </div>
   );
 }
 
 function LeftOut() {
-  const { rows_left_out: rows, columns_left_out: columns } = networkInfo.value;
-  if (!rows && !columns.length) return null;
-  return (
-    <p class="left-out" data-testid="left-out">
-      {rows > 0 && `${counted(rows, "row")} left out, for a missing or unreadable value. `}
-      {columns.length > 0 &&
-        `${counted(columns.length, "column")} left out, as mostly empty or free text: ${columns.join(", ")}.`}
-    </p>
-  );
+  const { networkInfo } = useFigure(networkOf);
+  const { notices } = networkInfo.value;
+  return notices.length ? <p class="left-out" data-testid="left-out">{notices.join(" ")}</p> : null;
 }
 
 function Settings() {
+  const { networkInfo } = useFigure(networkOf);
   const { data_options, model_options, train_rows, test_rows, parameters } = networkInfo.value;
   const groups = Map.groupBy(model_options, (option) => option.group);
   return (
@@ -130,6 +130,7 @@ function Settings() {
 }
 
 export function About() {
+  const { editable, networkInfo, shows } = useFigure(networkOf);
   const { teaches, data_options, model_options } = networkInfo.value;
   const all = shows("model") && editable.value;
   const single = [...data_options, ...model_options].filter(({ name }) => shows(`option:network.${name}`));

@@ -1,25 +1,27 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { Dialog } from "../../controls/Dialog.tsx";
-import { offers } from "../../engine/engine.ts";
-import { needingTarget, openDataFile, trainOn } from "./table.ts";
+import { useFigure } from "../../state/context.ts";
+import { dataFileOf } from "./table.ts";
 
-const TargetChoice = ({ table, reason }: NonNullable<typeof needingTarget.value>) => (
-  <Dialog
-    title="Which column should it predict?"
-    onClose={() => needingTarget.value = null}
-  >
-    <p>{reason}</p>
-    <div class="actions">
-      {table.columns.map(({ name }) => (
-        <button key={name} type="button" onClick={() => trainOn(table, name)}>{name}</button>
-      ))}
-    </div>
-  </Dialog>
-);
+function Query() {
+  const { query } = useFigure(dataFileOf);
+  const { title, reason, answers } = query.value!;
+  const close = () => query.value = null;
+  return (
+    <Dialog title={title} onClose={close}>
+      <p>{reason}</p>
+      <div class="actions">
+        {answers.map(([text, act]) => <button key={text} type="button" onClick={() => (close(), act())}>{text}
+        </button>)}
+      </div>
+    </Dialog>
+  );
+}
 
 /** Takes a file that is dropped anywhere on the page. */
 export function FileDrop() {
+  const { offers, openDataFile, query } = useFigure(dataFileOf);
   const isOver = useSignal(false);
   useEffect(() => {
     const listening = new AbortController();
@@ -37,6 +39,8 @@ export function FileDrop() {
     });
     return () => listening.abort();
   }, []);
-  if (needingTarget.value) return <TargetChoice {...needingTarget.value} />;
-  return isOver.value ? <p class="drop-veil">Drop a CSV file to train on it, or a scene file to open it</p> : null;
+  if (query.value) return <Query />;
+  return isOver.value
+    ? <p class="drop-veil">Drop a CSV or Excel file to train on it, or a scene file to open it</p>
+    : null;
 }

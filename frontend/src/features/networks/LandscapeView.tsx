@@ -1,23 +1,19 @@
 /** The landscape, and beneath it what a plane cannot show: each run's true loss, and the runs that are not on it. */
 
-import { computed } from "@preact/signals";
 import { Undo2 } from "lucide-preact";
-import { useEffect } from "preact/hooks";
-import { RunMarker } from "../../controls/RunCard.tsx";
 import { Select } from "../../controls/Select.tsx";
-import { editable } from "../../engine/engine.ts";
 import { formatNumber } from "../../format.ts";
 import { Landscape } from "../../plots/Landscape.tsx";
-import { shows } from "../../state/parts.ts";
-import { concealed, position } from "../../state/playback.ts";
-import { runs } from "../../state/scene.ts";
+import { useFigure } from "../../state/context.ts";
+import { RunMarker } from "../../workbench/RunCard.tsx";
+import { weightPlaneOf } from "./plane.ts";
 import { frameAt } from "./results.ts";
-import { choosePlane, network, networkView, releaseStart, selected } from "./scene.ts";
-import { followLandscape, isHeld, landscape, shownProjections, terrain } from "./terrain.ts";
+import { networkOf } from "./scene.ts";
 
 const PLANES = { pca: "PCA plane", random: "Random plane" };
 
 export function PlaneChoice() {
+  const { choosePlane, isHeld, networkView, shows } = useFigure(weightPlaneOf, networkOf);
   if (!shows("view") || isHeld.value) return null;
   return (
     <Select
@@ -30,6 +26,7 @@ export function PlaneChoice() {
 }
 
 function Losses() {
+  const { concealed, position, shownProjections } = useFigure(weightPlaneOf);
   if (concealed.value || !shownProjections.value.length) return null;
   return (
     <>
@@ -48,16 +45,16 @@ function Losses() {
   );
 }
 
-const leftOff = computed(() =>
-  [...runs.value.entries()].filter(([index, run]) => !run.hidden && landscape.value?.runs.includes(index) === false)
-);
-
 function OtherModels() {
-  if (!leftOff.value.length && selected.value === null) return null;
+  const { choosePlane, landscape, runs, selected } = useFigure(weightPlaneOf, networkOf);
+  const leftOff = [...runs.value.entries()].filter(([index, run]) =>
+    !run.hidden && landscape.value?.runs.includes(index) === false
+  );
+  if (!leftOff.length && selected.value === null) return null;
   return (
     <p class="readings">
-      {leftOff.value.length > 0 && <span>Another model, so not on this landscape:</span>}
-      {leftOff.value.map(([index, { label, color }]) => (
+      {leftOff.length > 0 && <span>Another model, so not on this landscape:</span>}
+      {leftOff.map(([index, { label, color }]) => (
         <button
           key={index}
           type="button"
@@ -74,34 +71,31 @@ function OtherModels() {
   );
 }
 
-const canRelease = computed(() => editable.value && network.value.plane !== null);
-
-const Release = () =>
-  canRelease.value
-    ? (
-      <p class="plot-note held">
-        {isHeld.value ? "The plane is held still." : "Another model’s start was moved."}
-        <button type="button" onClick={releaseStart}>
-          <Undo2 /> Reset the start
-        </button>
-      </p>
-    )
-    : null;
-
-const note = computed(() => landscape.value?.note ?? "Training…");
+function Release() {
+  const { editable, isHeld, network, releaseStart } = useFigure(networkOf, weightPlaneOf);
+  if (!editable.value || !network.value.plane) return null;
+  return (
+    <p class="plot-note held">
+      {isHeld.value ? "The plane is held still." : "Another model’s start was moved."}
+      <button type="button" onClick={releaseStart}>
+        <Undo2 /> Reset the start
+      </button>
+    </p>
+  );
+}
 
 export function LandscapeView() {
-  useEffect(followLandscape, []);
+  const { landscape, weightPlane } = useFigure(weightPlaneOf);
   return (
     <section class="plane" aria-label="Loss landscape">
-      <Landscape terrain={terrain}>
+      <Landscape of={weightPlane}>
         <Release />
       </Landscape>
       <div class="small-print">
         <p class="readings">
           <Losses />
         </p>
-        <p>{note}</p>
+        <p>{landscape.value?.note ?? "Training…"}</p>
         <OtherModels />
       </div>
     </section>

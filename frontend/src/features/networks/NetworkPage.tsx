@@ -1,34 +1,25 @@
 import { computed } from "@preact/signals";
-import { useEffect } from "preact/hooks";
 import { choiceTitle } from "../../controls/OptionControl.tsx";
-import { RunMarker } from "../../controls/RunCard.tsx";
-import { editable } from "../../engine/engine.ts";
 import { formatNumber, formatShare } from "../../format.ts";
-import { Workbench } from "../../pages/Workbench.tsx";
-import { shows } from "../../state/parts.ts";
-import { awaitingTable, runs, view } from "../../state/scene.ts";
+import { perFigure, useFigure } from "../../state/context.ts";
 import type { Track } from "../../state/tracks.ts";
+import type { Drawn } from "../../workbench/feature.ts";
+import { RunMarker } from "../../workbench/RunCard.tsx";
+import { Workbench } from "../../workbench/Workbench.tsx";
 import { About } from "./About.tsx";
 import { DataPicker } from "./DataPicker.tsx";
+import { diagnosticsOf } from "./diagnosis.ts";
 import { Diagnostics, DiagnosticsSwitch } from "./Diagnostics.tsx";
 import { LandscapeView, PlaneChoice } from "./LandscapeView.tsx";
 import { MissingTable } from "./MissingTable.tsx";
-import { showsLandscape, showsNetwork } from "./parts.ts";
-import { Predictions } from "./Predictions.tsx";
-import { followTraining } from "./results.ts";
-import { classifies, network, networkInfo } from "./scene.ts";
-import { TrainingChart } from "./TrainingChart.tsx";
-
-function outcome({ series, rows }: Track): [string, string] {
-  const last = (name: string) => series[name][rows - 1];
-  const loss = `loss ${formatNumber(last("loss"))}`;
-  const tested = networkInfo.value.test_rows > 0;
-  if (!classifies.value) return [tested ? `test loss ${formatNumber(last("test_loss"))}` : "", loss];
-  const accuracy = formatShare(last(tested ? "test_accuracy" : "accuracy"), 1);
-  return [`${tested ? "test" : "training"} accuracy ${accuracy}`, loss];
-}
+import { networkPartsOf } from "./parts.ts";
+import { weightPlaneOf } from "./plane.ts";
+import { Predictions, predictionsOf } from "./Predictions.tsx";
+import { networkOf } from "./scene.ts";
+import { TrainingChart, trainingChartOf } from "./TrainingChart.tsx";
 
 function Heading() {
+  const { editable, network, networkInfo } = useFigure(networkOf);
   const { title, layers } = networkInfo.value;
   return (
     <>
@@ -42,6 +33,7 @@ function Heading() {
 
 /** Names the runs where nothing else does. */
 function RunKey() {
+  const { runs, shows, showsNetwork } = useFigure(networkPartsOf);
   if (showsNetwork.value || shows("runs")) return null;
   return (
     <p class="readings run-key">
@@ -54,16 +46,43 @@ function RunKey() {
   );
 }
 
-function Credit() {
-  const { credit } = networkInfo.value;
-  return credit ? <p class="chart-note credit">Data: {credit}</p> : null;
-}
+export const networkPageOf = perFigure((figure) => {
+  const { runs, scene, shows, view } = figure;
+  const { classifies, networkInfo } = networkOf(figure);
+  const { shownDiagnostics, showsLandscape, showsNetwork } = networkPartsOf(figure);
+  const { landscape, weightPlane } = weightPlaneOf(figure);
+  const { predictionTiles } = predictionsOf(figure);
+  const { trainingChart } = trainingChartOf(figure);
+  const { diagnosticPlots } = diagnosticsOf(figure);
+  function outcome(series: Track["series"], row: number): [string, string] {
+    const at = (name: string) => series[name][row];
+    const loss = `loss ${formatNumber(at("loss"))}`;
+    const tested = networkInfo.value.test_rows > 0;
+    if (!classifies.value) return [tested ? `test loss ${formatNumber(at("test_loss"))}` : "", loss];
+    const accuracy = formatShare(at(tested ? "test_accuracy" : "accuracy"), 1);
+    return [`${tested ? "test" : "training"} accuracy ${accuracy}`, loss];
+  }
 
-/** A 3D view needs height, and one or two tiles would leave a strip mostly empty. */
-const sideBySide = computed(() => view.value.mode === "3d" || runs.value.length < 3);
+  const credit = computed(() => networkInfo.value.credit && `Data: ${networkInfo.value.credit}`);
+
+  const drawn: Drawn = {
+    plots: () =>
+      !scene.value.network ? [] : [
+        showsLandscape.value && weightPlane.drawing,
+        shows("predictions") && predictionTiles,
+        shows("chart") && (showsNetwork.value ? trainingChart : { ...trainingChart, role: "main" }),
+        ...shownDiagnostics.value.map((name) => diagnosticPlots[name]),
+      ],
+    notes: () => scene.value.network ? [landscape.value?.note, credit.value] : [],
+  };
+
+  /** A 3D view needs height, and one or two tiles would leave a strip mostly empty. */
+  const sideBySide = computed(() => view.value.mode === "3d" || runs.value.length < 3);
+  return { credit, drawn, outcome, sideBySide };
+});
 
 function Training() {
-  useEffect(followTraining, []);
+  const { credit, outcome, shows, showsLandscape, showsNetwork, sideBySide } = useFigure(networkPartsOf, networkPageOf);
   const chartIsMain = shows("chart") && !showsNetwork.value;
   return (
     <Workbench
@@ -93,10 +112,13 @@ function Training() {
           </section>
         )}
         <Diagnostics />
-        <Credit />
+        {credit.value && <p class="chart-note credit">{credit}</p>}
       </div>
     </Workbench>
   );
 }
 
-export const NetworkPage = () => awaitingTable.value ? <MissingTable /> : <Training />;
+export function NetworkPage() {
+  const { awaitingTable } = useFigure();
+  return awaitingTable.value ? <MissingTable /> : <Training />;
+}

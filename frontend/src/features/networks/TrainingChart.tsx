@@ -3,39 +3,51 @@
 import { computed } from "@preact/signals";
 import { Segmented } from "../../controls/Segmented.tsx";
 import { Select } from "../../controls/Select.tsx";
-import { Chart, type Plotted } from "../../plots/Chart.tsx";
+import { Chart, chartDrawing } from "../../plots/Chart.tsx";
 import type { Curve } from "../../plots/curves.ts";
-import { setView, view } from "../../state/scene.ts";
-import { rowAt, shownTracks } from "../../state/tracks.ts";
-import { choose, classifies, networkInfo, networkView } from "./scene.ts";
+import { perFigure, useFigure } from "../../state/context.ts";
+import { rowAt, tracksOf } from "../../state/tracks.ts";
+import { networkOf } from "./scene.ts";
 
 const QUANTITIES = { loss: "Loss", accuracy: "Accuracy" };
 
-const quantity = computed(() => classifies.value ? networkView.value.quantity : "loss");
-const curves = computed(() =>
-  shownTracks.value.flatMap(({ run, track }): Curve[] => {
-    const runaway = quantity.value === "loss" && track.ending?.status === "diverged";
-    const curve = { run, x: track.series.step, runaway, rowAt: (step: number) => rowAt(track, step) };
-    const test = { ...curve, y: track.series[`test_${quantity.value}`], dotted: true };
-    return [{ ...curve, y: track.series[quantity.value] }, ...networkInfo.value.test_rows ? [test] : []];
-  })
-);
+export const trainingChartOf = perFigure((figure) => {
+  const { view } = figure;
+  const { classifies, networkInfo, networkView } = networkOf(figure);
+  const { shownTracks, tracksAreStale } = tracksOf(figure);
 
-/** A Gaussian likelihood's loss can be negative. */
-const canBeLog = computed(() =>
-  quantity.value === "loss" && !curves.value.some(({ y }) => (y as Float64Array).some((loss) => loss < 0))
-);
-const isLog = computed(() => canBeLog.value && view.value.chart.scale === "log");
+  const quantity = computed(() => classifies.value ? networkView.value.quantity : "loss");
+  const curves = computed(() =>
+    shownTracks.value.flatMap(({ run, track }): Curve[] => {
+      const runaway = quantity.value === "loss" && track.ending?.status === "diverged";
+      const curve = { run, x: track.series.step, runaway, rowAt: (step: number) => rowAt(track, step) };
+      const test = { ...curve, y: track.series[`test_${quantity.value}`], dotted: true };
+      return [{ ...curve, y: track.series[quantity.value] }, ...networkInfo.value.test_rows ? [test] : []];
+    })
+  );
 
-const plotted: Plotted = {
-  curves: () => curves.value,
-  scale: () => ({ log: isLog.value, floor: 0, percent: quantity.value === "accuracy" }),
-  againstStep: () => true,
-};
+  /** A Gaussian likelihood's loss can be negative. */
+  const canBeLog = computed(() =>
+    quantity.value === "loss" && !curves.value.some(({ y }) => (y as Float64Array).some((loss) => loss < 0))
+  );
+  const isLog = computed(() => canBeLog.value && view.value.chart.scale === "log");
 
-const chart = computed(() => view.value.chart);
+  const trainingChart = chartDrawing(figure, {
+    label: () => `${QUANTITIES[quantity.value]}: train${networkInfo.value.test_rows ? ", and test dotted" : ""}`,
+    role: "chart",
+    stale: tracksAreStale,
+    curves: () => curves.value,
+    scale: () => ({ log: isLog.value, floor: 0, percent: quantity.value === "accuracy" }),
+    againstStep: () => true,
+  });
+
+  const chart = computed(() => view.value.chart);
+  return { canBeLog, chart, quantity, trainingChart };
+});
 
 export function TrainingChart() {
+  const { choose, classifies, networkInfo, setView } = useFigure(networkOf);
+  const { canBeLog, chart, quantity, trainingChart } = useFigure(trainingChartOf);
   const hasTest = networkInfo.value.test_rows > 0;
   return (
     <>
@@ -61,7 +73,7 @@ export function TrainingChart() {
           />
         )}
       </div>
-      <Chart plotted={plotted} label={`${QUANTITIES[quantity.value]}: train${hasTest ? ", and test dotted" : ""}`} />
+      <Chart drawing={trainingChart} />
     </>
   );
 }

@@ -2,139 +2,160 @@
 
 import { computed } from "@preact/signals";
 import type { Diagnostics, Line } from "../../generated.ts";
-import type { Plotted } from "../../plots/Chart.tsx";
+import type { Point } from "../../geometry.ts";
+import { chartDrawing } from "../../plots/Chart.tsx";
 import { type Curve, curveBackdrop, curveMarks, curveWindow, heightsOn } from "../../plots/curves.ts";
-import type { Drawing } from "../../plots/Figure.tsx";
 import { linePoints } from "../../plots/frame.ts";
 import { labelMarks } from "../../plots/labels.ts";
 import type { Mark } from "../../plots/marks.ts";
 import { headMark, lineWidth } from "../../plots/paths.ts";
-import { concealed } from "../../state/playback.ts";
-import { type Point, runs } from "../../state/scene.ts";
-import { rowAmong, tracks } from "../../state/tracks.ts";
-import { followView, frameAt, perRun, question, result } from "./results.ts";
-import { between } from "./scene.ts";
+import type { Drawing } from "../../plots/Plot.tsx";
+import { perFigure } from "../../state/context.ts";
+import { simpleJob } from "../../state/requests.ts";
+import { rowAmong, tracksOf } from "../../state/tracks.ts";
+import { networkPartsOf } from "./parts.ts";
+import { frameAt, perRunJob, withMessages } from "./results.ts";
+import { networkOf } from "./scene.ts";
 
 const LOG = { log: true, floor: 0 };
 const LINEAR = { log: false, floor: 0 };
-
-const diagnostics = perRun<Diagnostics>();
-export const line = result<Line>();
-
-export const followDiagnostics = () =>
-  followView<Diagnostics>("diagnostics", question, (message, asked) => {
-    if (message.type === "diagnostics") diagnostics.take(message, asked);
-  });
-
-export const followLine = () =>
-  followView<Line>("line", () => between.value && question({ between: between.value }), (message, asked) => {
-    if (message.type === "line") line.set(message, asked);
-  });
-
-const measured = computed(() =>
-  diagnostics.shown.value.flatMap(({ run, index, message }) => {
-    const runaway = tracks.value[index]?.ending?.status === "diverged";
-    return message?.step.length && !concealed.value ? [{ ...message, run, runaway }] : [];
-  })
-);
-export const deepest = computed(() => Math.max(0, ...measured.value.map(({ depth }) => depth)));
-export const hasLimit = computed(() => measured.value.some(({ stability_limit }) => stability_limit));
+/** A plot's note, if it has one. */
+const noting = (note: () => string | false | undefined) => () => note() ? [{ text: note() as string }] : [];
 
 const upTo = (count: number) => Array.from({ length: count }, (_, index) => index);
 
-export const gradients: Drawing = {
-  backdrop(sheet) {
-    const all = measured.value.map(({ gradient_norm, runaway }) => ({
-      y: gradient_norm.filter((norm) => norm > 0),
-      runaway,
-    }));
-    const tickvals = upTo(deepest.value + 1);
-    const ticktext = tickvals.map((layer) => layer < deepest.value ? String(layer + 1) : "output");
-    const across: Point = [-0.3, deepest.value + 0.3];
-    return curveBackdrop(sheet, [across, curveWindow(all, LOG, 1)[1]], true, { x: { tickvals, ticktext } });
-  },
-  marks: (frame, step) =>
-    measured.value.flatMap((message) => {
-      const { run, depth, gradient_norm } = message;
-      const from = frameAt(message, step) * (depth + 1);
-      // Output layers line up, whatever the depth.
-      const [x, y] = [[...upTo(depth), deepest.value], gradient_norm.subarray(from, from + depth + 1)];
-      const heights = heightsOn(frame, y, LOG);
-      return [
-        ...curveMarks(frame, [{ run, x, y, rowAt: () => depth }], LOG, step),
-        ...upTo(depth).map((layer) => headMark(frame, run.color, frame.project(layer, heights[layer]), 0.25)),
-      ];
-    }),
-};
+export const diagnosticsOf = perFigure((figure) => {
+  const { concealed, resource, runs } = figure;
+  const { shownDiagnostics } = networkPartsOf(figure);
+  const { between, networkInfo, question } = networkOf(figure);
+  const { tracks } = tracksOf(figure);
 
-/** A row for each hidden layer, with each run's histogram scaled to the row's height. */
-export const activations: Drawing = {
-  backdrop(sheet) {
-    const spans = measured.value.map(({ span, depth, runaway }) => ({
-      y: runaway ? span.subarray(0, 2 * depth) : span,
-    }));
-    const layers = upTo(deepest.value);
-    const y = { tickvals: layers, ticktext: layers.map((layer) => `layer ${layer + 1}`), ticklabelstandoff: 1 };
-    return curveBackdrop(sheet, [curveWindow(spans, LINEAR, 1)[1], [0, Math.max(1, deepest.value)]], false, { y });
-  },
-  marks: (frame, step) =>
-    measured.value.flatMap((message) =>
-      upTo(message.depth).flatMap((layer): Mark[] => {
-        const { run, depth, bins, histogram, span } = message;
-        const at = frameAt(message, step) * depth + layer;
-        const [counts, [low, high]] = [histogram.subarray(at * bins, (at + 1) * bins), span.subarray(2 * at)];
-        const tallest = Math.max(1, ...counts);
-        const x = upTo(bins + 1).flatMap((edge) => Array(2).fill(low + (high - low) * edge / bins));
-        const y = [0, ...[...counts].flatMap((count) => [count, count]), 0].map((count) =>
-          layer + 0.88 * count / tallest
-        );
-        const [points, color] = [linePoints(frame, x, y), frame.palette.runs[run.color]];
+  const diagnostics = resource(
+    perRunJob<Diagnostics>("diagnostics"),
+    () => shownDiagnostics.value.some((name) => name !== "line") && question(),
+  );
+  const line = resource(
+    simpleJob<Line>("line"),
+    () => shownDiagnostics.value.includes("line") && between.value && question({ between: between.value }),
+  );
+
+  const measured = computed(() =>
+    withMessages(runs.value, diagnostics.answer.value?.runs).flatMap(({ run, index, message }) => {
+      const runaway = tracks.value[index]?.ending?.status === "diverged";
+      return message?.step.length && !concealed.value ? [{ ...message, run, runaway }] : [];
+    })
+  );
+  const deepest = computed(() => Math.max(0, ...measured.value.map(({ depth }) => depth)));
+  const hasLimit = computed(() => measured.value.some(({ stability_limit }) => stability_limit));
+
+  const gradients: Drawing = {
+    label: () => "Gradient norm by layer",
+    stale: diagnostics.stale,
+    backdrop(sheet) {
+      const all = measured.value.map(({ gradient_norm, runaway }) => ({
+        y: gradient_norm.filter((norm) => norm > 0),
+        runaway,
+      }));
+      const tickvals = upTo(deepest.value + 1);
+      const ticktext = tickvals.map((layer) => layer < deepest.value ? String(layer + 1) : "output");
+      const across: Point = [-0.3, deepest.value + 0.3];
+      return curveBackdrop(sheet, [across, curveWindow(all, LOG, 1)[1]], true, { x: { tickvals, ticktext } });
+    },
+    marks: (frame, step) =>
+      measured.value.flatMap((message) => {
+        const { run, depth, gradient_norm } = message;
+        const from = frameAt(message, step) * (depth + 1);
+        // Output layers line up, whatever the depth.
+        const [x, y] = [[...upTo(depth), deepest.value], gradient_norm.subarray(from, from + depth + 1)];
+        const heights = heightsOn(frame, y, LOG);
         return [
-          { kind: "area", points, color, opacity: 0.1 },
-          { kind: "line", points, color, width: 0.6 * lineWidth(frame) },
+          ...curveMarks(frame, [{ run, x, y, rowAt: () => depth }], LOG, step),
+          ...upTo(depth).map((layer) => headMark(frame, run.color, frame.project(layer, heights[layer]), 0.25)),
         ];
-      })
-    ),
-};
+      }),
+  };
 
-const sharpnessCurves = computed(() =>
-  measured.value.flatMap(({ run, step: x, sharpness, stability_limit, runaway }): Curve[] => {
-    const curve = { run, x, rowAt: (step: number) => rowAmong(x, step) };
-    const limit = stability_limit && { run, x, y: stability_limit, dotted: true, rowAt: () => x.length - 1 };
-    return [{ ...curve, y: sharpness, runaway }, ...limit ? [limit] : []];
-  })
-);
+  /** A row for each hidden layer, with each run's histogram scaled to the row's height. */
+  const activations: Drawing = {
+    label: () => "Histogram of activations",
+    key: noting(() => networkInfo.value.layers.length < 3 && !deepest.value && "There is no hidden layer."),
+    stale: diagnostics.stale,
+    backdrop(sheet) {
+      const spans = measured.value.map(({ span, depth, runaway }) => ({
+        y: runaway ? span.subarray(0, 2 * depth) : span,
+      }));
+      const layers = upTo(deepest.value);
+      const y = { tickvals: layers, ticktext: layers.map((layer) => `layer ${layer + 1}`), ticklabelstandoff: 1 };
+      return curveBackdrop(sheet, [curveWindow(spans, LINEAR, 1)[1], [0, Math.max(1, deepest.value)]], false, { y });
+    },
+    marks: (frame, step) =>
+      measured.value.flatMap((message) =>
+        upTo(message.depth).flatMap((layer): Mark[] => {
+          const { run, depth, bins, histogram, span } = message;
+          const at = frameAt(message, step) * depth + layer;
+          const [counts, [low, high]] = [histogram.subarray(at * bins, (at + 1) * bins), span.subarray(2 * at)];
+          const tallest = Math.max(1, ...counts);
+          const x = upTo(bins + 1).flatMap((edge) => Array(2).fill(low + (high - low) * edge / bins));
+          const y = [0, ...[...counts].flatMap((count) => [count, count]), 0].map((count) =>
+            layer + 0.88 * count / tallest
+          );
+          const [points, color] = [linePoints(frame, x, y), frame.palette.runs[run.color]];
+          return [
+            { kind: "area", points, color, opacity: 0.1 },
+            { kind: "line", points, color, width: 0.6 * lineWidth(frame) },
+          ];
+        })
+      ),
+  };
 
-export const sharpness: Plotted = {
-  curves: () => sharpnessCurves.value,
-  scale: () =>
-    sharpnessCurves.value.every(({ y }) => (y as Float64Array).every((value) => !(value <= 0))) ? LOG : LINEAR,
-  againstStep: () => true,
-};
+  const sharpnessCurves = computed(() =>
+    measured.value.flatMap(({ run, step: x, sharpness, stability_limit, runaway }): Curve[] => {
+      const curve = { run, x, rowAt: (step: number) => rowAmong(x, step) };
+      const limit = stability_limit && { run, x, y: stability_limit, dotted: true, rowAt: () => x.length - 1 };
+      return [{ ...curve, y: sharpness, runaway }, ...limit ? [limit] : []];
+    })
+  );
 
-export const lineBetween: Drawing = {
-  backdrop(sheet) {
-    const { position, loss } = line.get() ?? {};
-    const across: Point = position?.length ? [position[0], position.at(-1)!] : [0, 1];
-    // The walls beyond the two ends would dwarf a ridge between them.
-    const between = loss?.filter((_, row) => Math.abs(position![row] - 0.5) < 0.53);
-    const [, up] = curveWindow(between && !concealed.value ? [{ y: between }] : [], LINEAR, 1);
-    return curveBackdrop(sheet, [across, up], false, { x: { tickvals: [0, 0.5, 1] } });
-  },
-  marks(frame) {
-    const shown = line.get();
-    if (!shown?.loss.length || concealed.value) return [];
-    const { position, loss } = shown;
-    const ends = shown.runs.map((index, end) => {
-      const { color: slot, label: text } = runs.value[index];
-      const at = frame.project(end, loss[Math.round(rowAmong(position, end))]);
-      return { slot, text, at, color: frame.palette.runs[slot] };
-    });
-    const points = linePoints(frame, position, loss);
-    return [
-      { kind: "line", points, color: frame.palette.muted, width: 0.75 * lineWidth(frame) },
-      ...ends.map(({ slot, at }) => headMark(frame, slot, at)),
-      ...labelMarks(frame, ends, [], [points]),
-    ];
-  },
-};
+  const sharpness = chartDrawing(figure, {
+    label: () => hasLimit.value ? "Sharpness, and 2 / lr dotted" : "Sharpness",
+    key: noting(() => "The Hessian’s top eigenvalue, by step"),
+    stale: diagnostics.stale,
+    curves: () => sharpnessCurves.value,
+    scale: () =>
+      sharpnessCurves.value.every(({ y }) => (y as Float64Array).every((value) => !(value <= 0))) ? LOG : LINEAR,
+    againstStep: () => true,
+  });
+
+  const lineBetween: Drawing = {
+    label: () => "Loss between two solutions",
+    key: noting(() => between.value ? line.answer.value?.note : "A line between solutions needs two runs."),
+    stale: line.stale,
+    backdrop(sheet) {
+      const { position, loss } = line.answer.value ?? {};
+      const across: Point = position?.length ? [position[0], position.at(-1)!] : [0, 1];
+      // The walls beyond the two ends would dwarf a ridge between them.
+      const between = loss?.filter((_, row) => Math.abs(position![row] - 0.5) < 0.53);
+      const [, up] = curveWindow(between && !concealed.value ? [{ y: between }] : [], LINEAR, 1);
+      return curveBackdrop(sheet, [across, up], false, { x: { tickvals: [0, 0.5, 1] } });
+    },
+    marks(frame) {
+      const shown = line.answer.value;
+      if (!shown?.loss.length || concealed.value) return [];
+      const { position, loss } = shown;
+      const ends = shown.runs.map((index, end) => {
+        const { color: slot, label: text } = runs.value[index];
+        const at = frame.project(end, loss[Math.round(rowAmong(position, end))]);
+        return { slot, text, at, color: frame.palette.runs[slot] };
+      });
+      const points = linePoints(frame, position, loss);
+      return [
+        { kind: "line", points, color: frame.palette.muted, width: 0.75 * lineWidth(frame) },
+        ...ends.map(({ slot, at }) => headMark(frame, slot, at)),
+        ...labelMarks(frame, ends, [], [points]),
+      ];
+    },
+  };
+
+  const diagnosticPlots = { gradients, activations, sharpness, line: lineBetween };
+  return { diagnosticPlots, hasLimit };
+});

@@ -1,23 +1,15 @@
 /** Optimizers racing on a small network. */
 
-import { computed } from "@preact/signals";
-import { awaitingTable, reopen, scene } from "../../state/scene.ts";
-import type { Feature } from "../feature.ts";
+import type { Feature } from "../../workbench/feature.ts";
 import { FileDrop } from "./FileDrop.tsx";
-import { NetworkPage } from "./NetworkPage.tsx";
+import { NetworkPage, networkPageOf } from "./NetworkPage.tsx";
 import "./networks.css";
 import { PARTS } from "./parts.ts";
 import { FIRST_SCENE } from "./scene.ts";
 
-const onNetwork = computed(() => scene.value.network !== null || awaitingTable.value !== null);
-
 export const networks: Feature = {
-  tab: {
-    title: "Networks",
-    active: () => onNetwork.value,
-    open: () => reopen("network", FIRST_SCENE),
-    Page: NetworkPage,
-  },
+  problem: { kind: "network", title: "Networks", first: FIRST_SCENE, Page: NetworkPage },
   slots: { header: FileDrop },
+  draws: (figure) => networkPageOf(figure).drawn,
   parts: PARTS,
 };

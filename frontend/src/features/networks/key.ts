@@ -1,12 +1,12 @@
 /** The lines beneath the tiles that say how to read them. */
 
-import type { Points } from "../../generated.ts";
+import { shortened } from "../../format.ts";
+import type { NetworkInfo, Points } from "../../generated.ts";
 import type { Frame } from "../../plots/frame.ts";
+import { classInk, hex } from "../../plots/inks.ts";
 import { smallPrint } from "../../plots/legend.ts";
 import type { Mark } from "../../plots/marks.ts";
 import { textWidth } from "../../plots/paint.ts";
-import { classInk, hex } from "./inks.ts";
-import { classifies, networkInfo } from "./scene.ts";
 import { rowMarks, sampleMark } from "./tiles.ts";
 
 interface Entry {
@@ -18,10 +18,7 @@ interface Entry {
 const MAX_NAMED_CLASSES = 10;
 const LEADING = 1.3;
 
-export const shortened = (text: string, letters: number): string =>
-  [...text].length > letters ? [...text].slice(0, Math.max(1, letters - 1)).join("") + "…" : text;
-
-function entriesOf({ rem, palette }: Frame, points: Points): Entry[] {
+function entriesOf({ rem, palette }: Frame, points: Points, info: NetworkInfo): Entry[] {
   const dot = (text: string, color: string, hollow = false): Entry => ({
     text,
     sign: [0.5, (x, y) => {
@@ -31,15 +28,18 @@ function entriesOf({ rem, palette }: Frame, points: Points): Entry[] {
   });
   const tinted = (names: string[]) => names.map((name, index) => dot(name, hex(classInk(index))));
   if (points.view === "features") {
-    const samples = (x: number, y: number) => [sampleMark(points, { left: x, top: y - 0.55 * rem, height: 1.1 * rem })];
+    const samples = (
+      x: number,
+      y: number,
+    ) => [sampleMark(points, { left: x, top: y - 0.55 * rem, height: 1.1 * rem })];
     return [{ text: "Weights into the first layer" }, ...tinted(["negative", "positive"]), {
       text: "data",
       sign: [12.3, samples],
     }];
   }
-  const { classes } = networkInfo.value;
-  const [target, across, up] = [networkInfo.value.target, ...points.axes].map((name) => shortened(name, 24));
-  const colors = classifies.value
+  const { classes } = info;
+  const [target, across, up] = [info.target, ...points.axes].map((name) => shortened(name, 24));
+  const colors = classes.length
     ? tinted(classes.length > MAX_NAMED_CLASSES ? [] : classes.map((name) => shortened(name, 16)))
     : tinted(points.view === "boundary" ? [`low ${target}`, `high ${target}`] : []);
   return [
@@ -51,11 +51,11 @@ function entriesOf({ rem, palette }: Frame, points: Points): Entry[] {
 }
 
 /** From the top left corner, in as many lines as it takes. */
-export function keyOf(frame: Frame, points: Points, room: number): { marks: Mark[]; width: number; height: number } {
+export function layOutKey(frame: Frame, points: Points, info: NetworkInfo, room: number) {
   const { rem, palette } = frame;
   const marks: Mark[] = [];
   let [x, y, width] = [0, LEADING * rem / 2, 0];
-  for (const { text, sign } of entriesOf(frame, points)) {
+  for (const { text, sign } of entriesOf(frame, points, info)) {
     const label = { ...smallPrint(frame, text, 0, 0), color: palette.muted };
     const indent = sign ? (sign[0] + 0.3) * rem : 0;
     const length = indent + textWidth(label);

@@ -1,9 +1,8 @@
 /** Which of a network's views are on show. `talweg/export/contents/network.py` records for the same ones. */
 
 import { computed } from "@preact/signals";
-import { shows } from "../../state/parts.ts";
-import { view } from "../../state/scene.ts";
-import { networkView } from "./scene.ts";
+import { perFigure } from "../../state/context.ts";
+import { networkOf } from "./scene.ts";
 
 export const PARTS = {
   landscape: "Loss landscape",
@@ -20,17 +19,23 @@ export const PARTS = {
 const DIAGNOSTICS = ["gradients", "activations", "sharpness", "line"] as const;
 export type Diagnostic = typeof DIAGNOSTICS[number];
 
-/** One diagnostic, `diagnostics:NAME`, shows by itself only where it is asked for by name. */
-const asked = computed(() => view.value.embed?.parts);
-const named = () => DIAGNOSTICS.filter((name) => asked.value?.includes(`diagnostics:${name}`));
+export const networkPartsOf = perFigure((figure) => {
+  const { shows, view } = figure;
+  const { networkView } = networkOf(figure);
 
-/** A figure that names no view gets the landscape, as on a surface. */
-export const showsLandscape = computed(() =>
-  shows("landscape") || !(["predictions", "chart", "diagnostics"].some(shows) || named().length)
-);
-export const showsNetwork = computed(() => showsLandscape.value || shows("predictions"));
-/** With nothing else to look at, the diagnostics stay unfolded. */
-export const diagnosticsFold = computed(() => shows("diagnostics") && (showsNetwork.value || shows("chart")));
+  /** One diagnostic, `diagnostics:NAME`, shows by itself only where it is asked for by name. */
+  const asked = computed(() => view.value.embed?.parts);
+  const named = () => DIAGNOSTICS.filter((name) => asked.value?.includes(`diagnostics:${name}`));
 
-const isUnfolded = computed(() => shows("diagnostics") && (networkView.value.diagnostics || !diagnosticsFold.value));
-export const shownDiagnostics = computed(() => isUnfolded.value ? DIAGNOSTICS : named());
+  /** A figure that names no view gets the landscape, as on a surface. */
+  const showsLandscape = computed(() =>
+    shows("landscape") || !(["predictions", "chart", "diagnostics"].some(shows) || named().length)
+  );
+  const showsNetwork = computed(() => showsLandscape.value || shows("predictions"));
+  /** With nothing else to look at, the diagnostics stay unfolded. */
+  const diagnosticsFold = computed(() => shows("diagnostics") && (showsNetwork.value || shows("chart")));
+
+  const isUnfolded = computed(() => shows("diagnostics") && (networkView.value.diagnostics || !diagnosticsFold.value));
+  const shownDiagnostics = computed(() => isUnfolded.value ? DIAGNOSTICS : named());
+  return { diagnosticsFold, shownDiagnostics, showsLandscape, showsNetwork };
+});

@@ -1,55 +1,99 @@
 /** The network's part of the scene, and the ways to change it. */
 
-import { batch, computed } from "@preact/signals";
-import type { NetworkSpec, NetworkView } from "../../generated.ts";
-import { commit, described, edit, open, revise, runs, scene, setView, view } from "../../state/scene.ts";
-import { lingering } from "../../state/surface.ts";
+import { computed } from "@preact/signals";
+import type { NetworkSpec, NetworkView, Scene } from "../../generated.ts";
+import { sameJson } from "../../json.ts";
+import { perFigure } from "../../state/context.ts";
+import { setByUser, viewAfresh } from "../../state/drafts.ts";
+import type { Revision } from "../../state/revisions.ts";
+import { lastKnown } from "../../state/surface.ts";
+import { tracksOf } from "../../state/tracks.ts";
 
 export const FIRST_SCENE = { network: { dataset: "spirals" } };
 
-export const network = lingering(() => scene.value.network);
-export const networkInfo = lingering(() => described.value.network);
-export const networkView = computed(() => view.value.network);
-export const classifies = computed(() => networkInfo.value.classes.length > 0);
-
-/** The run whose model the landscape shows, unless it has since been removed. */
-export const selected = computed(() => {
-  const { selected } = networkView.value;
-  return selected !== null && selected < runs.value.length ? selected : null;
-});
-
-/** The two runs that a line joins, if there are two. */
-export const between = computed((): [number, number] | null => {
-  const { between } = networkView.value;
-  if (runs.value.length < 2) return null;
-  return between.every((index) => index < runs.value.length) ? between : [0, 1];
-});
-
-export const choose = (change: Partial<NetworkView>): void =>
-  setView({ network: { ...networkView.peek(), ...change } });
-
-/** Another plane has other coordinates, so the zoom goes too. */
-export function choosePlane(change: Partial<NetworkView>): void {
-  setView({ network: { ...networkView.peek(), ...change }, window: null });
-}
+type Change = (network: NetworkSpec) => object;
 
 /** A dragged start and a zoom belong to the plane that they were made in. */
-const changed = (change: Partial<NetworkSpec>) => ({
-  network: { ...network.peek(), plane: null, ...change },
-  view: { ...view.peek(), window: null },
+const changed = (change: Change) => (scene: Scene): Scene =>
+  scene.network
+    ? {
+      ...scene,
+      network: { ...scene.network, plane: null, ...change(scene.network) },
+      view: { ...scene.view, window: null },
+    }
+    : scene;
+
+const MODEL_KEYS = ["hidden", "activation", "init", "init_scale", "batch_norm", "residual"];
+
+export const networkOf = perFigure((figure) => {
+  const { apply, complain, described, edit, inGesture, isOpen, revise, runs, scene, setView, undo, view, watch } =
+    figure;
+  const { paths, sceneWith } = tracksOf(figure);
+
+  const network = lastKnown(() => scene.value.network);
+  const networkInfo = lastKnown(() => described.value.network);
+  const networkView = computed(() => view.value.network);
+  const classifies = computed(() => networkInfo.value.classes.length > 0);
+
+  /** The run whose model the landscape shows, unless it has since been removed. */
+  const selected = computed(() => {
+    const { selected } = networkView.value;
+    return selected !== null && selected < runs.value.length ? selected : null;
+  });
+
+  /** The two runs that a line joins, if there are two. */
+  const between = computed((): [number, number] | null => {
+    const { between } = networkView.value;
+    if (runs.value.length < 2) return null;
+    return between.every((index) => index < runs.value.length) ? between : [0, 1];
+  });
+
+  const choose = (change: Partial<NetworkView>): void => setView({ network: { ...networkView.peek(), ...change } });
+
+  /** Another plane has other coordinates, so the zoom goes too. */
+  function choosePlane(change: Partial<NetworkView>): void {
+    setView({ network: { ...networkView.peek(), ...change }, window: null });
+  }
+
+  /** A job's question, with as much of the view as the job depends on. */
+  const question = (network: Partial<NetworkView> = {}) => scene.value.network && { scene: sceneWith({ network }) };
+
+  /** For a value that changes no shape. */
+  const editNetwork = (change: Partial<NetworkSpec>): void => edit(changed(() => change));
+  const reviseNetwork = (change: Change): Promise<boolean> => revise(changed(change));
+  const releaseStart = (): void => apply(changed(() => ({})));
+
+  // An edit that the server refuses is taken back, so that no scene is left without results.
+  watch(() => {
+    const failure = isOpen.value && scene.value.network && !inGesture.value && !paths.stale.value &&
+      paths.failure.value;
+    if (!failure || !failure.field) return;
+    const isEdited = !sameJson({ ...scene.peek(), view: null }, { ...described.peek().scene, view: null });
+    if (isEdited) undo(), complain(failure);
+  });
+
+  /** Go to other data. What the user set comes along, but for a loss that the data may not have; the rest suits the data. */
+  const changeData = (data: object, refused?: Revision["refused"]): Promise<boolean> =>
+    revise((scene) =>
+      !scene.network ? { network: data } : {
+        network: { ...setByUser(figure, scene.network, MODEL_KEYS, "network."), ...data },
+        ...setByUser(figure, scene, ["steps", "seed", "noise", "batch_size"]),
+        runs: scene.runs.map(({ loss: _, ...run }) => run),
+        view: viewAfresh(scene.view, true),
+      }, { refused });
+  return {
+    between,
+    changeData,
+    choose,
+    choosePlane,
+    classifies,
+    editNetwork,
+    network,
+    networkInfo,
+    networkView,
+    question,
+    releaseStart,
+    reviseNetwork,
+    selected,
+  };
 });
-
-/** For a value that changes no shape and cannot be refused. */
-export const editNetwork = (change: Partial<NetworkSpec>): void => edit(changed(change));
-export const reviseNetwork = (change: Record<string, unknown>): Promise<boolean> => revise(changed(change));
-export const releaseStart = (): void => batch(() => (editNetwork({}), commit()));
-
-/** Go to other data, with the network that suits it. Runs come along, but for a loss that the data may not have. */
-export function changeData(next: object, refused?: Parameters<typeof open>[1]): Promise<boolean> {
-  if (!scene.peek().network) return open({ network: next }, refused);
-  return open({
-    network: next,
-    runs: runs.peek().map(({ loss: _, ...run }) => run),
-    view: { ...view.peek(), window: null },
-  }, refused);
-}

@@ -1,47 +1,75 @@
-/** Opening the user's own CSV file. */
+/** Opening the user's own data file. */
 
 import { signal } from "@preact/signals";
-import { request } from "../../engine/engine.ts";
-import type { TableRead } from "../../generated.ts";
+import { strFromU8 } from "fflate";
+import { counted } from "../../format.ts";
+import type { Description, Scene, Table, TableRead } from "../../generated.ts";
+import { sameJson } from "../../json.ts";
+import { perFigure } from "../../state/context.ts";
 import { openSceneFile } from "../../state/files.ts";
-import { complain } from "../../state/notice.ts";
-import { awaitingTable, open } from "../../state/scene.ts";
-import { changeData } from "./scene.ts";
+import { networkOf } from "./scene.ts";
 
 const MAX_TABLE_BYTES = 3 * 2 ** 20;
 
-/** A table whose target will not do, and why. */
-export const needingTarget = signal<{ table: TableRead["table"]; reason: string } | null>(null);
+const columnNames = ({ columns }: Table) => columns.map(({ name }) => name);
 
-export function trainOn(table: TableRead["table"], target?: string): void {
-  needingTarget.value = null;
-  changeData({ table, target }, (failure) => {
-    if (failure.field === "network.target") needingTarget.value = { table, reason: failure.remedy };
-    else complain(failure);
-  });
-}
+export const dataFileOf = perFigure((figure) => {
+  const { ask, awaitingTable, complain, open, scene } = figure;
+  const { changeData, reviseNetwork } = networkOf(figure);
 
-export async function openDataFile(file: File): Promise<void> {
-  if (/\.json$/i.test(file.name)) return openSceneFile(file);
-  const refuse = (cause: string) => complain(`${file.name} cannot be opened: ${cause}`);
-  if (file.size > MAX_TABLE_BYTES) return refuse("it is larger than 3 MB, the limit for a table. Keep fewer rows.");
-  let text: string;
-  try {
-    text = new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer());
-  } catch {
-    return refuse("it is not text in UTF-8. In a spreadsheet, save it as “CSV UTF-8”.");
+  /** What the user must decide before a table can be used. */
+  const query = signal<{ title: string; reason: string; answers: [string, () => unknown][] } | null>(null);
+
+  function trainOn(table: Table, target?: string): void {
+    changeData({ table, target }, (failure) => {
+      if (failure.field !== "network.target") return complain(failure);
+      query.value = {
+        title: "Which column should it predict?",
+        reason: failure.remedy,
+        answers: columnNames(table).map((name) => [name, () => trainOn(table, name)]),
+      };
+    });
   }
-  request<TableRead>("read_table", { ask: { text, name: file.name } }, (message) => {
-    if (message.type === "failure") refuse(message.remedy);
-    if (!("table" in message)) return;
-    const [waiting, { table }] = [awaitingTable.peek(), message];
-    if (waiting) open({ ...waiting, network: { ...waiting.network, table } });
-    else trainOn(table);
-  });
-}
 
-export function chooseDataFile(): void {
-  const input = Object.assign(document.createElement("input"), { type: "file", accept: ".csv,.tsv,.txt,text/csv" });
-  input.addEventListener("change", () => input.files?.[0] && openDataFile(input.files[0]));
-  input.click();
-}
+  /** Carry on with a link that left its table out, unless the file is plainly not the sender's. */
+  async function complete(waiting: Scene, table: Table): Promise<unknown> {
+    const withRows = (size?: number) => ({ ...waiting, network: { ...waiting.network, table, size } });
+    const whole = await ask<Description>("describe", { scene: withRows() });
+    if (whole?.type !== "description") {
+      return whole && complain(`${table.name} does not fit this scene: ${whole.remedy}`);
+    }
+    const [rows, wanted] = [whole.scene.network!.size, waiting.network!.size];
+    if (rows === wanted) return open(whole.scene);
+    query.value = {
+      title: "Is this the same file?",
+      reason: `The scene was made with ${counted(wanted, "row")}, and ${table.name} has ${rows}.`,
+      answers: [rows, ...wanted < rows ? [wanted] : []].map((
+        size,
+      ) => [`Use ${size === rows ? "all" : "only"} ${counted(size, "row")}`, () => open(withRows(size))]),
+    };
+  }
+
+  async function openDataFile(file: File): Promise<unknown> {
+    if (/\.json$/i.test(file.name)) return openSceneFile(figure, file);
+    const refuse = (cause: string) => complain(`${file.name} cannot be opened: ${cause}`);
+    if (file.size > MAX_TABLE_BYTES) return refuse("it is larger than 3 MB, the limit for a table. Keep fewer rows.");
+    const content = btoa(strFromU8(new Uint8Array(await file.arrayBuffer()), true));
+    const read = await ask<TableRead>("read_table", { ask: { content, name: file.name } });
+    if (read?.type !== "table") return read && refuse(read.remedy);
+    const [{ table }, waiting, present] = [read, awaitingTable.peek(), scene.peek().network?.table];
+    if (waiting) return complete(waiting, table);
+    if (!present || !sameJson(columnNames(present), columnNames(table))) return trainOn(table);
+    // The same columns are the same problem, perhaps with other rows.
+    if (!sameJson(present, table)) reviseNetwork(() => ({ table, size: undefined }));
+  }
+
+  function chooseDataFile(): void {
+    const input = Object.assign(document.createElement("input"), {
+      type: "file",
+      accept: ".csv,.tsv,.txt,.data,.dat,.xlsx",
+    });
+    input.addEventListener("change", () => input.files?.[0] && openDataFile(input.files[0]));
+    input.click();
+  }
+  return { chooseDataFile, openDataFile, query };
+});

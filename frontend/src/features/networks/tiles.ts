@@ -1,12 +1,12 @@
 /** What goes in a run's tile besides a boundary: the data, a fitted curve, or the first layer's weights. */
 
 import type { Curve, Features, Points, Run } from "../../generated.ts";
+import { nodes } from "../../plots/contours.ts";
 import { type Frame, linePoints } from "../../plots/frame.ts";
-import { nodes } from "../../plots/ground.ts";
+import { blendedInk, classInk, hex, image, type Ink } from "../../plots/inks.ts";
 import type { Box, Mark } from "../../plots/marks.ts";
+import { memoized } from "../../plots/memo.ts";
 import { lineWidth } from "../../plots/paths.ts";
-import { blendedInk, classInk, hex, image, type Ink, lastFrame } from "./inks.ts";
-import { classifies } from "./scene.ts";
 
 const SIDE = 8;
 const SHADES = 12;
@@ -20,9 +20,9 @@ export function rowMarks(train: number[], test: number[], color: string, page: s
   ];
 }
 
-export function dataMarks(tile: Frame, { x, y, target, is_test, view }: Points): Mark[] {
+export function dataMarks(tile: Frame, { x, y, target, is_test, view }: Points, classifies: boolean): Mark[] {
   const colorOf = (row: number) => {
-    if (classifies.value) return hex(classInk(target[row]));
+    if (classifies) return hex(classInk(target[row]));
     return view === "curve" ? tile.palette.muted : hex(blendedInk(Math.round(target[row] * SHADES) / SHADES));
   };
   const radius = Math.min(
@@ -37,13 +37,13 @@ export function dataMarks(tile: Frame, { x, y, target, is_test, view }: Points):
   });
 }
 
-export function fitMarks(tile: Frame, { size, lines, y }: Curve, frame: number, run: Run): Mark[] {
+export function fitMarks(tile: Frame, { size, lines, y }: Curve, frame: number, run: Run, classifies: boolean): Mark[] {
   const x = nodes(tile.window[0], size);
   return lines.map((_, line): Mark => {
     const from = (frame * lines.length + line) * size;
     const points = linePoints(tile, x, y.subarray(from, from + size));
-    const [width, isSpread] = [lineWidth(tile), !classifies.value && lines[line] !== "fit"];
-    const color = classifies.value ? hex(classInk(line)) : tile.palette.runs[run.color];
+    const [width, isSpread] = [lineWidth(tile), !classifies && lines[line] !== "fit"];
+    const color = classifies ? hex(classInk(line)) : tile.palette.runs[run.color];
     return {
       kind: "line",
       points,
@@ -63,7 +63,7 @@ function sheetOf(count: number, columns: number, pixel: (at: number) => [Ink, nu
   });
 }
 
-const weightSheet = lastFrame(({ units, weights }: Features, frame) =>
+const weightSheet = memoized(({ units, weights }: Features, frame: number) =>
   sheetOf(units, Math.ceil(Math.sqrt(1.5 * units)), (at) => {
     const weight = (weights[frame * units * SIDE ** 2 + at] - 128) / 127;
     return [classInk(+(weight > 0)), 0.06 + 0.94 * Math.abs(weight)];
@@ -77,13 +77,13 @@ export function featureMarks({ box }: Frame, features: Features, frame: number):
 }
 
 const SAMPLES = 10;
-const sampleSheet = lastFrame(({ images }: Points) => {
+const sampleSheet = memoized(({ images }: Points) => {
   const count = Math.min(SAMPLES, images.length / SIDE ** 2);
   return sheetOf(count, SAMPLES, (at) => [[118, 130, 143], images[at] / 255]);
 });
 
 /** A few of the images, in a row of the given height. */
 export function sampleMark(points: Points, { left, top, height }: Omit<Box, "width">): Mark & { box: Box } {
-  const source = sampleSheet(points, 0);
+  const source = sampleSheet(points);
   return { kind: "picture", source, box: { left, top, height, width: height * source.width / source.height } };
 }

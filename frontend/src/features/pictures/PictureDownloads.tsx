@@ -1,11 +1,13 @@
-/** Buttons that save the figures on show as a still or a video, and the paths as a table. */
+/** Buttons that save a figure as a still or a video, and the paths as a table. */
 
 import { signal, useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { Segmented } from "../../controls/Segmented.tsx";
 import { Select } from "../../controls/Select.tsx";
+import { perFigure, useFigure } from "../../state/context.ts";
+import type { Figure } from "../../state/figure.ts";
 import { download } from "../../state/files.ts";
-import { position } from "../../state/playback.ts";
+import type { Slots } from "../../workbench/feature.ts";
 import type { Format, Settings, Watch } from "./settings.ts";
 import { fetchTable } from "./tables.ts";
 
@@ -21,37 +23,50 @@ const SHAPE_TITLES = Object.fromEntries(Object.entries(SHAPES).map(([name, { tit
 const LENGTHS = { auto: "As played", "3 s": "3 s", "5 s": "5 s", "20 s": "20 s", "40 s": "40 s" };
 const SWITCHES = { heading: "Heading", panels: "Side panels", legend: "Legend" };
 
-/** Kept while the dialog is closed. */
-const chosen = signal({
-  shape: "wide" as Shape,
-  theme: "light" as Settings["theme"],
-  length: "auto",
-  heading: true,
-  panels: true,
-  legend: true,
-});
-const choose = (change: Partial<typeof chosen.value>) => chosen.value = { ...chosen.value, ...change };
-
 type Kind = Format | "csv" | "json";
 
-async function save(kind: Kind, watch: Required<Watch>): Promise<void> {
-  if (kind === "csv" || kind === "json") return download(await fetchTable(kind, watch.signal), `runs.${kind}`);
-  const { shape, theme, length, heading, panels, legend } = chosen.peek();
-  const { size, textScale } = SHAPES[shape];
-  const { makePicture } = await import("./make.ts");
-  const picture = await makePicture({
-    format: kind,
-    size: size.map((pixels) => kind === "gif" ? pixels / 2 : pixels) as Settings["size"],
-    title: heading ? null : "",
-    step: null,
-    seconds: length === "auto" ? null : parseFloat(length),
-    ...{ theme, textScale, panels, legend },
-  }, watch);
-  watch.signal.throwIfAborted();
-  download(picture, kind);
-}
+const pictureDownloadsOf = perFigure((figure) => {
+  const { embed, engine } = figure;
+
+  /** Kept while the dialog is closed. */
+  const chosen = signal({
+    shape: "wide" as Shape,
+    theme: "light" as Settings["theme"],
+    length: "auto",
+    heading: true,
+    panels: true,
+    legend: true,
+  });
+  const choose = (change: Partial<typeof chosen.value>) => chosen.value = { ...chosen.value, ...change };
+
+  /** Of the preview's scene, with all the plots that the app has on show. */
+  async function save(kind: Kind, { preview, withTable }: Slots["share"], watch: Required<Watch>): Promise<void> {
+    const shown = preview.snapshot();
+    const draft = { ...shown, view: { ...shown.view, embed: embed.peek() } };
+    if (kind === "csv" || kind === "json") {
+      const table = await fetchTable(figure, draft, kind, withTable, watch.signal);
+      return download(figure, table, `runs.${kind}`);
+    }
+    const isStill = kind !== "gif" && kind !== "mp4";
+    const { shape, theme, length, heading, panels, legend } = chosen.peek();
+    const { size, textScale } = SHAPES[shape];
+    const { makePicture } = await import("./make.ts");
+    const picture = await makePicture(draft, engine, {
+      format: kind,
+      size: size.map((pixels) => kind === "gif" ? pixels / 2 : pixels) as Settings["size"],
+      title: heading ? null : "",
+      step: isStill ? Math.round(preview.position.peek()) : null,
+      seconds: length === "auto" ? null : parseFloat(length),
+      ...{ theme, textScale, panels, legend },
+    }, watch);
+    watch.signal.throwIfAborted();
+    download(figure, picture, kind);
+  }
+  return { choose, chosen, save };
+});
 
 function Look() {
+  const { choose, chosen } = useFigure(pictureDownloadsOf);
   const { shape, theme } = chosen.value;
   return (
     <div class="picture-look">
@@ -84,9 +99,10 @@ function Look() {
   );
 }
 
-const StepOnShow = () => <>Of step {Math.round(position.value)}</>;
+const StepOnShow = ({ of }: { of: Figure }) => <>Of step {Math.round(of.position.value)}</>;
 
-export function PictureDownloads() {
+export function PictureDownloads(shared: Slots["share"]) {
+  const { choose, chosen, save } = useFigure(pictureDownloadsOf);
   const work = useSignal<{ kind: Kind; stop: AbortController; share?: number } | null>(null);
   const problem = useSignal("");
   useEffect(() => () => work.peek()?.stop.abort(), []);
@@ -97,7 +113,7 @@ export function PictureDownloads() {
     work.value = { kind, stop };
     problem.value = "";
     try {
-      await save(kind, { signal: stop.signal, progress: (share) => work.value = { kind, stop, share } });
+      await save(kind, shared, { signal: stop.signal, progress: (share) => work.value = { kind, stop, share } });
     } catch (error) {
       if (!stop.signal.aborted) problem.value = `The ${kind.toUpperCase()} was not made. ${(error as Error).message}`;
     } finally {
@@ -122,36 +138,39 @@ export function PictureDownloads() {
   );
 
   return (
-    <div class="picture-downloads">
-      <Look />
-      <div class="picture-kinds">
-        <strong>Still</strong>
-        {buttons("png", "svg", "pdf")}
-        <span>{!work.value && <StepOnShow />}</span>
-        <strong>Video</strong>
-        {buttons("mp4", "gif")}
-        <Select<string>
-          label="Video length"
-          choices={LENGTHS}
-          value={chosen.value.length}
-          onChange={(length) => choose({ length })}
-        />
-        <strong>Data</strong>
-        {buttons("csv", "json")}
-        <span>All steps</span>
+    <>
+      <h3>Pictures, video and data</h3>
+      <div class="picture-downloads">
+        <Look />
+        <div class="picture-kinds">
+          <strong>Still</strong>
+          {buttons("png", "svg", "pdf")}
+          <span>{!work.value && <StepOnShow of={shared.preview} />}</span>
+          <strong>Video</strong>
+          {buttons("mp4", "gif")}
+          <Select<string>
+            label="Video length"
+            choices={LENGTHS}
+            value={chosen.value.length}
+            onChange={(length) => choose({ length })}
+          />
+          <strong>Data</strong>
+          {buttons("csv", "json")}
+          <span>All steps</span>
+        </div>
+        <div class="picture-status" role="status">
+          {work.value && (
+            <>
+              <span>Making the {work.value.kind.toUpperCase()}…</span>
+              {work.value.share === undefined
+                ? <progress key="waiting" aria-label="Progress" />
+                : <progress key="counting" aria-label="Progress" value={work.value.share} />}
+              <button type="button" onClick={() => work.peek()?.stop.abort()}>Cancel</button>
+            </>
+          )}
+        </div>
+        {problem.value && <p role="alert">{problem.value}</p>}
       </div>
-      <div class="picture-status" role="status">
-        {work.value && (
-          <>
-            <span>Making the {work.value.kind.toUpperCase()}…</span>
-            {work.value.share === undefined
-              ? <progress key="waiting" aria-label="Progress" />
-              : <progress key="counting" aria-label="Progress" value={work.value.share} />}
-            <button type="button" onClick={() => work.peek()?.stop.abort()}>Cancel</button>
-          </>
-        )}
-      </div>
-      {problem.value && <p role="alert">{problem.value}</p>}
-    </div>
+    </>
   );
 }

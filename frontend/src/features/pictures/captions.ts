@@ -5,7 +5,7 @@ import type { Sheet } from "../../plots/frame.ts";
 import { type Box, type Label, type Mark, markerPoints, runDash } from "../../plots/marks.ts";
 import { textWidth } from "../../plots/paint.ts";
 import { baselineDrop } from "../../plots/vector.ts";
-import { described, runs, scene, steps } from "../../state/scene.ts";
+import type { Figure } from "../../state/figure.ts";
 import { typeset } from "./typeset.ts";
 
 /** Marks that take up a strip of the picture. */
@@ -31,14 +31,16 @@ export function wrapped(label: Label, width: number, leading: number): Label[] {
 }
 
 /** A typed formula is its own title. */
-function problemTitle(): string {
+function problemTitle(figure: Figure): string {
+  const { described, scene } = figure;
   const { surface, network } = described.value;
   if (network) return `${network.title}, with a ${network.layers.join("–")} network`;
   return scene.value.surface?.formula ? "" : surface?.title ?? "";
 }
 
 /** The surface's equation, its helpers, and the values of its sliders. */
-function problemTex(): string {
+function problemTex(figure: Figure): string {
+  const { described, scene } = figure;
   const { surface } = described.value;
   if (!surface?.tex.length) return "";
   const values = surface.params.map(({ name, symbol }) =>
@@ -50,9 +52,14 @@ function problemTex(): string {
 /** A formula that would have to shrink below this share of the type size is left out. */
 const SMALLEST_FORMULA = 0.5;
 
-export async function heading({ rem, palette }: Sheet, room: Box, title: string | null): Promise<Strip> {
+export async function heading(
+  figure: Figure,
+  { rem, palette }: Sheet,
+  room: Box,
+  title: string | null,
+): Promise<Strip> {
   const [size, leading, gap] = [1.2 * rem, 1.55 * rem, 0.4 * rem];
-  const text = (title ?? problemTitle()).trim();
+  const text = (title ?? problemTitle(figure)).trim();
   const name: Label = {
     kind: "text",
     text,
@@ -64,7 +71,7 @@ export async function heading({ rem, palette }: Sheet, room: Box, title: string 
   };
   const lines = text ? wrapped(name, room.width, leading) : [];
   const plain = text ? { marks: lines, height: lines.length * leading + gap } : NO_STRIP;
-  const tex = title === null && problemTex();
+  const tex = title === null && problemTex(figure);
   if (!tex) return plain;
   const formula = await typeset(tex, palette.ink);
   const fitted = (width: number) =>
@@ -84,10 +91,8 @@ export async function heading({ rem, palette }: Sheet, room: Box, title: string 
   };
 }
 
-/** The page's small print, at the bottom of the room: what a plane leaves out, and whose data it is. */
-export function footnote({ rem, palette }: Sheet, room: Box): Strip {
-  const notes = document.querySelectorAll("main .small-print > p:not(.readings), main .credit");
-  const text = [...notes].map((note) => note.textContent).join("   ").trim();
+/** The small print, at the bottom of the room: what a plane leaves out, and whose data it is. */
+export function footnote({ rem, palette }: Sheet, room: Box, text: string): Strip {
   if (!text) return NO_STRIP;
   const leading = 0.9 * rem;
   const lines = wrapped(
@@ -102,14 +107,15 @@ export function footnote({ rem, palette }: Sheet, room: Box): Strip {
 const ROW = 1.35;
 
 /** At the bottom right of the room. */
-export function counter({ rem, palette }: Sheet, room: Box, step: number): Label {
+export function counter({ rem, palette }: Sheet, room: Box, step: number, last: number): Label {
   const [x, y] = [room.left + room.width, room.top + room.height - ROW * rem / 2];
-  const text = `step ${Math.floor(step)} of ${steps.value}`;
+  const text = `step ${Math.floor(step)} of ${last}`;
   return { kind: "text", text, x, y, align: "right", size: 0.92 * rem, color: palette.muted };
 }
 
 /** Each run's line, marker, name and rate, in rows along the bottom of the room. It leaves space for the counter. */
-export function legend(sheet: Sheet, room: Box): Strip {
+export function legend(figure: Figure, sheet: Sheet, room: Box): Strip {
+  const { runs, steps } = figure;
   const { rem, palette } = sheet;
   const [sample, gap, size, width] = [1.7 * rem, 0.35 * rem, 0.92 * rem, rem / 7];
   const marks: Mark[] = [];
@@ -135,7 +141,7 @@ export function legend(sheet: Sheet, room: Box): Strip {
     );
     [x, y] = [x + trim + textWidth(last) + 1.1 * rem, last.y];
   }
-  if (x + textWidth(counter(sheet, room, steps.value)) > room.width) y += ROW * rem;
+  if (x + textWidth(counter(sheet, room, steps.value, steps.value)) > room.width) y += ROW * rem;
   const firstRow = room.top + room.height - ROW * rem / 2 - y;
   return {
     marks: [{ kind: "group", marks, matrix: [1, 0, 0, 1, room.left, firstRow] }],

@@ -2,9 +2,9 @@
 
 import type { Mark } from "../../plots/marks.ts";
 import { blankCanvas, paint } from "../../plots/paint.ts";
-import { steps, view } from "../../state/scene.ts";
+import type { Figure } from "../../state/figure.ts";
+import type { Renderer } from "./renderer.ts";
 import type { Settings, Watch } from "./settings.ts";
-import type { Studio } from "./studio.ts";
 
 /** How long the last frame stays, so that a looping video shows where the runs end. */
 export const HOLD_SECONDS = 1;
@@ -16,7 +16,13 @@ export interface Film {
   frames(perSecond: number): AsyncGenerator<{ pixels: Uint32Array; index: number; last: boolean }>;
 }
 
-export function filmOf({ size, scale, shoot }: Studio, settings: Settings, { progress }: Watch): Film {
+export function filmOf(
+  figure: Figure,
+  { size, scale, shoot }: Renderer,
+  settings: Settings,
+  { progress }: Watch,
+): Film {
+  const { steps, view } = figure;
   const [context, groundContext] = [blankCanvas(...size), blankCanvas(...size)];
   groundContext.scale(scale, scale);
   const end = settings.step ?? steps.peek();

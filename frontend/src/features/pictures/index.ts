@@ -1,5 +1,7 @@
-/** Stills, video and tables of the scene on show. They join the page through the Share dialog. */
+/** Stills, video and tables of a scene. */
 
+import type { Feature } from "../../workbench/feature.ts";
+import { PictureDownloads } from "./PictureDownloads.tsx";
 import "./pictures.css";
 
-export { PictureDownloads } from "./PictureDownloads.tsx";
+export const pictures: Feature = { slots: { share: PictureDownloads } };

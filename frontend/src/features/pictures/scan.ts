@@ -8,7 +8,7 @@ import { baselineDrop } from "../../plots/vector.ts";
 export const matrixOf = ({ a, b, c, d, e, f }: DOMMatrix): Matrix => [a, b, c, d, e, f];
 
 /** Lend out an element that is laid out, but not seen. */
-export async function backstage<Result>(work: (host: HTMLElement) => Promise<Result>): Promise<Result> {
+export async function offscreen<Result>(work: (host: HTMLElement) => Promise<Result>): Promise<Result> {
   const host = document.body.appendChild(document.createElement("div"));
   host.inert = true;
   host.style.cssText = "position: fixed; top: 0; left: 0; width: max-content; opacity: 0; white-space: nowrap";
@@ -74,7 +74,7 @@ async function photograph({ data, layout, frame: { width, height } }: Backdrop, 
 }
 
 export const backdropMarks = (backdrop: Backdrop, scale: number): Promise<Mark[]> =>
-  backstage(async (host) => {
+  offscreen(async (host) => {
     const { flat } = backdrop.frame;
     try {
       // An empty 3D figure loads the trace, and takes no WebGL context.

@@ -1,19 +1,25 @@
 /** The runs as CSV or JSON, written by the server just as `talweg run` writes them. */
 
-import { cancel, request } from "../../engine/engine.ts";
-import type { RunsFile, RunsFileAsk } from "../../generated.ts";
-import { scene } from "../../state/scene.ts";
+import type { RunsFile, RunsFileAsk, Scene } from "../../generated.ts";
+import type { Figure } from "../../state/figure.ts";
+import { withoutTable } from "../../state/link.ts";
 
-/** Without it, Excel reads a CSV file in the local code page and garbles the labels. */
-const BYTE_ORDER_MARK = "\ufeff";
-
-export const fetchTable = (format: RunsFileAsk["format"], signal: AbortSignal): Promise<Blob> =>
-  new Promise((resolve, reject) => {
-    signal.addEventListener("abort", () => (cancel("runs_file"), reject(signal.reason)));
-    request<RunsFile>("runs_file", { scene: scene.peek(), ask: { format } }, (message) => {
-      if (message.type === "failure") reject(new Error(message.remedy));
-      if (message.type !== "runs_file") return;
-      if (format === "csv") resolve(new Blob([BYTE_ORDER_MARK, message.text], { type: "text/csv" }));
-      else resolve(new Blob([message.text], { type: "application/json" }));
-    });
-  });
+export async function fetchTable(
+  figure: Figure,
+  scene: Scene,
+  format: RunsFileAsk["format"],
+  withTable: boolean,
+  stop: AbortSignal,
+): Promise<Blob> {
+  const { ask } = figure;
+  const file = await ask<RunsFile>("runs_file", { scene, ask: { format } }, stop);
+  if (file?.type !== "runs_file") throw new Error(file?.remedy);
+  if (format === "json") {
+    const text = scene.network?.table
+      ? JSON.stringify({ ...JSON.parse(file.text), scene: withTable ? scene : withoutTable(scene) })
+      : file.text;
+    return new Blob([text], { type: "application/json" });
+  }
+  // Without the byte order mark, Excel reads the file in the local code page and garbles the labels.
+  return new Blob(["\ufeff", file.text.replace(/^\ufeff/, "")], { type: "text/csv" });
+}

@@ -3,7 +3,7 @@
 import katex from "katex";
 import { boxPath, type Mark } from "../../plots/marks.ts";
 import { fontAscent, outline } from "./outline.ts";
-import { backstage, matrixOf } from "./scan.ts";
+import { matrixOf, offscreen } from "./scan.ts";
 
 /** Laid out large, so that rounding to pixels does not show. */
 const SIZE = 100;
@@ -41,7 +41,7 @@ function marksOf(node: Node, color: string): Mark[] {
 }
 
 export const typeset = (tex: string, color: string): Promise<Typeset> =>
-  backstage(async (host) => {
+  offscreen(async (host) => {
     host.style.fontSize = `${SIZE}px`;
     katex.render(tex, host, { throwOnError: false, strict: false, output: "html" });
     const sitter = host.appendChild(document.createElement("span"));

@@ -1,28 +1,19 @@
-import { computed } from "@preact/signals";
 import { Footprints, ScanSearch, X } from "lucide-preact";
-import { useEffect } from "preact/hooks";
 import { Fitted } from "../../controls/Fitted.tsx";
 import { IconButton } from "../../controls/IconButton.tsx";
 import { Select } from "../../controls/Select.tsx";
 import { Tex } from "../../controls/Tex.tsx";
-import { offers } from "../../engine/engine.ts";
-import { Figure } from "../../plots/Figure.tsx";
-import { shows } from "../../state/parts.ts";
-import { concealed, playing } from "../../state/playback.ts";
-import { runs, setView, type Window } from "../../state/scene.ts";
-import { onSurface } from "../../state/surface.ts";
-import { palette } from "../../state/theme.ts";
-import { CURVES, cutDrawing } from "./cut.ts";
-import { done, followStep, inspect, inspected, shownStep, toneColor } from "./inspection.ts";
+import type { Window } from "../../geometry.ts";
+import { Plot } from "../../plots/Plot.tsx";
+import { useFigure } from "../../state/context.ts";
+import type { Figure } from "../../state/figure.ts";
+import { surfaceOf } from "../../state/surface.ts";
+import { CURVES, cutOf } from "./cut.ts";
+import { inspectionOf, toneColor } from "./inspection.ts";
 import { workingLines } from "./working.ts";
 
-function zoomToStep(): void {
-  const { from, length } = shownStep.peek()!.arrays;
-  const reach = Math.max(3 * length[0], 1e-8 * Math.hypot(from[0], from[1]), 1e-12);
-  if (reach < 1e8) setView({ window: [...from].map((middle) => [middle - reach, middle + reach]) as Window });
-}
-
 function Working() {
+  const { inspected, palette, runs, shownStep } = useFigure(inspectionOf, surfaceOf);
   const step = shownStep.value!;
   return (
     <Fitted class="working">
@@ -31,25 +22,25 @@ function Working() {
   );
 }
 
-const hasStep = computed(() => shownStep.value !== null);
-const hasModel = computed(() => shownStep.value?.arrays.believed !== undefined);
-
 function Cut() {
+  const { cutDrawing, palette, shownStep } = useFigure(inspectionOf, cutOf);
   return (
     <div class="cut">
       <p>
         Along the step:
-        {CURVES.filter(([name]) => name !== "believed" || hasModel.value).map(([name, title, tone]) => (
-          <span key={name} style={{ "--tone": toneColor(palette.value, tone) }}>{title}</span>
-        ))}
+        {CURVES.filter(([name]) => name !== "believed" || shownStep.value!.arrays.believed).map((
+          [name, title, tone],
+        ) => <span key={name} style={{ "--tone": toneColor(palette.value, tone) }}>{title}</span>)}
       </p>
-      <Figure drawing={cutDrawing} label="The loss along the step, with its tangent and its parabola" />
+      <Plot drawing={cutDrawing} />
     </div>
   );
 }
 
 function Panel({ index }: { index: number }) {
-  useEffect(followStep, []);
+  const { shownStep } = useFigure(inspectionOf);
+  const figure = useFigure();
+  const { concealed, done, inspect, playing, runs, shows } = useFigure(inspectionOf, surfaceOf);
   return (
     <section class="step-panel" aria-label="Inside a step" tabIndex={0}>
       <div class="step-title">
@@ -60,23 +51,39 @@ function Panel({ index }: { index: number }) {
           onChange={(chosen) => inspect(Number(chosen))}
         />
         <span>{done.value !== null && `step ${done.value} → ${done.value + 1}`}</span>
-        <IconButton icon={ScanSearch} label="Zoom to this step" disabled={!hasStep.value} onClick={zoomToStep} />
+        <IconButton
+          icon={ScanSearch}
+          label="Zoom to this step"
+          disabled={!shownStep.value}
+          onClick={() => zoomToStep(figure)}
+        />
         {shows("step") && <IconButton icon={X} label="Close the step" onClick={() => inspect(null)} />}
       </div>
-      {hasStep.value && <Working />}
-      {hasStep.value && <Cut />}
+      {shownStep.value && <Working />}
+      {shownStep.value && <Cut />}
       {playing.value && <p class="waiting">Pause on a step to see inside it.</p>}
       {concealed.value && <p class="waiting">Play, then pause on a step to see inside it.</p>}
     </section>
   );
 }
 
-export const StepPanel = () => inspected.value === null ? null : <Panel index={inspected.value} />;
+export function StepPanel() {
+  const { inspected } = useFigure(surfaceOf);
+  return inspected.value === null ? null : <Panel index={inspected.value} />;
+}
 
-const firstShown = computed(() => runs.value.findIndex((run) => !run.hidden));
+function zoomToStep(figure: Figure): void {
+  const { shownStep } = inspectionOf(figure);
+  const { setView } = figure;
+  const { from, length } = shownStep.peek()!.arrays;
+  const reach = Math.max(3 * length[0], 1e-8 * Math.hypot(from[0], from[1]), 1e-12);
+  if (reach < 1e8) setView({ window: [...from].map((middle) => [middle - reach, middle + reach]) as Window });
+}
 
 export function StepButton() {
-  if (!onSurface.value || !shows("step") || !offers("step") || firstShown.value < 0) return null;
+  const { inspect, inspected, offers, onSurface, runs, shows } = useFigure(surfaceOf, inspectionOf);
+  const firstShown = runs.value.findIndex((run) => !run.hidden);
+  if (!onSurface.value || !shows("step") || !offers("step") || firstShown < 0) return null;
   const isOpen = inspected.value !== null;
   return (
     <IconButton
@@ -84,13 +91,14 @@ export function StepButton() {
       class="step-button"
       label="Inside a step"
       aria-pressed={isOpen}
-      onClick={() => inspect(isOpen ? null : firstShown.value)}
+      onClick={() => inspect(isOpen ? null : firstShown)}
     />
   );
 }
 
-export const RunStepButton = ({ index }: { index: number }) =>
-  onSurface.value && shows("step") && offers("step")
+export function RunStepButton({ index }: { index: number }) {
+  const { inspect, offers, onSurface, shows } = useFigure(surfaceOf, inspectionOf);
+  return onSurface.value && shows("step") && offers("step")
     ? (
       <div class="actions">
         <button type="button" onClick={() => inspect(index)}>
@@ -99,3 +107,4 @@ export const RunStepButton = ({ index }: { index: number }) =>
       </div>
     )
     : null;
+}

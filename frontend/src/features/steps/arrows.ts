@@ -2,14 +2,15 @@
 
 import { formatNumber } from "../../format.ts";
 import type { Step } from "../../generated.ts";
+import type { Point } from "../../geometry.ts";
 import { contains, type Frame, linePoints, span } from "../../plots/frame.ts";
 import { around, labelMarks, type Named } from "../../plots/labels.ts";
 import { smallPrint } from "../../plots/legend.ts";
 import { arrowhead, type Mark } from "../../plots/marks.ts";
-import { showsFuture } from "../../state/playback.ts";
-import type { Point } from "../../state/scene.ts";
+import type { Figure } from "../../state/figure.ts";
+import { surfaceOf } from "../../state/surface.ts";
 import type { Floats } from "../../state/tracks.ts";
-import { done, inspectedTrack, shownStep, toneColor } from "./inspection.ts";
+import { inspectionOf, toneColor } from "./inspection.ts";
 
 /** In rem: arrows are enlarged until the longest is about this long. */
 const READABLE = 13;
@@ -33,16 +34,6 @@ const ring = (color: string, [x, y]: Point, across: number, up: number, width: n
   width,
 });
 
-/** The paths give way to the step, and its own stays as a plain line. */
-function trail(frame: Frame): Mark[] {
-  const { x, y } = inspectedTrack.value!.series;
-  const line = { kind: "line", color: frame.palette.muted, width: frame.rem / 11 } as const;
-  return [
-    ...showsFuture.value ? [{ ...line, points: linePoints(frame, x, y, done.value!), opacity: 0.25 }] : [],
-    { ...line, points: linePoints(frame, x, y, 0, done.value!) },
-  ];
-}
-
 function enlargement(frame: Frame, { parts, arrays }: Step): number {
   const { box, window, rem } = frame;
   const pixels = ([dx, dy]: Floats) => Math.hypot(dx * box.width / span(window[0]), dy * box.height / span(window[1]));
@@ -54,20 +45,33 @@ function enlargement(frame: Frame, { parts, arrays }: Step): number {
   return [5, 2, 1].find((digit) => digit * decade <= wanted)! * decade;
 }
 
-export function stepMarks(frame: Frame): Mark[] {
+/** The paths give way to the step, and its own stays as a plain line. */
+function trail(figure: Figure, frame: Frame): Mark[] {
+  const { done, inspectedTrack } = surfaceOf(figure);
+  const { showsFuture } = figure;
+  const { x, y } = inspectedTrack.value!.series;
+  const line = { kind: "line", color: frame.palette.muted, width: frame.rem / 11 } as const;
+  return [
+    ...showsFuture.value ? [{ ...line, points: linePoints(frame, x, y, done.value!), opacity: 0.25 }] : [],
+    { ...line, points: linePoints(frame, x, y, 0, done.value!) },
+  ];
+}
+
+export function stepMarks(figure: Figure, frame: Frame): Mark[] {
+  const { shownStep } = inspectionOf(figure);
   const step = shownStep.value;
   if (!step) return [];
   const { parts, arrays } = step;
   const { rem, palette, box, window } = frame;
   const [x, y] = arrays.from;
-  if (!contains(window, x, y)) return trail(frame);
+  if (!contains(window, x, y)) return trail(figure, frame);
   const times = enlargement(frame, step);
   const origin = frame.project(x, y);
   /** Where an offset ends on the plot, cut short at its edge. */
   const reach = (dx: number, dy: number) =>
     linePoints(frame, [x, x + times * dx], [y, y + times * dy]).slice(-2) as Point;
   const enlarged = (values: Floats, about: number) => values.map((value) => about + times * (value - about));
-  const [marks, names]: [Mark[], Named[]] = [trail(frame), []];
+  const [marks, names]: [Mark[], Named[]] = [trail(figure, frame), []];
   const name = (text: string, at: Point, color: string) => names.push({ text, at, color });
   const middle = (from: Point, to: Point): Point => [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2];
 

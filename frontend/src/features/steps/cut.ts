@@ -1,12 +1,13 @@
 /** The side view: the surface cut along the step, as on a blackboard. */
 
 import { computed } from "@preact/signals";
-import { type Drawing } from "../../plots/Figure.tsx";
+import type { Point, Window } from "../../geometry.ts";
 import { boxWithin, contains, flatFrame, linePoints } from "../../plots/frame.ts";
 import type { Mark } from "../../plots/marks.ts";
+import type { Drawing } from "../../plots/Plot.tsx";
 import { flatLayout } from "../../plots/plotly.ts";
-import type { Point, Window } from "../../state/scene.ts";
-import { shownStep, toneColor } from "./inspection.ts";
+import { perFigure } from "../../state/context.ts";
+import { inspectionOf, toneColor } from "./inspection.ts";
 
 /** The curves, by their array's name, with their titles. */
 export const CURVES = [
@@ -16,42 +17,48 @@ export const CURVES = [
   ["believed", "model", "model"],
 ] as const;
 
-const window = computed((): Window | null => {
-  if (!shownStep.value) return null;
-  const { along, cut } = shownStep.value.arrays;
-  const values = cut.filter(Number.isFinite);
-  if (!values.length || !(along[0] < along.at(-1)!)) return null;
-  const [low, high] = [Math.min(...values), Math.max(...values)];
-  const margin = Math.max(high - low, 1e-12 * Math.abs(high), 1e-300);
-  return [[along[0], along.at(-1)!], [low - 0.3 * margin, high + 0.08 * margin]];
-});
+export const cutOf = perFigure((figure) => {
+  const { shownStep } = inspectionOf(figure);
 
-export const cutDrawing: Drawing = {
-  backdrop(sheet) {
-    if (!window.value) return null;
-    const frame = flatFrame(sheet, boxWithin(sheet, 3.2, 0.3, 1, 1.6), window.value);
-    const axis = { showline: true, linecolor: sheet.palette.rule, nticks: 4, tickformat: ".3~g" };
-    return { frame, data: [], layout: flatLayout(frame, axis, axis) };
-  },
-  key: ({ palette }) =>
-    CURVES.filter(([name]) => shownStep.value?.arrays[name])
-      .map(([, text, tone]) => ({ text, color: toneColor(palette, tone) })),
-  marks(frame) {
-    const arrays = shownStep.value?.arrays;
-    if (!arrays) return [];
-    const { rem, palette } = frame;
-    const ends: Point[] = [[0, arrays.levels[0]], [arrays.length[0], arrays.levels[1]]];
-    const [here, there] = ends.map((end) => contains(frame.window, ...end) ? frame.project(...end) : []);
-    return [
-      ...CURVES.filter(([name]) => arrays[name]).map(([name, , tone]): Mark => ({
-        kind: "line",
-        points: linePoints(frame, arrays.along, arrays[name]),
-        color: toneColor(palette, tone),
-        width: rem / (name === "cut" ? 7 : 10),
-        dash: name === "cut" || name === "tangent" ? undefined : [rem / 3, rem / 4],
-      })),
-      { kind: "dots", points: [...here, ...there], radius: 0.28 * rem, color: palette.ink },
-      { kind: "dots", points: there, radius: 0.17 * rem, color: palette.page },
-    ];
-  },
-};
+  const window = computed((): Window | null => {
+    if (!shownStep.value) return null;
+    const { along, cut } = shownStep.value.arrays;
+    const values = cut.filter(Number.isFinite);
+    if (!values.length || !(along[0] < along.at(-1)!)) return null;
+    const [low, high] = [Math.min(...values), Math.max(...values)];
+    const margin = Math.max(high - low, 1e-12 * Math.abs(high), 1e-300);
+    return [[along[0], along.at(-1)!], [low - 0.3 * margin, high + 0.08 * margin]];
+  });
+
+  const cutDrawing: Drawing = {
+    label: () => "The loss along the step, with its tangent and its parabola",
+    backdrop(sheet) {
+      if (!window.value) return null;
+      const frame = flatFrame(sheet, boxWithin(sheet, 3.2, 0.3, 1, 1.6), window.value);
+      const axis = { showline: true, linecolor: sheet.palette.rule, nticks: 4, tickformat: ".3~g" };
+      return { frame, data: [], layout: flatLayout(frame, axis, axis) };
+    },
+    key: (palette) =>
+      CURVES.filter(([name]) => shownStep.value?.arrays[name])
+        .map(([, text, tone]) => ({ text, color: toneColor(palette, tone) })),
+    marks(frame) {
+      const arrays = shownStep.value?.arrays;
+      if (!arrays) return [];
+      const { rem, palette } = frame;
+      const ends: Point[] = [[0, arrays.levels[0]], [arrays.length[0], arrays.levels[1]]];
+      const [here, there] = ends.map((end) => contains(frame.window, ...end) ? frame.project(...end) : []);
+      return [
+        ...CURVES.filter(([name]) => arrays[name]).map(([name, , tone]): Mark => ({
+          kind: "line",
+          points: linePoints(frame, arrays.along, arrays[name]),
+          color: toneColor(palette, tone),
+          width: rem / (name === "cut" ? 7 : 10),
+          dash: name === "cut" || name === "tangent" ? undefined : [rem / 3, rem / 4],
+        })),
+        { kind: "dots", points: [...here, ...there], radius: 0.28 * rem, color: palette.ink },
+        { kind: "dots", points: there, radius: 0.17 * rem, color: palette.page },
+      ];
+    },
+  };
+  return { cutDrawing };
+});

@@ -1,12 +1,22 @@
 /** Inside a step: why the selected run went where it did. */
 
-import type { Feature } from "../feature.ts";
+import type { Feature } from "../../workbench/feature.ts";
 import { stepMarks } from "./arrows.ts";
+import { cutOf } from "./cut.ts";
+import { inspectionOf } from "./inspection.ts";
 import { RunStepButton, StepButton, StepPanel } from "./StepPanel.tsx";
 import "./steps.css";
 
 export const steps: Feature = {
   slots: { toolbar: StepButton, dock: StepPanel, run: RunStepButton },
-  over: stepMarks,
+  draws: (figure) => {
+    const { shownStep } = inspectionOf(figure);
+    const { cutDrawing } = cutOf(figure);
+    return ({
+      over: (frame) => stepMarks(figure, frame),
+      paths: () => !!shownStep.value && "hidden",
+      plots: () => [!!shownStep.value && cutDrawing],
+    });
+  },
   parts: { step: "Inside a step" },
 };

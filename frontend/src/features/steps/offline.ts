@@ -1,15 +1,14 @@
 /** A step in an exported page. */
 
 import type { LiveJob } from "../../engine/offline/live.ts";
-import type { Package } from "../../engine/offline/package.ts";
-import { chunkDraws, layoutOf, runNumbers } from "../../engine/offline/surface.ts";
+import { Package } from "../../engine/offline/package.ts";
+import { chunkDraws, layoutOf, probed, programKey, runNumbers } from "../../engine/offline/surface.ts";
 import type { Scene, Step, StepAsk, StepLayout } from "../../generated.ts";
-import { probed } from "../terrain/offline.ts";
 
 /** The path's own program is run up to the step, where a NaN draw stops it. */
 function step(from: Package, scene: Scene, { run, done }: StepAsk): Step[] {
   const { paths, chunk: length } = layoutOf(from);
-  const { optimizer } = scene.runs[run];
+  const optimizer = programKey(from, scene.runs[run]);
   const { probe, parts } = from.layout<Record<string, StepLayout>>("step")[optimizer];
   const numbers = runNumbers(from, scene, run);
   const walk = (carry: Float64Array, draws: Float64Array) =>

@@ -3,13 +3,14 @@ import { Pencil } from "lucide-preact";
 import { useRef } from "preact/hooks";
 import { Fitted } from "../../controls/Fitted.tsx";
 import { Tex } from "../../controls/Tex.tsx";
-import { offers } from "../../engine/engine.ts";
-import { surfaceInfo } from "../../state/surface.ts";
-import { Editor } from "../formula/Editor.tsx";
-import { echoed } from "../formula/typing.ts";
+import { useFigure } from "../../state/context.ts";
+import { surfaceOf } from "../../state/surface.ts";
+import { Editor } from "./formula/Editor.tsx";
+import { typingOf } from "./formula/typing.ts";
 
 /** The surface's equation, then its helper definitions. While one is typed, this is its echo. */
 export function Formula() {
+  const { echoed, offers, surfaceInfo } = useFigure(typingOf, surfaceOf);
   const editing = useSignal(false);
   const opener = useRef<HTMLButtonElement>(null);
   const [equation, ...helpers] = echoed.value ?? surfaceInfo.value.tex;

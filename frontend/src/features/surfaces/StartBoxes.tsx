@@ -1,9 +1,11 @@
 import { NumberBox } from "../../controls/NumberBox.tsx";
-import { commit, edit, type Point, scene } from "../../state/scene.ts";
-import { surfaceInfo } from "../../state/surface.ts";
+import type { Point } from "../../geometry.ts";
+import { useFigure } from "../../state/context.ts";
+import { surfaceOf } from "../../state/surface.ts";
 
 /** The start, typed exactly. */
 export function StartBoxes() {
+  const { apply, scene, surfaceInfo } = useFigure(surfaceOf);
   const { start } = scene.value;
   return (
     <div class="option pair">
@@ -14,10 +16,7 @@ export function StartBoxes() {
           label={`Start ${name}`}
           value={start?.[axis] ?? 0}
           limits={[-1e12, 1e12]}
-          onChange={(value) => {
-            edit({ start: start.with(axis, value) as Point });
-            commit();
-          }}
+          onChange={(value) => apply(({ start }) => ({ start: start.with(axis, value) as Point }))}
         />
       ))}
     </div>

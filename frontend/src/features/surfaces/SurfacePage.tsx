@@ -1,47 +1,48 @@
 import { computed } from "@preact/signals";
-import { useEffect } from "preact/hooks";
 import { OptionControl } from "../../controls/OptionControl.tsx";
-import { offers } from "../../engine/engine.ts";
 import { formatNumber, formatPoint } from "../../format.ts";
-import { Workbench } from "../../pages/Workbench.tsx";
 import { span } from "../../plots/frame.ts";
-import { Landscape, type Terrain } from "../../plots/Landscape.tsx";
-import { shows } from "../../state/parts.ts";
-import { edit, scene } from "../../state/scene.ts";
-import { followSurface, grid, gridWindow, surface, surfaceInfo } from "../../state/surface.ts";
-import { rowAt, shownTracks, type Track } from "../../state/tracks.ts";
-import { features } from "../feature.ts";
-import { Slot } from "../Slot.tsx";
-import { shownStep } from "../steps/inspection.ts";
+import { createLandscape, Landscape } from "../../plots/Landscape.tsx";
+import { perFigure, useFigure } from "../../state/context.ts";
+import { surfaceOf } from "../../state/surface.ts";
+import { type Drawn, drawnIn } from "../../workbench/feature.ts";
+import type { Outcome } from "../../workbench/RunCard.tsx";
+import { Slot } from "../../workbench/Slot.tsx";
+import { surfacePlaneOf } from "../../workbench/surfacePlane.ts";
+import { Workbench } from "../../workbench/Workbench.tsx";
 import { Formula } from "./Formula.tsx";
 import { StartBoxes } from "./StartBoxes.tsx";
-import { SurfaceChart } from "./SurfaceChart.tsx";
+import { SurfaceChart, surfaceChartOf } from "./SurfaceChart.tsx";
 import { SurfacePicker } from "./SurfacePicker.tsx";
 
-export const surfaceTerrain: Terrain = {
-  grid,
-  gridWindow,
-  domain: computed(() => surface.value.domain),
-  axes: computed(() => surfaceInfo.value.coordinates),
-  start: () => scene.value.start,
-  moveStart: (start) => edit({ start }),
-  canMoveStart: () => true,
-  trails: (step) =>
-    shownStep.value ? [] : shownTracks.value.flatMap(({ run, track }) => {
-      const { x, y, average_x, average_y } = track.series;
-      const faint = features.some((feature) => feature.fadesPaths?.());
-      const trail = { run, x, y, faint, row: rowAt(track, step), ending: track.ending };
-      return average_x ? [{ ...trail, faint: true }, { ...trail, x: average_x, y: average_y, average: true }] : [trail];
-    }),
-  under: (frame, step) => features.flatMap((feature) => feature.under?.(frame, step) ?? []),
-  over: (frame, step) => features.flatMap((feature) => feature.over?.(frame, step) ?? []),
-};
+export const surfacePageOf = perFigure((figure) => {
+  const { shows } = figure;
+  const { surfacePlane } = surfacePlaneOf(figure);
+  const { onSurface, surface } = surfaceOf(figure);
+  const { chart } = surfaceChartOf(figure);
+  const landscape = createLandscape(figure, surfacePlane);
 
-function outcome({ series: { x, y, loss }, rows }: Track): [string, string] {
-  return [formatPoint(x[rows - 1], y[rows - 1], span(surface.value.domain[0])), `loss ${formatNumber(loss[rows - 1])}`];
+  const outcome: Outcome = (
+    { x, y, loss },
+    row,
+  ) => [formatPoint(x[row], y[row], span(surface.value.domain[0])), `loss ${formatNumber(loss[row])}`];
+
+  const substitute = computed(() => drawnIn(figure).map((drawn) => drawn.insteadOfPlot?.()).find(Boolean));
+
+  const drawn: Drawn = {
+    plots: () => onSurface.value ? [!substitute.value && landscape.drawing, shows("chart") && chart] : [],
+  };
+  return { drawn, landscape, outcome, substitute };
+});
+
+function MainPlot() {
+  const { landscape, substitute } = useFigure(surfacePageOf);
+  const [Other, over] = [substitute.value, <Slot key="over" name="plot" />];
+  return Other ? <Other>{over}</Other> : <Landscape of={landscape}>{over}</Landscape>;
 }
 
 function About() {
+  const { edit, shows, surface, surfaceInfo } = useFigure(surfaceOf);
   const { teaches, params } = surfaceInfo.value;
   return (
     <section class="about" aria-label="The surface">
@@ -52,21 +53,15 @@ function About() {
           option={option}
           value={surface.value.params[option.name] as number}
           onInput={(value) =>
-            edit({ surface: { ...surface.value, params: { ...surface.value.params, [option.name]: value } } })}
+            edit(({ surface }) => ({ surface: { ...surface!, params: { ...surface!.params, [option.name]: value } } }))}
         />
       ))}
     </section>
   );
 }
 
-function MainPlot() {
-  const Other = features.map((feature) => feature.insteadOfPlot).find((other) => other?.active())?.Plot;
-  const over = <Slot name="plot" />;
-  return Other ? <Other>{over}</Other> : <Landscape terrain={surfaceTerrain}>{over}</Landscape>;
-}
-
 export function SurfacePage() {
-  useEffect(followSurface, []);
+  const { offers, outcome, shows } = useFigure(surfacePageOf);
   return (
     <Workbench
       toolbar={

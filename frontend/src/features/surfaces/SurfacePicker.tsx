@@ -1,51 +1,60 @@
-import { useSignal } from "@preact/signals";
+import { signal, useSignal } from "@preact/signals";
 import { ChevronDown } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Dialog } from "../../controls/Dialog.tsx";
-import type { Thumbnail } from "../../generated.ts";
-import { loadCatalogue, surfaceEntries, thumbnails } from "../../state/catalogue.ts";
-import { changeSurface, surface, surfaceInfo } from "../../state/surface.ts";
-import { dark } from "../../state/theme.ts";
+import type { Catalogue, SurfaceEntry, Thumbnail } from "../../generated.ts";
+import { SurfaceThumbnail } from "../../plots/SurfaceThumbnail.tsx";
+import { perFigure, useFigure } from "../../state/context.ts";
+import { setByUser, viewAfresh } from "../../state/drafts.ts";
+import type { Job } from "../../state/requests.ts";
+import { surfaceOf } from "../../state/surface.ts";
 
-const BANDS = 9;
-const PIXELS = 200;
+interface Offer {
+  entries: SurfaceEntry[];
+  thumbnails: Record<string, Thumbnail>;
+}
 
-/** Bands of height as more or less of one ink, enlarged first so that their edges are smooth. */
-function paintThumbnail(canvas: HTMLCanvasElement, { size, height }: Thumbnail, ink: number[]): void {
-  const small = new OffscreenCanvas(size, size);
-  const levels = new ImageData(size, size);
-  height.forEach((value, node) => levels.data.set([255 * value, 0, 0, 255], 4 * node));
-  small.getContext("2d")!.putImageData(levels, 0, 0);
-  const context = canvas.getContext("2d", { willReadFrequently: true })!;
-  context.setTransform(1, 0, 0, -1, 0, PIXELS);
-  context.drawImage(small, 0, 0, PIXELS, PIXELS);
-  const image = context.getImageData(0, 0, PIXELS, PIXELS);
-  for (let i = 0; i < image.data.length; i += 4) {
-    image.data[i + 3] = Math.floor(image.data[i] * BANDS / 256) * 210 / BANDS;
-    image.data.set(ink, i);
+const CATALOGUE: Job<Catalogue | Thumbnail, Offer> = {
+  name: "catalogue",
+  reader: () => (message, shown) =>
+    message.type === "catalogue"
+      ? { entries: message.surfaces, thumbnails: {} }
+      : { ...shown!, thumbnails: { ...shown!.thumbnails, [message.name]: message } },
+};
+
+const surfacePickerOf = perFigure((figure) => {
+  const { described, resource, revise } = figure;
+  const { surface } = surfaceOf(figure);
+
+  const isPicking = signal(false);
+  const catalogue = resource(CATALOGUE, () => isPicking.value && { subject: "" }).answer;
+
+  /** Another surface is another problem, with its own start and rates. The user's runs, steps and noise come along. */
+  function changeSurface(name: string): void {
+    if (name === surface.peek().name) return;
+    revise((scene) => {
+      const keepsRuns = scene.runs.map((run) => run.optimizer).join() !== described.peek().race.join();
+      return {
+        surface: name,
+        ...setByUser(figure, scene, ["steps", "seed", "noise"]),
+        ...keepsRuns && { runs: scene.runs.map(({ lr: _, ...run }) => run) },
+        view: viewAfresh(scene.view, keepsRuns),
+      };
+    });
   }
-  context.putImageData(image, 0, 0);
-}
-
-export function SurfaceThumbnail({ name }: { name: string }) {
-  const canvas = useRef<HTMLCanvasElement>(null);
-  const [thumbnail, isDark] = [thumbnails.value[name], dark.value];
-  useEffect(() => {
-    if (thumbnail) paintThumbnail(canvas.current!, thumbnail, isDark ? [120, 150, 182] : [62, 100, 138]);
-  }, [thumbnail, isDark]);
-  return <canvas ref={canvas} class="thumbnail" width={PIXELS} height={PIXELS} aria-hidden="true" />;
-}
+  return { catalogue, changeSurface, isPicking };
+});
 
 function Gallery({ close }: { close: () => void }) {
+  const { catalogue, changeSurface, surface, surfaceInfo } = useFigure(surfacePickerOf, surfaceOf);
+  const { entries: all = [], thumbnails = {} } = catalogue.value ?? {};
   const lesson = useSignal(surfaceInfo.value.teaches);
   const shelves = useRef<HTMLDivElement>(null);
-  useEffect(() => shelves.current!.querySelector<HTMLElement>('[aria-current="true"]')?.focus(), [
-    surfaceEntries.value,
-  ]);
+  useEffect(() => shelves.current!.querySelector<HTMLElement>('[aria-current="true"]')?.focus(), [all.length]);
   return (
     <Dialog title="Choose a surface" class="wide" onClose={close}>
       <div ref={shelves} class="shelves">
-        {[...Map.groupBy(surfaceEntries.value, (entry) => entry.group)].map(([group, entries]) => (
+        {[...Map.groupBy(all, (entry) => entry.group)].map(([group, entries]) => (
           <section key={group}>
             <h3>{group}</h3>
             <div class="tiles">
@@ -60,7 +69,7 @@ function Gallery({ close }: { close: () => void }) {
                   onFocus={() => lesson.value = teaches}
                   onClick={() => (changeSurface(name), close())}
                 >
-                  <SurfaceThumbnail name={name} />
+                  <SurfaceThumbnail thumbnail={thumbnails[name]} />
                   {title}
                 </button>
               ))}
@@ -74,19 +83,14 @@ function Gallery({ close }: { close: () => void }) {
 }
 
 export function SurfacePicker() {
-  const isOpen = useSignal(false);
+  const { isPicking, surfaceInfo } = useFigure(surfacePickerOf, surfaceOf);
   return (
     <>
-      <button
-        type="button"
-        class="picker"
-        aria-haspopup="dialog"
-        onClick={() => (loadCatalogue(), isOpen.value = true)}
-      >
+      <button type="button" class="picker" aria-haspopup="dialog" onClick={() => isPicking.value = true}>
         {surfaceInfo.value.title}
         <ChevronDown />
       </button>
-      {isOpen.value && <Gallery close={() => isOpen.value = false} />}
+      {isPicking.value && <Gallery close={() => isPicking.value = false} />}
     </>
   );
 }

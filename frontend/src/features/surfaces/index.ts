@@ -1,17 +1,11 @@
 /** The playground: optimizers on a loss of two numbers. */
 
 import { OPENING } from "../../state/address.ts";
-import { reopen } from "../../state/scene.ts";
-import { onSurface } from "../../state/surface.ts";
-import type { Feature } from "../feature.ts";
-import { SurfacePage } from "./SurfacePage.tsx";
+import type { Feature } from "../../workbench/feature.ts";
+import { SurfacePage, surfacePageOf } from "./SurfacePage.tsx";
 
 export const surfaces: Feature = {
-  tab: {
-    title: "Surfaces",
-    active: () => onSurface.value,
-    open: () => reopen("surface", OPENING),
-    Page: SurfacePage,
-  },
+  problem: { kind: "surface", title: "Surfaces", first: OPENING, Page: SurfacePage },
+  draws: (figure) => surfacePageOf(figure).drawn,
   parts: { picker: "Surface picker", formula: "Formula", params: "Surface sliders" },
 };

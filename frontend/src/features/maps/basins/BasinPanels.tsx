@@ -1,82 +1,87 @@
-import { computed, signal, useSignalEffect } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
-import { Figure } from "../../../plots/Figure.tsx";
-import { contains, type Frame } from "../../../plots/frame.ts";
+import type { Point } from "../../../geometry.ts";
+import { type Frame, pointUnder } from "../../../plots/frame.ts";
 import type { Gestures } from "../../../plots/gestures.ts";
-import { resetView } from "../../../plots/Landscape.tsx";
+import { Plot } from "../../../plots/Plot.tsx";
 import { placed, StartHandle } from "../../../plots/StartHandle.tsx";
 import { panned, zoomed } from "../../../plots/window.ts";
 import { ZoomTools } from "../../../plots/ZoomTools.tsx";
-import { shownParts } from "../../../state/parts.ts";
-import { commit, editView, type Point, view } from "../../../state/scene.ts";
-import { gridWindow } from "../../../state/surface.ts";
-import { surfaceTerrain } from "../../surfaces/SurfacePage.tsx";
-import { Progress, SharesInWords, Trouble } from "../Status.tsx";
-import { basinDrawing } from "./drawing.ts";
+import { perFigure, useFigure } from "../../../state/context.ts";
+import { surfacePlaneOf } from "../../../workbench/surfacePlane.ts";
+import { mapsOf } from "../state.ts";
+import { MapStatus, SharesInWords } from "../Status.tsx";
+import { basinDrawingOf } from "./drawing.ts";
 import { nearestPanel, type Panelled } from "./panels.ts";
-import { basinsOf, followPreviews, mapWindow, pointed, shownRuns } from "./results.ts";
-
-const frame = signal<Frame | null>(null);
-const moved = computed(() => view.value.window !== null);
+import { basinResultsOf } from "./results.ts";
 
 function startUnder(frame: Frame, at: Point): Point | null {
   const panel = nearestPanel(frame, at);
-  const point = panel.locate(...at)!;
-  return contains(panel.window, ...point) ? placed(panel, point) : null;
+  const point = pointUnder(panel, at);
+  return point && placed(panel, point);
 }
 
-const zoom = (panel: Frame, factor: number, at?: Point) =>
-  editView({ window: zoomed(mapWindow.value, panel, factor, at) });
+const basinGesturesOf = perFigure((figure) => {
+  const { commit, editView, view } = figure;
+  const { mapWindow, pointed } = basinResultsOf(figure);
+  const { surfacePlane } = surfacePlaneOf(figure);
+  const frame = signal<Frame | null>(null);
+  const moved = computed(() => view.value.window !== null);
 
-const gestures: Gestures = {
-  tap(frame, at) {
-    const start = startUnder(frame, at);
-    if (!start) return;
-    pointed.value = null;
-    surfaceTerrain.moveStart(start);
-    commit();
-  },
-  drag: (frame, at, from) => editView({ window: panned(mapWindow.value, frame, at, from) }),
-  zoom(frame, at, factor) {
-    pointed.value = null;
-    zoom(nearestPanel(frame, at), factor, at);
-  },
-  release: commit,
-  hover: (frame, at) => pointed.value = at && startUnder(frame, at),
-  takesWheel: () => shownParts.value === "all",
-};
+  const zoom = (panel: Frame, factor: number, at?: Point) =>
+    editView({ window: zoomed(mapWindow.value, panel, factor, at) });
+
+  const gestures: Gestures = {
+    kind: "plane",
+    tap(frame, at) {
+      const start = startUnder(frame, at);
+      if (!start) return;
+      pointed.value = null;
+      surfacePlane.moveStart(start);
+      commit();
+    },
+    drag: (frame, at, from) => editView({ window: panned(mapWindow.value, frame, at, from) }),
+    zoom(frame, at, factor) {
+      pointed.value = null;
+      zoom(nearestPanel(frame, at), factor, at);
+    },
+    release: commit,
+    hover: (frame, at) => pointed.value = at && startUnder(frame, at),
+  };
+  return { frame, gestures, moved, zoom };
+});
 
 function Handle({ place, label }: { place: number; label: string }) {
+  const { frame, surfacePlane } = useFigure(basinGesturesOf, surfacePlaneOf);
   const panel = useMemo(() => computed(() => (frame.value as Panelled | null)?.panels[place] ?? null), [place]);
   const other = place > 0 && { name: `Start, on the map of ${label},`, testId: `start-handle-${place}` };
-  return <StartHandle frame={panel} at={surfaceTerrain.start} move={surfaceTerrain.moveStart} {...other} />;
+  return <StartHandle frame={panel} at={surfacePlane.start} move={surfacePlane.moveStart} {...other} />;
 }
 
-const Shares = () => (
-  <SharesInWords
-    of={shownRuns.value.flatMap(({ run, index }) => basinsOf(index) ? [{ run, ...basinsOf(index)! }] : [])}
-  />
-);
+function Shares() {
+  const { basinsOf, shownRuns } = useFigure(mapsOf, basinResultsOf);
+  return (
+    <SharesInWords
+      of={shownRuns.value.flatMap(({ run, index }) => basinsOf(index) ? [{ run, ...basinsOf(index)! }] : [])}
+    />
+  );
+}
 
 export function BasinPanels({ children }: { children?: ComponentChildren }) {
-  useEffect(() => {
-    const stop = followPreviews();
-    return () => (stop(), frame.value = pointed.value = null);
-  }, []);
-  useSignalEffect(() => void (gridWindow.value = mapWindow.value));
+  const { basinDrawing, basinMaps, pointed, setView } = useFigure(basinResultsOf, basinDrawingOf);
+  const { frame, gestures, moved, shownRuns, zoom } = useFigure(basinGesturesOf, mapsOf);
+  useEffect(() => () => pointed.value = null, []);
   return (
-    <Figure
-      {...{ drawing: basinDrawing, gestures, frame }}
-      class="landscape basins"
-      label="Basin maps: each start, coloured by the minimum that each run reaches from it"
-    >
+    <Plot {...{ drawing: basinDrawing, gestures, frame }} class="landscape basins">
       {shownRuns.value.map(({ run }, place) => <Handle key={place} place={place} label={run.label} />)}
-      <ZoomTools zoom={(factor) => frame.value && zoom(frame.value, factor)} reset={moved.value ? resetView : null} />
-      <Progress />
-      <Trouble />
+      <ZoomTools
+        zoom={(factor) => frame.value && zoom(frame.value, factor)}
+        reset={moved.value ? () => setView({ window: null }) : null}
+      />
+      <MapStatus of={basinMaps} />
       <Shares />
       {children}
-    </Figure>
+    </Plot>
   );
 }

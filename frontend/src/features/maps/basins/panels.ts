@@ -1,10 +1,10 @@
 /** The panels of a basin figure: one for each run, all on the same window. */
 
 import type { Grid } from "../../../generated.ts";
+import type { Point, Window } from "../../../geometry.ts";
+import { contourBackdrop } from "../../../plots/contours.ts";
 import { flatFrame, type Frame, type Sheet, span } from "../../../plots/frame.ts";
-import { contourBackdrop } from "../../../plots/ground.ts";
 import { type Backdrop, flatLayout } from "../../../plots/plotly.ts";
-import type { Point, Window } from "../../../state/scene.ts";
 import { LEADING } from "../legend.ts";
 
 /** The first panel's frame, with them all. */

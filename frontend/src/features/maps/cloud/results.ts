@@ -1,31 +1,25 @@
 /** The seeded copies of each run. */
 
-import { computed, signal } from "@preact/signals";
-import { follow } from "../../../engine/engine.ts";
+import { computed } from "@preact/signals";
 import type { Cloud } from "../../../generated.ts";
-import { concealed } from "../../../state/playback.ts";
-import { lineup, runs } from "../../../state/scene.ts";
-import { chosen, failed, sceneToMap } from "../state.ts";
+import { perFigure } from "../../../state/context.ts";
+import { simpleJob } from "../../../state/requests.ts";
+import { mapsOf } from "../state.ts";
 
-const received = signal<{ lineup: string; cloud: Cloud } | null>(null);
-
-export const cloud = computed(() =>
-  !concealed.value && received.value?.lineup === lineup.value ? received.value.cloud : null
-);
-
-/** The copies of the runs that are not hidden. */
-export const swarms = computed(() =>
-  (cloud.value?.runs ?? []).map((swarm) => ({ ...swarm, run: runs.value[swarm.run] })).filter(({ run }) => !run.hidden)
-);
-
-export function followCloud(): () => void {
-  const stop = follow<Cloud, { scene: unknown; ask: unknown; lineup: string }>(
-    "cloud",
-    () => ({ scene: sceneToMap.value, ask: { copies: chosen.value.copies }, lineup: lineup.value }),
-    (message, { lineup }) => {
-      if (failed(message)) received.value = null;
-      if (message.type === "cloud") received.value = { lineup, cloud: message };
-    },
+export const cloudOf = perFigure((figure) => {
+  const { concealed, resource, runs } = figure;
+  const { chosen, drawnMap, sceneToMap } = mapsOf(figure);
+  const cloudJob = resource(
+    simpleJob<Cloud>("cloud", true),
+    () => drawnMap.value === "cloud" && { scene: sceneToMap.value, ask: { copies: chosen.value.copies } },
   );
-  return () => (stop(), received.value = null);
-}
+  const cloud = computed(() => concealed.value ? null : cloudJob.answer.value);
+
+  /** The copies of the runs that are not hidden. */
+  const clouds = computed(() =>
+    (cloud.value?.runs ?? []).map((copies) => ({ ...copies, run: runs.value[copies.run] })).filter(({ run }) =>
+      !run.hidden
+    )
+  );
+  return { cloud, cloudJob, clouds };
+});

@@ -1,55 +1,51 @@
 /** The hyperparameter map of the chosen run. */
 
-import { computed, signal } from "@preact/signals";
-import { follow } from "../../../engine/engine.ts";
+import { computed } from "@preact/signals";
 import type { HyperMap, HyperTile } from "../../../generated.ts";
-import { lineup, sceneToCompute } from "../../../state/scene.ts";
+import { perFigure } from "../../../state/context.ts";
+import type { Job } from "../../../state/requests.ts";
 import { gatherer } from "../raster.ts";
-import { failed, resolution } from "../state.ts";
-import { axes, mappedRun, optionNamed, runIndex, usualRange } from "./axes.ts";
+import { mapsOf } from "../state.ts";
+import { mapAxesOf } from "./axes.ts";
 
 /** The finest whole pass so far. */
 export type Cells = Pick<HyperTile, "size" | "status" | "loss" | "steps" | "test_loss"> & {
   about: HyperMap;
-  subject: string;
 };
 
-const received = signal<Cells | null>(null);
+const HYPERMAP: Job<HyperMap | HyperTile, { cells?: Cells; progress: number }> = {
+  name: "hypermap",
+  quiet: true,
+  reader() {
+    const gather = gatherer();
+    let about: HyperMap;
+    return (message, shown) => {
+      const { size, offset, progress, ...tile } = message.type === "hyper_map" ? (about = message).coarse : message;
+      const fields = [tile.status, tile.loss, tile.steps, tile.test_loss].filter((field) => field !== undefined);
+      const [status, loss, steps, test_loss] = gather(size ** about.axes.length, offset, fields) ?? [];
+      return { cells: status ? { about, size, status, loss, steps, test_loss } : shown?.cells, progress };
+    };
+  },
+};
 
-/** While this stays the same, the last map stands in for the next. */
-const subject = computed(() => JSON.stringify([lineup.value, runIndex.value, axes.value.map(({ option }) => option)]));
+export const hypermapOf = perFigure((figure) => {
+  const { resource, sceneToCompute, subject } = figure;
+  const { drawnMap, resolution } = mapsOf(figure);
+  const { axes, optionNamed, runIndex, usualRange } = mapAxesOf(figure);
 
-export const cells = computed(() => received.value?.subject === subject.value ? received.value : null);
-export const about = computed(() => cells.value?.about ?? null);
-
-/** The mapped run alone, with the mapped options at their defaults: moving its handle asks for nothing new. */
-function question() {
-  if (!mappedRun.value) return null;
-  const defaults = Object.fromEntries(axes.value.map(({ option }) => [option, optionNamed(option).default]));
-  const scene = { ...sceneToCompute.value, runs: [{ ...sceneToCompute.value.runs[runIndex.value], ...defaults }] };
-  const sides = axes.value.map((axis) => ({ ...axis, range: axis.range ?? usualRange(axis.option) }));
-  return { scene, ask: { axes: sides, resolution: resolution.value }, subject: subject.value };
-}
-
-type Asked = NonNullable<ReturnType<typeof question>>;
-
-export function followHypermap(): () => void {
-  const gather = gatherer();
-  let about: HyperMap;
-  function take({ size, offset, ...tile }: HyperTile, { subject }: Asked): void {
-    const whole = gather(
-      size ** about.axes.length,
-      offset,
-      [tile.status, tile.loss, tile.steps, tile.test_loss].filter((field) => field !== undefined),
-    );
-    if (!whole) return;
-    const [status, loss, steps, test_loss] = whole;
-    received.value = { about, subject, size, status, loss, steps, test_loss };
-  }
-  const stop = follow<HyperMap | HyperTile, Asked>("hypermap", question, (message, asked) => {
-    if (failed(message)) received.value = null;
-    if (message.type === "hyper_map") take((about = message).coarse, asked);
-    if (message.type === "hyper_tile") take(message, asked);
+  /** The mapped run alone, with the mapped options at their defaults: moving its handle asks for nothing new. */
+  const hypermap = resource(HYPERMAP, () => {
+    if (drawnMap.value !== "hypermap") return null;
+    const defaults = Object.fromEntries(axes.value.map(({ option }) => [option, optionNamed(option).default]));
+    const sides = axes.value.map((axis) => ({ ...axis, range: axis.range ?? usualRange(axis.option) }));
+    return {
+      scene: { ...sceneToCompute.value, runs: [{ ...sceneToCompute.value.runs[runIndex.value], ...defaults }] },
+      ask: { axes: sides, resolution: resolution.value },
+      subject: [subject.value, runIndex.value, ...Object.keys(defaults)].join(),
+    };
   });
-  return () => (stop(), received.value = null);
-}
+
+  const cells = computed(() => hypermap.answer.value?.cells ?? null);
+  const about = computed(() => cells.value?.about ?? null);
+  return { about, cells, hypermap };
+});

@@ -7,7 +7,7 @@ import type { Label, Mark, Shape } from "../../../plots/marks.ts";
 import { fontOf, textWidth } from "../../../plots/paint.ts";
 import { baselineDrop, bitmapOf, plainInk, printable, shapesOf } from "../../../plots/vector.ts";
 import { outline } from "../outline.ts";
-import type { Studio } from "../studio.ts";
+import type { Renderer } from "../renderer.ts";
 
 const POINTS_PER_PIXEL = 72 / 300;
 /** The page's typeface at fixed weights: a PDF cannot hold a variable font. */
@@ -56,8 +56,10 @@ function paintLabel(pdf: Pdf, label: Label, [regular, bold]: Font[]): void {
   pdf.text("x", x, middle, { ...line, horizontalScaling }).endMarkedContent();
 }
 
-export async function toPdf(marks: Mark[], { size, scale }: Studio): Promise<Blob> {
-  const fonts = await Promise.all(FONT_FILES.map(async (file) => create(await (await fetch(file)).bytes()) as Font));
+export async function toPdf(marks: Mark[], { size, scale }: Renderer): Promise<Blob> {
+  const fonts = await Promise.all(
+    FONT_FILES.map(async (file) => create(new Uint8Array(await (await fetch(file)).arrayBuffer())) as Font),
+  );
   const pdf = new PDFDocument({
     size: size.map((pixels) => pixels * POINTS_PER_PIXEL),
     margin: 0,

@@ -1,8 +1,8 @@
 import type { Mark } from "../../../plots/marks.ts";
 import { blankCanvas, paint } from "../../../plots/paint.ts";
-import type { Studio } from "../studio.ts";
+import type { Renderer } from "../renderer.ts";
 
-export function toPng(marks: Mark[], { size, scale }: Studio): Promise<Blob> {
+export function toPng(marks: Mark[], { size, scale }: Renderer): Promise<Blob> {
   const context = blankCanvas(...size);
   context.scale(scale, scale);
   paint(context, marks);

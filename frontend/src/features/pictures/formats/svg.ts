@@ -2,7 +2,7 @@ import type { Mark } from "../../../plots/marks.ts";
 import { fontOf } from "../../../plots/paint.ts";
 import { paintSvg, svgElement } from "../../../plots/paintSvg.ts";
 import { dataUrl } from "../dataUrl.ts";
-import type { Studio } from "../studio.ts";
+import type { Renderer } from "../renderer.ts";
 
 /** The page's own font rules for the scripts that the text uses, with their files inside. */
 async function fontRules(text: string): Promise<string[]> {
@@ -18,7 +18,7 @@ async function fontRules(text: string): Promise<string[]> {
   }));
 }
 
-export async function toSvg(marks: Mark[], { size: [width, height], scale }: Studio): Promise<Blob> {
+export async function toSvg(marks: Mark[], { size: [width, height], scale }: Renderer): Promise<Blob> {
   const drawn = paintSvg(marks, scale);
   const style = svgElement("style", {}, await fontRules(drawn.textContent || "x"));
   const viewBox = `0 0 ${width / scale} ${height / scale}`;

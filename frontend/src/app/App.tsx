@@ -1,0 +1,88 @@
+/** The document around the figures: its header, notices, theme, type size and keys. */
+
+import { effect, signal } from "@preact/signals";
+import { X } from "lucide-preact";
+import { render } from "preact";
+import { IconButton } from "../controls/IconButton.tsx";
+import { addressOf } from "../state/address.ts";
+import { FigureContext, useFigure } from "../state/context.ts";
+import type { Figure } from "../state/figure.ts";
+import { remembered } from "../state/remembered.ts";
+import { pageRem, paletteStyle, readerTheme, remAt } from "../state/theme.ts";
+import "../styles/index.css";
+import { features } from "../workbench/feature.ts";
+import { FigureView } from "../workbench/FigureView.tsx";
+import { listenForKeys } from "../workbench/keys.ts";
+import "./features.ts";
+import { Header } from "./Header.tsx";
+
+const TROUBLES = {
+  ready: null,
+  busy: "The server is busy. Trying again…",
+  lost: "The server is not answering. Your scene is safe; reconnecting…",
+};
+
+function pageShown(figure: Figure) {
+  const { otherPage } = addressOf(figure);
+  return features.find(({ page }) => otherPage.value && page?.owns(otherPage.value))?.page;
+}
+/** The figure that the reader sees: the app's own, or another page's. */
+const frontOf = (figure: Figure) => pageShown(figure)?.front(figure) ?? figure;
+
+function Notices() {
+  const figure = useFigure();
+  const trouble = TROUBLES[figure.engine.status.value];
+  const { notice } = frontOf(figure).notice.value ? frontOf(figure) : figure;
+  return (
+    <div class="notices" role="status">
+      {trouble && <p class="notice">{trouble}</p>}
+      {notice.value && (
+        <p class={notice.value.bad ? "notice bad" : "notice"}>
+          <span>{notice.value.text}</span>
+          <IconButton icon={X} label="Dismiss" onClick={() => notice.value = null} />
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** Shows only once an answer is late. */
+function Busy() {
+  const { engine } = useFigure();
+  return <div class="busy" data-testid="busy" data-busy={engine.unanswered.value > 0} />;
+}
+
+function App() {
+  const figure = useFigure();
+  const page = pageShown(figure);
+  return (
+    <>
+      {figure.isOpen.value && frontOf(figure).shows("header") && <Header page={page} />}
+      <main>{page ? <page.Page /> : <FigureView of={figure} />}</main>
+      <Busy />
+      <Notices />
+    </>
+  );
+}
+
+/** Give the document to a figure. */
+export function showApp(figure: Figure): void {
+  const { style } = document.documentElement;
+  const width = signal(innerWidth);
+  addEventListener("resize", () => width.value = innerWidth);
+  document.addEventListener("fullscreenchange", () => document.fullscreenElement || (figure.presenting.value = false));
+  readerTheme.value = remembered("theme") ?? "auto";
+  effect(() => {
+    const { embed, enlargement, palette, presenting } = frontOf(figure);
+    for (const [name, value] of Object.entries(paletteStyle(palette.value))) style.setProperty(name, value);
+    pageRem.value = remAt(width.value, presenting.value ? enlargement.value : embed.value?.magnification ?? 1);
+    style.fontSize = `${pageRem.peek()}px`;
+  });
+  listenForKeys(() => frontOf(figure));
+  render(
+    <FigureContext.Provider value={figure}>
+      <App />
+    </FigureContext.Provider>,
+    document.body,
+  );
+}

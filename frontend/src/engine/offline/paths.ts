@@ -1,0 +1,58 @@
+/** The runs' paths in an exported page. */
+
+import type { Ending, PathPart, Scene } from "../../generated.ts";
+import type { Answers } from "./live.ts";
+import { Package } from "./package.ts";
+import { chunkDraws, layoutOf, programKey, runNumbers } from "./surface.ts";
+
+/** After its first chunk a long run sends this many at a time. */
+const CHUNKS_PER_PART = 8;
+
+function endingOf(from: Package, { points, status, settled, beyond_x, beyond_y }: Record<string, number>): Ending {
+  return {
+    status: layoutOf(from).statuses[status] as Ending["status"],
+    steps: points - 1,
+    settled: Number.isNaN(settled) ? null : settled,
+    beyond: Number.isFinite(beyond_x + beyond_y) ? [beyond_x, beyond_y] : null,
+  };
+}
+
+function* parts(from: Package, scene: Scene, index: number): Generator<PathPart> {
+  const { paths, chunk: length, verdict: fields, optional_series } = layoutOf(from);
+  const run = scene.runs[index];
+  const { program, series: names, carry_size } = paths[programKey(from, run)];
+  const unwanted = Object.entries(optional_series).flatMap(([toggle, series]) => run[toggle] ? [] : series);
+  const numbers = runNumbers(from, scene, index);
+  let carry: Float64Array = new Float64Array(carry_size);
+  let blocks: Float64Array[] = [];
+  for (let chunk = 0, offset = 0;; chunk++) {
+    const [rows, next, summary] = from.program(program)(numbers, carry, chunkDraws(from, scene, chunk));
+    const [judged] = from.program("judge")(summary);
+    const verdict = Object.fromEntries(fields.map((name, place) => [name, judged[place]]));
+    carry = next;
+    blocks.push(rows);
+    if (!verdict.finished && chunk % CHUNKS_PER_PART) continue;
+    const series: PathPart["series"] = {};
+    names.forEach((name, row) => {
+      if (unwanted.includes(name)) return;
+      const values = new Float64Array(blocks.length * length);
+      blocks.forEach((block, at) => values.set(block.subarray(row * length, (row + 1) * length), at * length));
+      series[name] = values.subarray(0, verdict.points - offset);
+    });
+    yield { type: "path", run: index, offset, series, ending: verdict.finished ? endingOf(from, verdict) : null };
+    if (verdict.finished) return;
+    [blocks, offset] = [[], verdict.points];
+  }
+}
+
+/** Runs take turns. Each gets its first part in before a newer request can take over. */
+export function* livePaths(from: Package, scene: Scene): Answers {
+  const running = scene.runs.map((_, index) => parts(from, scene, index));
+  for (let turn = 1; running.length; turn++) {
+    const run = running.shift()!;
+    const part: PathPart = run.next().value;
+    yield part;
+    if (!part.ending) running.push(run);
+    if (turn >= scene.runs.length && running.length) yield "pause";
+  }
+}

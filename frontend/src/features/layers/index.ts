@@ -1,0 +1,17 @@
+/** Optional layers on a surface, and the error of finite differences. */
+
+import type { Feature } from "../../workbench/feature.ts";
+import { DifferenceError } from "./DifferenceError.tsx";
+import { LayerMenu } from "./LayerMenu.tsx";
+import "./layers.css";
+import { layersOf } from "./layers.ts";
+import { StabilityMark } from "./StabilityMark.tsx";
+
+export const layers: Feature = {
+  slots: { toolbar: LayerMenu, track: StabilityMark, run: DifferenceError },
+  draws: (figure) => {
+    const { curvatureLayer, layerMarks } = layersOf(figure);
+    return ({ under: layerMarks, over: curvatureLayer });
+  },
+  parts: { layers: "Terrain layers" },
+};

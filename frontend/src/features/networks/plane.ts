@@ -1,0 +1,108 @@
+/** The loss over a plane through weight space, with each run's shadow on it. */
+
+import { computed, signal } from "@preact/signals";
+import { formatShare } from "../../format.ts";
+import type { Grid, Landscape, Projection } from "../../generated.ts";
+import type { Point, Window } from "../../geometry.ts";
+import { span } from "../../plots/frame.ts";
+import { createLandscape } from "../../plots/Landscape.tsx";
+import { perFigure } from "../../state/context.ts";
+import { type Job, type Resource, unmovedTest } from "../../state/requests.ts";
+import { rowAmong, tracksOf } from "../../state/tracks.ts";
+import { networkPartsOf } from "./parts.ts";
+import { networkOf } from "./scene.ts";
+
+interface Picture {
+  landscape: Landscape;
+  projections: Projection[];
+  grid: Grid;
+}
+
+const sameGrid = (a: Grid, b: Grid): boolean =>
+  a.size === b.size && String(a.window) === String(b.window) &&
+  a.loss.every((loss, node) => Object.is(loss, b.loss[node]));
+
+const UNIT_WINDOW: Window = [[-1, 1], [-1, 1]];
+
+export const weightPlaneOf = perFigure((figure) => {
+  const { edit, inGesture, resource, runs, view } = figure;
+  const { showsLandscape } = networkPartsOf(figure);
+  const { network, networkView, question, selected } = networkOf(figure);
+  const { tracks } = tracksOf(figure);
+
+  const LANDSCAPE: Job<Landscape | Projection | Grid, Picture> = {
+    name: "landscape",
+    reader() {
+      let next: Omit<Picture, "grid">;
+      return (message, shown) => {
+        if (message.type === "landscape") return void (next = { landscape: message, projections: [] });
+        if (message.type === "grid") {
+          return { ...next, grid: shown && sameGrid(shown.grid, message) ? shown.grid : message };
+        }
+        // Paths wait for their own grid, unless it is being held still.
+        const isWhole = next.projections.push(message) === next.landscape.runs.length;
+        if (isWhole && shown && next.landscape.held && isHeld.peek()) return { ...next, grid: shown.grid };
+      };
+    },
+  };
+
+  const isUnmoved = unmovedTest(inGesture);
+  const picture: Resource<Picture> = resource(LANDSCAPE, () => {
+    const asked = showsLandscape.value && question({ plane: networkView.value.plane, selected: selected.value });
+    if (!asked) return null;
+    const [{ window }, { plane }] = [view.value, network.value];
+    return { ...asked, ask: { window, fine: isUnmoved([window, !plane && asked]) || (!!plane && !window) } };
+  });
+  const landscape = computed(() => picture.answer.value?.landscape ?? null);
+  const grid = computed(() => picture.answer.value?.grid ?? null);
+
+  const shownProjections = computed(() =>
+    (picture.answer.value?.projections ?? []).flatMap((projection) => {
+      const run = runs.value[projection.run];
+      return run.hidden ? [] : [{ run, projection }];
+    })
+  );
+
+  /** The landscape on which a drag began. It is held from then on, before the server has said so. */
+  const draggedOn = signal<Landscape | null>(null);
+  const isHeld = computed(() =>
+    !!network.value.plane && !!landscape.value && (landscape.value.held || landscape.value === draggedOn.value)
+  );
+  /** Parsed from text, so that Plotly hears only of real changes. */
+  const domainText = computed(() => JSON.stringify(landscape.value?.window ?? UNIT_WINDOW));
+
+  function axisName(axis: number): string {
+    if (!landscape.value?.runs.length) return "";
+    const { kind, explained } = landscape.value;
+    const name = kind === "pca" ? "PC" : "Direction";
+    return `${name} ${axis + 1}: ${formatShare(explained[axis], explained[axis] < 0.1 ? 1 : 0)} of variance`;
+  }
+
+  /** Where the seed's own weights are, on the plane that is held. */
+  let origin: Point | null = null;
+
+  /** The plane only passes near those weights, so a start that comes back to them lets the plane go. */
+  function moveStart(start: Point): void {
+    const { hold, held, window } = draggedOn.value = landscape.peek()!;
+    if (!held) origin = hold.start;
+    const isHome = origin?.every((at, axis) => Math.abs(at - start[axis]) < span(window[axis]) / 1000);
+    edit(({ network }) => ({ network: { ...network!, plane: isHome ? null : { ...hold, start } } }));
+  }
+
+  const weightPlane = createLandscape(figure, {
+    grid,
+    stale: picture.stale,
+    stretches: true,
+    domain: computed(() => JSON.parse(domainText.value)),
+    axes: computed(() => [axisName(0), axisName(1)]),
+    start: () => (isHeld.value ? network.value.plane : landscape.value?.hold)?.start ?? [NaN, NaN],
+    moveStart,
+    canMoveStart: () => !!landscape.value?.runs.length,
+    trails: (step) =>
+      shownProjections.value.map(({ run, projection: { x, y, step: recorded, run: index } }) => {
+        const ending = tracks.value[index]?.ending ?? null;
+        return { run, x, y, row: rowAmong(recorded, step), ending };
+      }),
+  });
+  return { isHeld, landscape, shownProjections, weightPlane };
+});

@@ -1,0 +1,92 @@
+/** A formula as it is typed: echoed at once, and put on the plot when the typing pauses. */
+
+import { computed, signal } from "@preact/signals";
+import type { Echo, Failure, Run, Scene } from "../../../generated.ts";
+import type { Point, Window } from "../../../geometry.ts";
+import { contains } from "../../../plots/frame.ts";
+import { perFigure } from "../../../state/context.ts";
+import { viewAfresh } from "../../../state/drafts.ts";
+import { surfaceOf } from "../../../state/surface.ts";
+import { runPath } from "../../../state/userSet.ts";
+
+/** Each formula costs a compile, so those passed through on the way are never sent. */
+const PAUSE_MS = 350;
+
+export const typingOf = perFigure((figure) => {
+  const { ask, isSet, revise, userSet } = figure;
+  const { surface, surfaceInfo, surfaceKey } = surfaceOf(figure);
+
+  /** The TeX of a formula that has been read but is not on the plot yet. */
+  const echoed = signal<string[] | null>(null);
+  /** Text that will not do. It is kept until it is mended or another surface is shown, so that none is lost. */
+  const refusal = signal<{ text: string; failure: Failure; over: string } | null>(null);
+  const fault = computed(() => refusal.value?.over === surfaceKey.value ? refusal.value : null);
+
+  /** Typing over the whole text begins a new problem, which keeps only what the user set. */
+  const isAfresh = signal(false);
+  let typing = new AbortController();
+
+  function base(): string | null {
+    const { name, based_on } = surface.peek();
+    return !isAfresh.peek() && surfaceInfo.peek().formula ? name ?? based_on : null;
+  }
+
+  const withOwnRates = (runs: Run[]) => runs.map(({ lr, ...run }) => isSet(runPath(run, "lr")) ? { ...run, lr } : run);
+
+  function withFormula({ start, batch_size, view, ...rest }: Scene, formula: string, { sliders, has_table }: Echo) {
+    const { params, domain } = rest.surface!;
+    const keeps = (path: string) => base() !== null || isSet(path);
+    const valueOf = (name: string) =>
+      (isAfresh.peek() ? undefined : params[name]) ?? userSet.peek()[`surface.params.${name}`];
+    return {
+      ...rest,
+      surface: {
+        formula,
+        based_on: base(),
+        params: Object.fromEntries(sliders.map((name) => [name, valueOf(name)])),
+        ...keeps("surface.domain") && { domain },
+      },
+      runs: withOwnRates(rest.runs),
+      ...keeps("start") && { start },
+      ...has_table && { batch_size },
+      view: isAfresh.peek() ? viewAfresh(view, true) : view,
+    };
+  }
+
+  /** Resolves to whether the formula is on the plot. */
+  async function typed(text: string, pause = PAUSE_MS): Promise<boolean> {
+    typing.abort();
+    const { signal: stop } = typing = new AbortController();
+    if ([surfaceInfo.peek().formula.trim(), ""].includes(text.trim())) {
+      echoed.value = refusal.value = null;
+      return true;
+    }
+    const [formula, paused] = [text.trimEnd(), new Promise((resolve) => setTimeout(resolve, pause))];
+    const refused = (failure: Failure) => refusal.value = { text, failure, over: surfaceKey.peek() };
+    const echo = await ask<Echo>("echo", { ask: { formula, based_on: base() } }, stop);
+    if (echo?.type === "echo") [echoed.value, refusal.value] = [echo.tex, null];
+    // Half-typed text is usually wrong, so a fault waits for the pause too.
+    await paused;
+    if (!echo || stop.aborted) return false;
+    if (echo.type === "failure") refused(echo);
+    const shown = echo.type === "echo" &&
+      await revise((scene) => scene.surface ? withFormula(scene, formula, echo) : scene, { refused, stop });
+    if (!stop.aborted) echoed.value = null;
+    return shown;
+  }
+
+  /** A typed formula's chosen rates suit its new domain, and a chosen start that is outside moves in. */
+  const changeDomain = (axis: number, end: number, value: number) =>
+    revise(({ start, view, ...rest }) => {
+      const [own, isTyped] = [rest.surface!, rest.surface!.formula !== null];
+      const domain = own.domain.with(axis, own.domain[axis].with(end, value) as Point) as Window;
+      return {
+        ...rest,
+        surface: { ...own, domain },
+        ...isTyped && { runs: withOwnRates(rest.runs) },
+        ...(!isTyped || isSet("start") || contains(domain, ...start)) && { start },
+        view: { ...view, window: null },
+      };
+    });
+  return { changeDomain, echoed, fault, isAfresh, typed };
+});

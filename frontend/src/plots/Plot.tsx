@@ -1,0 +1,120 @@
+/** A Plotly figure for what stands still, under a canvas for what moves. */
+
+import { computed, effect, type ReadonlySignal, type Signal, signal, useComputed, useSignal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import { useFigure } from "../state/context.ts";
+import { pageRem, type Palette } from "../state/theme.ts";
+import type { Frame, Sheet } from "./frame.ts";
+import { type Gestures, listenForGestures } from "./gestures.ts";
+import type { Mark } from "./marks.ts";
+import { onFrames, paced } from "./pacing.ts";
+import { paint } from "./paint.ts";
+import { type Backdrop, drawBackdrop, Plotly } from "./plotly.ts";
+
+/** A plot at any size and step, for the page or for a picture. Its functions may read signals. */
+export interface Drawing {
+  /** What it shows, for screen readers and for a picture's caption. */
+  label(): string;
+  /** Where a picture puts it. By default at the side. */
+  role?: "main" | "strip" | "chart";
+  backdrop(sheet: Sheet): Backdrop | null;
+  marks(frame: Frame, step: number): Mark[];
+  /** What the page says of it outside the plot. A picture prints it above. */
+  key?(palette: Palette): { text: string; color?: string }[];
+  /** Whether it shows the answer to an earlier question. */
+  stale?: ReadonlySignal<boolean>;
+  /** Receives the room that it has, or null while it is out of sight. */
+  room?: Signal<Sheet | null>;
+}
+
+interface Props {
+  /** These three keep their identity for as long as the plot lives. */
+  drawing: Drawing;
+  gestures?: Gestures;
+  /** Receives the frame on show. */
+  frame?: Signal<Frame | null>;
+  class?: string;
+  children?: ComponentChildren;
+}
+
+export function Plot({ drawing, gestures, children, ...props }: Props) {
+  const { embed, palette, position } = useFigure();
+  const root = useRef<HTMLDivElement>(null);
+  const [ownFrame, ownSheet] = [useSignal<Frame | null>(null), useSignal<Sheet | null>(null)];
+  const [frame, sheet] = [props.frame ?? ownFrame, drawing.room ?? ownSheet];
+  const label = useComputed(() => drawing.label());
+
+  useEffect(() => {
+    const element = root.current!;
+    const [plot, canvas] = element.children as unknown as [HTMLElement, HTMLCanvasElement];
+    const overlay = onFrames(() => paintOverlay(canvas, drawing, frame.value, position.value));
+    document.fonts.addEventListener("loadingdone", overlay.redraw);
+    const stops = [
+      watchRoom(element, sheet, palette),
+      keepBackdrop(plot, drawing, sheet, frame),
+      gestures && listenForGestures(canvas, gestures, frame, () => embed.peek() !== null),
+      overlay.stop,
+      () => document.fonts.removeEventListener("loadingdone", overlay.redraw),
+      () => frame.value = sheet.value = null,
+    ];
+    return () => stops.forEach((stop) => stop?.());
+  }, [drawing]);
+
+  return (
+    <div ref={root} class={`plot ${props.class ?? ""}`} data-stale={drawing.stale}>
+      <div class="backdrop" aria-hidden="true" />
+      <canvas role="img" aria-label={label} />
+      {children}
+    </div>
+  );
+}
+
+function watchRoom(element: HTMLElement, sheet: Signal<Sheet | null>, palette: ReadonlySignal<Palette>): () => void {
+  const [width, height, inSight] = [signal(0), signal(0), signal(true)];
+  const resizes = new ResizeObserver(() => {
+    width.value = element.clientWidth;
+    height.value = element.clientHeight;
+  });
+  const sightings = new IntersectionObserver((seen) => inSight.value = seen.at(-1)!.isIntersecting);
+  resizes.observe(element);
+  sightings.observe(element);
+  const stop = effect(() => {
+    const room = { width: width.value, height: height.value, rem: pageRem.value, palette: palette.value };
+    sheet.value = inSight.value && Math.min(room.width, room.height) > 40 ? room : null;
+  });
+  return () => (resizes.disconnect(), sightings.disconnect(), stop());
+}
+
+function keepBackdrop(plot: HTMLElement, drawing: Drawing, sheet: Signal<Sheet | null>, frame: Signal<Frame | null>) {
+  let was3d = false;
+  const show = paced(async (backdrop: Backdrop | null) => {
+    // A page may hold only a few WebGL contexts, so one that is out of sight gives its own back.
+    if (was3d && (!backdrop || backdrop.frame.flat)) releaseWebGL(plot);
+    was3d = backdrop?.frame.flat === false;
+    if (!backdrop) return;
+    await drawBackdrop(plot, backdrop);
+    frame.value = backdrop.frame;
+  });
+  const wanted = computed(() => sheet.value && drawing.backdrop(sheet.value));
+  const watcher = onFrames(() => show(wanted.value));
+  // Off screen there may be no display frames to wait for.
+  const unsubscribe = sheet.subscribe((room) => room || show(null));
+  return () => (watcher.stop(), unsubscribe(), show(null));
+}
+
+function releaseWebGL(plot: HTMLElement): void {
+  const context = plot.querySelector<HTMLCanvasElement>(".gl-container canvas")?.getContext("webgl");
+  Plotly.purge(plot);
+  context?.getExtension("WEBGL_lose_context")?.loseContext();
+}
+
+function paintOverlay(canvas: HTMLCanvasElement, drawing: Drawing, frame: Frame | null, step: number): void {
+  if (!frame) return;
+  const [width, height] = [frame.width, frame.height].map((size) => Math.round(size * devicePixelRatio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = canvas.getContext("2d")!;
+  context.setTransform(width / frame.width, 0, 0, height / frame.height, 0, 0);
+  context.clearRect(0, 0, frame.width, frame.height);
+  paint(context, drawing.marks(frame, step));
+}

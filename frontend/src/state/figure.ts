@@ -1,0 +1,94 @@
+/** A figure: one scene with its history, timeline and results. All state about a scene is reached from here. */
+
+import { computed, effect, signal } from "@preact/signals";
+import type { Engine } from "../engine/engine.ts";
+import type { Failure, Scene } from "../generated.ts";
+import { createHistory } from "./history.ts";
+import type { Kind } from "./remembered.ts";
+import { createRequests } from "./requests.ts";
+import { createRevisions } from "./revisions.ts";
+import { isDark, PALETTES } from "./theme.ts";
+import { createTimeline } from "./timeline.ts";
+
+export interface FigureOptions {
+  /** Overrides the reader's theme and the scene's. */
+  theme?: "light" | "dark";
+  /** True if it has the page to itself, as the app and an embed do. A preview or a picture does not. */
+  fillsPage?: boolean;
+  /** What a clicker's two buttons do, where the figure is one of a series. */
+  pager?: { forward(): void; backward(): void };
+}
+
+export type Figure = ReturnType<typeof createFigure>;
+
+const NOTICE_MS = 3000;
+const EDITING_PARTS = /^(sliders|options|settings|params|option:.*)$/;
+const HIDDEN_WHILE_PRESENTING = ["header", "picker", "options", "settings"];
+
+/** The draft may leave defaults out. With null, the figure is empty until its first `open`. */
+export function createFigure(draft: unknown, engine: Engine, { theme, fillsPage = false, pager }: FigureOptions = {}) {
+  const closing = new AbortController();
+  /** An effect that ends with the figure. It begins a moment later, so it may be set up in the middle of a render. */
+  const watch = (react: () => void) =>
+    queueMicrotask(() => closing.signal.aborted || closing.signal.addEventListener("abort", effect(react)));
+
+  const notice = signal<{ text: string; bad: boolean; about?: Scene | null } | null>(null);
+  function tell(text: string): void {
+    const shown = notice.value = { text, bad: false };
+    setTimeout(() => notice.peek() === shown && (notice.value = null), NOTICE_MS);
+  }
+  function complain(problem: Failure | string): void {
+    const text = typeof problem === "string" ? problem : [problem.field, problem.remedy].filter(Boolean).join(": ");
+    notice.value = { text, bad: true, about: committed.peek() };
+  }
+
+  const history = createHistory();
+  const { awaitingTable, committed, described, isOpen, scene, view } = history;
+  const timeline = createTimeline(history, watch);
+  const onShow = signal(false);
+  const channel = engine.channel(() => described.value);
+  const requests = createRequests(engine, channel, { ...history, onShow, complain, watch });
+  const revisions = createRevisions(history, requests, timeline, complain);
+  // A complaint lasts until the next change that succeeds.
+  committed.subscribe((scene) => notice.peek()?.bad && notice.peek()!.about !== scene && (notice.value = null));
+
+  const embed = computed(() => isOpen.value ? view.value.embed : null);
+  const editable = computed(() => channel.editable());
+  const presenting = signal(false);
+  const dark = computed(() => isDark(theme ?? embed.value?.theme ?? "auto"));
+  const atStep = (scene: Scene): Scene => ({ ...scene, view: { ...scene.view, step: timeline.pausedAt.value } });
+
+  /** Whether a view or control is on show. A single option, `option:NAME`, shows only where it is named. */
+  function shows(part: string): boolean {
+    const byDefault = !part.startsWith("option:") && !(embed.value && part === "header");
+    return (embed.value?.parts?.includes(part) ?? byDefault) &&
+      !(presenting.value && HIDDEN_WHILE_PRESENTING.includes(part)) && (editable.value || !EDITING_PARTS.test(part));
+  }
+
+  return {
+    ...history,
+    ...timeline,
+    ...requests,
+    ...revisions,
+    ...{ engine, fillsPage, pager, watch, notice, tell, complain, embed, presenting, dark, shows },
+    /** Whether the first draft was accepted. */
+    ready: draft === null ? Promise.resolve(false) : revisions.open(draft),
+    /** Results are computed only while this is true. */
+    onShow,
+    offers: channel.offers,
+    /** Controls that change results show only while this holds. Those of the view always work. */
+    editable,
+    has3d: engine.has3d,
+    problemKind: computed((): Kind => awaitingTable.value || scene.value?.network ? "network" : "surface"),
+    palette: computed(() => PALETTES[dark.value ? "dark" : "light"]),
+    /** Of type and lines, while presenting. */
+    enlargement: signal(1.4),
+    /** The scene with the step that it is paused at, as it is handed on. */
+    snapshot: () => atStep(scene.value),
+    /** The same, as the last finished gesture left it. */
+    saved: computed(() => committed.value && atStep(committed.value)),
+    /** What `perFigure` has made for it. */
+    extensions: new Map<unknown, unknown>(),
+    close: () => (closing.abort(), requests.cancelAll()),
+  };
+}

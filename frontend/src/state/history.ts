@@ -1,0 +1,112 @@
+/** A figure's scene, its edits, and undo. The timeline's step is no part of it, so undo never moves that. */
+
+import { batch, computed, signal } from "@preact/signals";
+import type { Description, Run, Scene, View } from "../generated.ts";
+import { sameJson } from "../json.ts";
+import { changedValues, type Values, valuesOf } from "./userSet.ts";
+
+export interface Version {
+  scene: Scene;
+  description: Description;
+  /** Each value as the user last set it. A slider's stays here while a half-typed formula lacks the slider. */
+  userSet: Values;
+}
+
+/** Gives the keys to replace. It is always handed the newest scene. */
+export type Edit = (scene: Scene) => Partial<Scene>;
+
+export type History = ReturnType<typeof createHistory>;
+
+const MAX_VERSIONS = 200;
+
+export function createHistory() {
+  const current = signal<Version | null>(null);
+  const past = signal<{ versions: Version[]; at: number }>({ versions: [], at: -1 });
+  const inGesture = signal(false);
+  const awaitingTable = signal<Scene | null>(null);
+  const scene = computed(() => current.value?.scene!);
+  const runs = computed(() => scene.value.runs);
+
+  function show(version: Version, gesture: boolean): void {
+    batch(() => (current.value = version, inGesture.value = gesture, awaitingTable.value = null));
+  }
+
+  /** Part of a gesture, for values that need no checking. */
+  function edit(change: Edit): void {
+    show({ ...current.peek()!, scene: { ...scene.peek(), ...change(scene.peek()) } }, true);
+  }
+
+  /** Show a version as one step to undo. */
+  function record(version: Version): void {
+    const { versions, at } = past.peek();
+    batch(() => {
+      show(version, false);
+      if (sameJson(version.scene, versions[at]?.scene)) return;
+      const kept = [...versions.slice(0, at + 1), version].slice(-MAX_VERSIONS);
+      past.value = { versions: kept, at: kept.length - 1 };
+    });
+  }
+
+  const committed = computed(() => past.value.versions[past.value.at]?.scene ?? null);
+
+  /** End a gesture. What it changed now counts as set by the user. */
+  function commit(): void {
+    if (!inGesture.peek()) return;
+    const version = current.peek()!;
+    const changed = changedValues(valuesOf(committed.peek()), valuesOf(version.scene));
+    record({ ...version, userSet: { ...version.userSet, ...changed } });
+  }
+
+  function travel(by: number): void {
+    const { versions, at } = past.peek();
+    if (versions[at + by]) batch(() => (past.value = { versions, at: at + by }, show(versions[at + by], false)));
+  }
+
+  const editView = (change: Partial<View>) => edit(({ view }) => ({ view: { ...view, ...change } }));
+  const editRun = (index: number, change: Partial<Run>) =>
+    edit(({ runs }) => ({ runs: runs.with(index, { ...runs[index], ...change }) }));
+  const atOnce = <Given extends unknown[]>(begin: (...given: Given) => void) => (...given: Given) =>
+    batch(() => (begin(...given), commit()));
+
+  return {
+    scene,
+    runs,
+    steps: computed(() => scene.value.steps),
+    view: computed(() => scene.value.view),
+    isOpen: computed(() => current.value !== null),
+    /** What the controls are drawn from. Edits leave it alone, so its own `scene` is as the engine last gave it. */
+    described: computed(() => current.value?.description!),
+    /** The scene without what is only for show, as jobs take it. */
+    sceneToCompute: computed(() => ({
+      ...scene.value,
+      runs: runs.value.map(({ label: _, hidden: __, color: ___, ...run }) => run),
+      view: {},
+    })),
+    /** Changes when results cannot even stand in for the next: with another problem, or another list of runs. */
+    subject: computed(() => {
+      const { surface, network } = scene.value;
+      const data = [network?.dataset, network?.table?.name, network?.target];
+      return JSON.stringify([surface?.name, surface?.formula, data, runs.value.map((run) => run.optimizer)]);
+    }),
+    /** True between an `edit` and its `commit`. */
+    inGesture,
+    /** The scene as the last finished gesture left it. */
+    committed,
+    /** A scene from a link that left its table out. It waits for the file, until another scene is shown. */
+    awaitingTable,
+    userSet: computed(() => current.value?.userSet ?? {}),
+    /** Whether the value at a path is the user's own. */
+    isSet(path: string): boolean {
+      const { scene, userSet } = current.peek()!;
+      return path in userSet && sameJson(userSet[path], valuesOf(scene)[path]);
+    },
+    ...{ edit, editView, editRun, commit, record },
+    /** Whole gestures. */
+    ...{ apply: atOnce(edit), setView: atOnce(editView), setRun: atOnce(editRun) },
+    canUndo: computed(() => past.value.at > 0),
+    canRedo: computed(() => past.value.at < past.value.versions.length - 1),
+    undo: () => travel(-1),
+    redo: () => travel(1),
+    clearHistory: () => void (past.value = { versions: [current.peek()!], at: 0 }),
+  };
+}

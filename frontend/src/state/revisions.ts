@@ -1,0 +1,73 @@
+/** Changes that the engine must check or fill in, such as a new run or a file. One that is refused changes nothing. */
+
+import { batch } from "@preact/signals";
+import type { Description, Failure, Scene } from "../generated.ts";
+import { sameJson } from "../json.ts";
+import type { History } from "./history.ts";
+import type { Requests } from "./requests.ts";
+import type { Timeline } from "./timeline.ts";
+import { changedValues, type Values, valuesOf, valuesOffDefault } from "./userSet.ts";
+
+export interface Revision {
+  refused?(failure: Failure): void;
+  stop?: AbortSignal;
+}
+
+export function createRevisions(
+  history: History,
+  { ask }: Requests,
+  { restAt }: Pick<Timeline, "restAt">,
+  complain: (failure: Failure) => void,
+) {
+  let queue: Promise<unknown> = Promise.resolve();
+  let earlier = new AbortController();
+
+  function inTurn(
+    draftOf: () => unknown,
+    accept: (description: Description, draft: unknown) => void,
+    { refused = complain, stop }: Revision,
+  ): Promise<boolean> {
+    const stopped = AbortSignal.any([earlier.signal, ...stop ? [stop] : []]);
+    const work = queue.then(async () => {
+      while (!stopped.aborted) {
+        const draft = draftOf();
+        const answer = await ask<Description>("describe", { scene: draft }, stopped);
+        if (!answer || stopped.aborted) break;
+        // An answer about a scene that was edited meanwhile would undo that edit.
+        if (!sameJson(draft, draftOf())) continue;
+        if (answer.type === "failure") refused(answer);
+        else batch(() => accept(answer, draft));
+        return answer.type !== "failure";
+      }
+      return false;
+    });
+    queue = work.catch(() => {});
+    return work;
+  }
+
+  function record(description: Description, userSet: Values): void {
+    const { scene } = description;
+    history.record({ scene: { ...scene, view: { ...scene.view, step: null } }, description, userSet });
+  }
+
+  /** Replace the scene with a draft, which may leave defaults out. It overtakes all changes that still wait. */
+  function open(draft: unknown, how: Revision & { userSet?: Values } = {}): Promise<boolean> {
+    earlier.abort();
+    earlier = new AbortController();
+    return inTurn(() => draft, (description) => {
+      record(description, how.userSet ?? valuesOffDefault(description));
+      restAt(description.scene.view.step);
+    }, how);
+  }
+
+  /** Change the newest scene. What the draft leaves out is chosen again, and what it changes is the user's own. */
+  function revise(draftOf: (scene: Scene) => unknown, how: Revision = {}): Promise<boolean> {
+    return inTurn(() => draftOf(history.scene.peek()), (description, draft) => {
+      const changed = changedValues(valuesOf(history.scene.peek()), valuesOf(draft));
+      record(description, { ...history.userSet.peek(), ...changed });
+      if (description.scene.view.step !== null) restAt(description.scene.view.step);
+    }, how);
+  }
+
+  return { open, revise };
+}

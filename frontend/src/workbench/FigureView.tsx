@@ -1,0 +1,36 @@
+/** A figure on the page. Any number can be shown at once. */
+
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { FigureContext, useFigure } from "../state/context.ts";
+import type { Figure } from "../state/figure.ts";
+import { paletteStyle } from "../state/theme.ts";
+import { drawnIn, features } from "./feature.ts";
+import { Slot } from "./Slot.tsx";
+
+const shownIn = new WeakMap<Element, Figure>();
+
+/** The figure that an element is part of, unless a dialog stands between them. */
+export const figureAround = (element: Element): Figure | undefined => shownIn.get(element.closest(".figure, dialog")!);
+
+function Contents() {
+  const figure = useFigure();
+  const { embed, onShow, palette, pause, problemKind } = figure;
+  const root = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    shownIn.set(root.current!, figure);
+    drawnIn(figure);
+    onShow.value = true;
+    return () => void (pause(), onShow.value = false);
+  }, []);
+  const { Page } = features.find(({ problem }) => problem?.kind === problemKind.value)!.problem!;
+  return (
+    <div ref={root} class={embed.value ? "figure embedded" : "figure"} style={paletteStyle(palette.value)}>
+      <Page />
+      <Slot name="footer" />
+    </div>
+  );
+}
+
+export const FigureView = ({ of }: { of: Figure }) => (
+  <FigureContext.Provider key={of} value={of}>{of.isOpen.value && <Contents />}</FigureContext.Provider>
+);

@@ -1,0 +1,199 @@
+/** One run in the results table: how it ended, its main sliders, and the rest on request. */
+
+import { useSignal } from "@preact/signals";
+import { ChevronDown, ChevronUp, Copy, Eye, EyeOff, Focus, Trash2 } from "lucide-preact";
+import { Fitted } from "../controls/Fitted.tsx";
+import { IconButton } from "../controls/IconButton.tsx";
+import { holds, OptionControl, type Value } from "../controls/OptionControl.tsx";
+import { shareOf } from "../controls/scales.ts";
+import { Tex } from "../controls/Tex.tsx";
+import { endingStep, formatEnding, STATUS_HELP } from "../format.ts";
+import type { Option, Run, RunInfo } from "../generated.ts";
+import { markerPoints } from "../plots/marks.ts";
+import { useFigure } from "../state/context.ts";
+import { withoutRun } from "../state/drafts.ts";
+import type { Edit } from "../state/history.ts";
+import { rowAt, type Track, tracksOf } from "../state/tracks.ts";
+import { Slot } from "./Slot.tsx";
+
+/** Where a run is at one of its rows, in two short phrases. */
+export type Outcome = (series: Track["series"], row: number) => [string, string];
+
+interface Props {
+  index: number;
+  run: Run;
+  info: RunInfo;
+}
+
+export function RunMarker({ color }: { color: number }) {
+  const { palette } = useFigure();
+  return (
+    <svg class="marker" viewBox="-8 -8 16 16" aria-hidden="true">
+      <polygon points={markerPoints(color, 0, 0, 5).join(" ")} fill={palette.value.runs[color]} />
+    </svg>
+  );
+}
+
+function Status({ index }: { index: number }) {
+  const { concealed, isStale, steps, tracks, wholeStep } = useFigure(tracksOf);
+  const track = tracks.value[index];
+  if (concealed.value) return <td class="status">?</td>;
+  if (!track || isStale(track)) return <td class="status">…</td>;
+  const { ending, series } = track;
+  if (!ending) {
+    return (
+      <td class="status">
+        {series.step ? <progress aria-label="Training" max={steps.value} value={series.step.at(-1)} /> : "…"}
+      </td>
+    );
+  }
+  if (wholeStep.value < (endingStep(ending, steps.value) ?? steps.value)) return <td class="status">on its way</td>;
+  return (
+    <td class="status" data-status={ending.status} title={STATUS_HELP[ending.status]}>
+      {/* Beside a progress bar, “still going” would read as still computing. */}
+      {series.step && ending.status === "max_steps" ? "finished" : formatEnding(ending, steps.value)}
+    </td>
+  );
+}
+
+function Place({ index, outcome }: { index: number; outcome: Outcome }) {
+  const { concealed, isStale, tracks, wholeStep } = useFigure(tracksOf);
+  const track = tracks.value[index];
+  const [place, loss] = track && !concealed.value
+    ? outcome(track.series, Math.floor(rowAt(track, wholeStep.value)))
+    : [];
+  return (
+    <tr class="place" data-stale={isStale(track)}>
+      <td>{place}</td>
+      <td>{loss}</td>
+    </tr>
+  );
+}
+
+const showingAlone = (index: number): Edit => ({ runs }) => {
+  const alone = runs.every((run, other) => run.hidden === (other !== index));
+  return { runs: runs.map((run, other) => ({ ...run, hidden: !alone && other !== index })) };
+};
+
+function Name({ index, run, info }: Props) {
+  const { setRun } = useFigure();
+  const typed = useSignal<string | null>(null);
+  return (
+    <input
+      type="text"
+      class="name"
+      aria-label={`Name of ${run.label}`}
+      title="Rename"
+      maxLength={60}
+      data-settled={typed.value === null}
+      value={typed.value ?? run.label}
+      onInput={(event) => typed.value = event.currentTarget.value}
+      onChange={(
+        event,
+      ) => (setRun(index, { label: event.currentTarget.value.trim() || info.title }), typed.value = null)}
+    />
+  );
+}
+
+function RunOption({ index, run, option }: Omit<Props, "info"> & { option: Option }) {
+  const { editRun } = useFigure();
+  return (
+    <OptionControl
+      option={option}
+      owner={run.label}
+      value={run[option.name] as Value}
+      onInput={(value) => editRun(index, { [option.name]: value })}
+    >
+      <Slot name="track" index={index} option={option} place={(value: number) => shareOf(option, value)} />
+    </OptionControl>
+  );
+}
+
+function Unfolded({ index, run, info }: Props) {
+  const { offers, revise } = useFigure();
+  const groups = Map.groupBy(info.options.filter((option) => holds(option.when, run)), (option) => option.group);
+  const controls = (options: Option[] = []) =>
+    options.map((option) => <RunOption key={option.name} {...{ index, run, option }} />);
+  const { label: _, color: __, ...copy } = run;
+  return (
+    <div class="unfolded">
+      {controls(groups.get(""))}
+      <p>{info.help}</p>
+      <Fitted class="rule">
+        {info.rule.filter((line) => holds(line.when, run)).map(({ tex }) => (
+          <Tex key={tex} tex={`\\displaystyle ${tex}`} />
+        ))}
+      </Fitted>
+      <p class="source">{info.source}</p>
+      {[...groups].filter(([group]) => group && group !== "main").map(([group, options]) => (
+        <details
+          key={group}
+          open={options.some((option) =>
+            (option.kind !== "integer" || !option.default) && run[option.name] !== option.default
+          ) || undefined}
+        >
+          <summary>{group}</summary>
+          {controls(options)}
+        </details>
+      ))}
+      <Slot name="run" index={index} />
+      {offers("describe") && (
+        <div class="actions">
+          <button type="button" onClick={() => revise((scene) => ({ ...scene, runs: [...scene.runs, copy] }))}>
+            <Copy /> Duplicate
+          </button>
+          <button type="button" onClick={() => revise((scene) => withoutRun(scene, run))}>
+            <Trash2 /> Remove
+          </button>
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function RunCard({ index, run, info, outcome }: Props & { outcome: Outcome }) {
+  const { apply, palette, setRun, shows } = useFigure();
+  const unfolded = useSignal(false);
+  const editable = shows("options");
+  const main = info.options.filter((option) =>
+    (option.group === "main" && shows("sliders")) || (!editable && shows(`option:${option.name}`))
+  );
+  return (
+    <tbody class={run.hidden ? "run hidden-run" : "run"} style={{ "--accent": palette.value.runs[run.color] }}>
+      <tr>
+        <th scope="rowgroup">
+          <RunMarker color={run.color} />
+          {editable ? <Name {...{ index, run, info }} /> : <span class="name">{run.label}</span>}
+        </th>
+        <Status index={index} />
+        <td class="run-tools">
+          <IconButton icon={Focus} label={`Show ${run.label} alone`} onClick={() => apply(showingAlone(index))} />
+          <IconButton
+            icon={run.hidden ? EyeOff : Eye}
+            label={`${run.hidden ? "Show" : "Hide"} ${run.label}`}
+            onClick={() => setRun(index, { hidden: !run.hidden })}
+          />
+          {editable && (
+            <IconButton
+              icon={unfolded.value ? ChevronUp : ChevronDown}
+              label={`Options of ${run.label}`}
+              aria-expanded={unfolded.value}
+              onClick={() => unfolded.value = !unfolded.value}
+            />
+          )}
+        </td>
+      </tr>
+      {!run.hidden && <Place index={index} outcome={outcome} />}
+      {(!run.hidden || unfolded.value) && (
+        <tr>
+          <td class="run-options" colSpan={3}>
+            {main.filter((option) => holds(option.when, run)).map((option) => (
+              <RunOption key={option.name} {...{ index, run, option }} />
+            ))}
+            {unfolded.value && <Unfolded {...{ index, run, info }} />}
+          </td>
+        </tr>
+      )}
+    </tbody>
+  );
+}

@@ -1,0 +1,75 @@
+/** How a feature joins the page. Each lives in a folder of `features/`, and is listed in `app/features.ts`. */
+
+import type { ComponentType } from "preact";
+import type { Option } from "../generated.ts";
+import type { Plotted } from "../plots/Chart.tsx";
+import type { Layer } from "../plots/Landscape.tsx";
+import type { Drawing } from "../plots/Plot.tsx";
+import { perFigure } from "../state/context.ts";
+import type { Figure } from "../state/figure.ts";
+import type { Kind } from "../state/remembered.ts";
+
+/** The places where a feature can put a component, and the props that it gets there. */
+export interface Slots {
+  /** Beside the header's own buttons. */
+  header: object;
+  /** Above the plot, before the 2D/3D switch. */
+  toolbar: object;
+  /** Over the plot. */
+  plot: object;
+  /** Next to the plot, which makes room for it. */
+  dock: object;
+  /** Beside "Add optimizer". */
+  runActions: object;
+  /** Beneath the runs. */
+  sidebar: object;
+  /** In an unfolded run card. */
+  run: { index: number };
+  /** On the track of a run's slider. `place` gives a value's share of the track. */
+  track: { index: number; option: Option; place: (value: number) => number };
+  /** In the Share dialog, about the figure in its preview. */
+  share: { preview: Figure; withTable: boolean };
+  /** Beneath the figure. */
+  footer: object;
+}
+
+/** What a feature draws in one figure. The functions may read signals. */
+export interface Drawn {
+  /** Its plots that are on show, and its small print. Pictures are made of these. */
+  plots?(): (Drawing | false)[];
+  notes?(): (string | false | undefined)[];
+  /** Marks beneath and above the paths on a surface, and beneath the curves on its chart. */
+  under?: Layer;
+  over?: Layer;
+  chart?: Plotted["under"];
+  /** Whether the paths should step back or leave, to let its own marks be seen. */
+  paths?(): "faint" | "hidden" | false;
+  /** A view that takes the place of a surface's plot. It shows its children over itself. */
+  insteadOfPlot?(): ComponentType | false;
+}
+
+export interface Feature {
+  /** A kind of problem: its tab, the scene that it opens with, and its figure's layout. */
+  problem?: { kind: Kind; title: string; first: unknown; Page: ComponentType };
+  /** A page of the app that is not a scene, with its tab and its addresses. `front` is the figure that it shows. */
+  page?: {
+    title: string;
+    home: string;
+    owns(fragment: string): boolean;
+    Page: ComponentType;
+    front(app: Figure): Figure | null;
+  };
+  slots?: { [Name in keyof Slots]?: ComponentType<Slots[Name]> };
+  /** Called once for each figure that is shown or pictured. */
+  draws?(figure: Figure): Drawn;
+  /** Its views and controls that an embed can show, with their titles. See the figure's `shows`. */
+  parts?: Record<string, string>;
+}
+
+/** Filled by the app. Features import the workbench, so the workbench cannot import them. */
+export const features: Feature[] = [];
+
+export const drawnIn = perFigure((figure) => features.flatMap((feature) => feature.draws?.(figure) ?? []));
+
+export const pathsAre = (figure: Figure, look: "faint" | "hidden"): boolean =>
+  drawnIn(figure).some((drawn) => drawn.paths?.() === look);

@@ -1,0 +1,35 @@
+/** A surface with its paths, and the marks that features add to it. */
+
+import { computed } from "@preact/signals";
+import type { LossPlane } from "../plots/Landscape.tsx";
+import { perFigure } from "../state/context.ts";
+import { surfaceOf } from "../state/surface.ts";
+import { rowAt, tracksOf } from "../state/tracks.ts";
+import { drawnIn, pathsAre } from "./feature.ts";
+
+export const surfacePlaneOf = perFigure((figure) => {
+  const { edit, scene } = figure;
+  const { grid, gridWindow, surface, surfaceInfo } = surfaceOf(figure);
+  const { shownTracks, tracksAreStale } = tracksOf(figure);
+  const surfacePlane: LossPlane = {
+    grid,
+    gridWindow,
+    domain: computed(() => surface.value.domain),
+    axes: computed(() => surfaceInfo.value.coordinates),
+    stale: tracksAreStale,
+    start: () => scene.value.start,
+    moveStart: (start) => edit(() => ({ start })),
+    canMoveStart: () => true,
+    trails: (step) =>
+      pathsAre(figure, "hidden") ? [] : shownTracks.value.flatMap(({ run, track }) => {
+        const { x, y, average_x, average_y } = track.series;
+        const trail = { run, x, y, faint: pathsAre(figure, "faint"), row: rowAt(track, step), ending: track.ending };
+        return average_x
+          ? [{ ...trail, faint: true }, { ...trail, x: average_x, y: average_y, average: true }]
+          : [trail];
+      }),
+    under: (frame, step) => drawnIn(figure).flatMap((drawn) => drawn.under?.(frame, step) ?? []),
+    over: (frame, step) => drawnIn(figure).flatMap((drawn) => drawn.over?.(frame, step) ?? []),
+  };
+  return { surfacePlane };
+});

@@ -1,0 +1,141 @@
+"""What the user set is never lost."""
+
+import pytest
+from playwright.sync_api import expect
+
+import talweg
+from driver import DelayedSocket, centre, drop, saved
+from figures import SMALL, ready, show
+from network_page import MOONS, open_network
+
+FORMULA = "x^2 + a*y^2 + sin(x)"
+TREES = "\n".join(["height,girth,tree", *(f"{row % 7},{row * 3 % 11},{'ab'[row % 7 > 3]}" for row in range(40))])
+
+
+def edit_formula(app, *keys):
+    app.button("Edit the formula").click()
+    for key in (*keys, "Enter"):
+        app.page.keyboard.press(key)
+    expect(app.page.get_by_label("Formula", exact=True)).to_have_count(0, timeout=60_000)
+
+
+def test_sliders_and_rates_outlive_a_stray_letter_a_space_and_a_new_domain(new_app, server):
+    app = new_app().open(server.url, {"surface": {"formula": FORMULA}, "steps": 20, "runs": ["sgd"]})
+    app.type_into("a value", "4")
+    app.type_into("SGD Learning rate value", "0.0123")
+    before, after_a = app.scene(), ["Home", *["ArrowRight"] * 7]
+    edit_formula(app, *after_a, "k")
+    assert app.scene().surface.formula != FORMULA
+    edit_formula(app, *after_a, "ArrowRight", "Backspace")
+    edit_formula(app, "End", "Space")
+    assert app.scene() == before
+    app.button("Edit the formula").click()
+    app.type_into("Highest x", "9")
+    scene = app.scene()
+    assert (scene.surface.domain[0][1], scene.surface.params, scene.runs[0].lr) == (9, {"a": 4}, 0.0123)
+
+
+def test_a_formula_with_a_typo_is_still_there_after_a_click_elsewhere(app):
+    app.button("Edit the formula").click()
+    field = app.page.get_by_label("Formula", exact=True)
+    field.fill("x^2 +* y")
+    app.page.get_by_role("alert").wait_for()
+    app.page.locator(".about p").click()
+    expect(field).to_have_count(0)
+    app.button("Edit the formula").click()
+    expect(field).to_have_value("x^2 +* y")
+
+
+def test_an_edit_made_while_an_optimizer_is_being_added_is_kept(new_app, server):
+    link = DelayedSocket(app := new_app())
+    app.open(server.url, SMALL)
+    with link.held():
+        app.button("Add optimizer").click()
+        app.page.get_by_role("button", name="Lion").click()
+        app.page.get_by_label("SGD Learning rate value").fill("0.002")
+        app.page.keyboard.press("Enter")
+    runs = app.scene().runs
+    assert ([run.label for run in runs], runs[0].lr) == (["SGD", "Lion"], 0.002)
+
+
+def test_the_picker_the_tabs_back_and_the_theme(new_app, server):
+    app = new_app().open(server.url, {**SMALL, "view": {"maps": {"axes": [{"option": "lr", "range": [0.01, 0.02]}]}}})
+    app.drag(centre(app.handle), 30, 30)
+    own = app.scene()
+
+    def pick(name):
+        app.page.locator(".picker").click()
+        app.page.get_by_role("dialog").get_by_role("button", name=name).click()
+        return app.scene()
+
+    assert pick("Himmelblau") == own
+    other = pick("Rosenbrock")
+    assert (other.surface.name, other.view.maps.axes) == ("rosenbrock", [])
+    app.button("Networks").click()
+    app.page.locator(".network-views").wait_for()
+    for expected in (other, own):
+        app.page.go_back()
+        app.button(expected.problem.title).wait_for()
+        assert app.scene() == expected
+    app.button("Dark theme").click()
+    app.page.reload()
+    expect(app.button("Light theme")).to_be_visible()
+
+
+def test_what_is_changed_in_the_preview_is_handed_on(new_app, server, tmp_path):
+    app = new_app().open(server.url, SMALL)
+    app.button("Share").click()
+    preview = app.page.locator(".preview")
+    preview.get_by_label("SGD Learning rate value").fill("0.002")
+    app.page.keyboard.press("Enter")
+    assert talweg.load(app.settle().page.get_by_label("Link to the figure").input_value()).runs[0].lr == 0.002
+    with app.page.expect_download(timeout=120_000) as download:
+        app.button("Download HTML").click()
+    assert app.scene().runs[0].lr == 0.003
+    offline = ready(show(new_app(), tmp_path, download.value.path().read_text(encoding="utf-8")))
+    expect(offline.page.get_by_label("SGD Learning rate value")).to_have_value("0.002")
+
+
+@pytest.fixture
+def trees(new_app, server):
+    app = open_network(new_app(), server.url, {**MOONS, "runs": ["sgd"]})
+    drop(app, TREES.encode())
+    app.button("trees.csv").wait_for()
+    return app.settle()
+
+
+def test_the_same_file_again_changes_nothing(trees):
+    trees.page.get_by_text("Steps, batches and seed").click()
+    trees.type_into("Seed value", "5")
+    before = saved(trees)
+    drop(trees, TREES.encode())
+    assert saved(trees) == before
+
+
+def test_a_link_that_waits_for_its_table_does_not_cut_a_longer_one(trees):
+    trees.page.evaluate("sessionStorage.clear()")
+    trees.page.reload()
+    trees.page.get_by_text("This scene needs its data").wait_for()
+    drop(trees, (TREES + "\n1,2,a" * 10).encode())
+    expect(trees.page.get_by_role("dialog")).to_contain_text("made with 40 rows, and trees.csv has 50")
+    trees.button("Use all 50 rows").click()
+    trees.button("trees.csv").wait_for()
+    assert saved(trees)["network"]["size"] == 50
+
+
+def test_the_address_keeps_up_with_a_held_key_within_safaris_limit(new_app, server):
+    app = new_app()
+    app.page.add_init_script("""{
+        const [write, times] = [history.replaceState.bind(history), []];
+        history.replaceState = (...given) => {
+            times.push(performance.now());
+            if (times.filter((at) => at > times.at(-1) - 30_000).length > 100) throw new Error("SecurityError");
+            write(...given);
+        };
+    }""")
+    app.open(server.url, SMALL).handle.focus()
+    for _ in range(110):
+        app.page.keyboard.press("ArrowRight")
+    start = tuple(saved(app)["start"])
+    app.page.wait_for_timeout(1000)
+    assert app.scene().start == start
