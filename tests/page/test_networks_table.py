@@ -1,5 +1,7 @@
 """The user's own CSV file on the page."""
 
+import json
+
 import pytest
 
 import talweg
@@ -37,9 +39,14 @@ def test_the_table_enters_a_link_only_on_request(trees):
         links = [trees.page.get_by_label(name).input_value() for name in ("Link to the scene", "Link to the figure")]
         return [parse_link(link)["network"]["table"] for link in (*links, trees.page.evaluate("location.href"))]
 
-    assert tables() == [None, None, None]
+    def in_json():
+        with trees.page.expect_download(timeout=60_000) as download:
+            trees.button("JSON").click()
+        return json.loads(download.value.path().read_text(encoding="utf-8"))["scene"]["network"]["table"]
+
+    assert (tables(), in_json()) == ([None, None, None], None)
     trees.page.get_by_label("Put my data in the links and the JSON").check()
-    assert tables() == [table, table, None]
+    assert (tables(), in_json()) == ([table, table, None], table)
     trees.button("Close").click()
     trees.settle().button("Share").click()
     assert tables() == [None, None, None]
