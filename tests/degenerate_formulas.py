@@ -9,9 +9,9 @@ import sys
 import numpy as np
 
 from talweg.core import xla
-from talweg.errors import SceneError
+from talweg.core.errors import SceneError
 from talweg.jobs import job_table, perform
-from talweg.stream import messages
+from talweg.core.stream import items
 
 WINDOW = [-1, 1, -1, 1]
 ASKS = {
@@ -47,7 +47,7 @@ def answers(job, text):
     print(job, text, flush=True)
     scene = {"surface": {"formula": text}, "start": [1, 1], "steps": 3, "noise": 0.1, "runs": ["sgd"]}
     try:
-        list(messages(perform(job, scene, {"formula": text} if job == "echo" else ASKS.get(job, {}))))
+        list(items(perform(job, scene, {"formula": text} if job == "echo" else ASKS.get(job, {}))))
     except SceneError:
         return False
     return True

@@ -4,9 +4,9 @@ import numpy as np
 
 from lesson_steps import scene
 from talweg.jobs import perform
-from talweg.network.plan import plan_of
-from talweg.network.training import training_of
-from talweg.stream import finish, messages
+from talweg.problems.network.plan import plan_of
+from talweg.problems.network.training import training_of
+from talweg.core.stream import finish, items
 
 GUESSING = np.log(2)
 
@@ -14,7 +14,7 @@ GUESSING = np.log(2)
 def sent(job, kind, lesson, step, **changes):
     """The messages of one kind that the page gets for the step."""
     given = scene(lesson, step, **changes).model_dump()
-    return [message for message in messages(perform(job, given, {})) if message["type"] == kind]
+    return [message for message in items(perform(job, given, {})) if message["type"] == kind]
 
 
 def diagnostics(lesson, step, **changes):
@@ -33,7 +33,7 @@ def trainings(lesson, step, **changes):
 
 
 def layers(training, checkpoint=-1):
-    return training.plan.recipe.model.split(training.weights[checkpoint])
+    return training.plan.config.model.split(training.weights[checkpoint])
 
 
 def training_inputs(training):

@@ -1,11 +1,11 @@
 """Asks the server's jobs directly."""
 
 from talweg.jobs import perform
-from talweg.stream import messages
+from talweg.core.stream import items
 
 
 def answer(job, scene, **ask):
-    return next(messages(perform(job, scene, ask)))
+    return next(items(perform(job, scene, ask)))
 
 
 def probe(job, surface, *numbers):

@@ -13,7 +13,7 @@ import talweg
 from live_server import LiveServer
 from support import command, run_one
 from talweg.optimizers import OPTIMIZERS
-from talweg.surface.catalogue import ADDED
+from talweg.problems.surface.catalogue import ADDED
 
 PLUGIN = """
 import jax.numpy as jnp, optax, talweg

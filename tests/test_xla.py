@@ -13,8 +13,8 @@ from support import run_one
 from talweg.core import xla
 from talweg.jobs import perform
 from talweg.optimizers import OPTIMIZERS
-from talweg.stream import messages
-from talweg.surface.catalogue import ADDED
+from talweg.core.stream import items
+from talweg.problems.surface.catalogue import ADDED
 
 MATRIX = np.array([[3.0, 1], [1, 2]])
 AWKWARD = {
@@ -45,7 +45,7 @@ def test_the_built_in_programs_take_the_fast_road(monkeypatch):
     talweg.run(scene)
     talweg.basins({**scene, "runs": ["momentum", "newton"]}, resolution=2)
     for job, ask in (("floor", {}), ("flow", {"numbers": [1, 1]}), ("critical", {"numbers": [-1, 1, -1, 1]})):
-        list(messages(perform(job, scene, ask)))
+        list(items(perform(job, scene, ask)))
     assert found
     assert set().union(*found) == set()
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from talweg.optimizers import OPTIMIZERS, RUN_OPTIONS
-from talweg.options import Option
-from talweg.surface import differences
-from talweg.surface.catalogue import surfaces
+from talweg.core.options import Option
+from talweg.problems.surface import differences
+from talweg.problems.surface.catalogue import surfaces
 
 TARGET = Path(__file__).parents[1] / "docs/reference.md"
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from talweg.network.results import run_network
+from talweg.problems.network.results import run_network
 from talweg.result import Result
 from talweg.scene import Scene, Source, load
-from talweg.stream import Work, finish
-from talweg.surface.results import run_surface
+from talweg.core.stream import Work, finish
+from talweg.problems.surface.results import run_surface
 
 
 def run(scene: Source) -> Result[Any]:

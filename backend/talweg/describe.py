@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from talweg.messages.core import Catalogue, Description, OptimizerEntry, RunInfo, SurfaceEntry, SurfaceInfo
-from talweg.network.describe import describe_network
+from talweg.problems.network.describe import describe_network
 from talweg.optimizers import OPTIMIZERS
 from talweg.scene import Scene
 from talweg.scene.model import BATCH_SIZE, NOISE, SEED, STEPS
-from talweg.surface.catalogue import surfaces
+from talweg.problems.surface.catalogue import surfaces
 
 
 def catalogue() -> Catalogue:
@@ -32,7 +32,7 @@ def describe(scene: Scene) -> Description:
                 rule=rule.rule,
                 options=list(problem.options(rule).values()),
             )
-            for rule in (run.rule for run in scene.runs)
+            for rule in (optimizer_of(run) for run in scene.runs)
         ],
         optimizers=[
             OptimizerEntry(name=rule.name, title=rule.title, family=rule.family, help=rule.help)
@@ -51,7 +51,7 @@ def describe(scene: Scene) -> Description:
             coordinates=surface.coordinates,
             params=surface.params,
         )
-        if rows := surface.terrain.rows:
+        if rows := surface.loss_function.rows:
             description["options"].insert(1, replace(BATCH_SIZE, default=rows, range=(1, rows), limits=None))
     if scene.network:
         info = description["network"] = describe_network(scene)

@@ -14,14 +14,14 @@ import jax
 import jax.numpy as jnp
 import optax
 
-from talweg.errors import SceneError
+from talweg.core.errors import SceneError
 from talweg.optimizers import OPTIMIZERS, RUN_OPTIONS, Optimizer
 from talweg.optimizers.base import Values, equations, rate
-from talweg.options import Option
-from talweg.surface import differences
-from talweg.surface.catalogue import ADDED, Surface, read_surface, surface_files
-from talweg.surface.files import Slider, SurfaceFile
-from talweg.surface.terrain import Terrain
+from talweg.core.options import Option
+from talweg.problems.surface import differences
+from talweg.problems.surface.catalogue import ADDED, Surface, read_surface, surface_files
+from talweg.problems.surface.files import Slider, SurfaceFile
+from talweg.problems.surface.loss_function import LossFunction
 
 # Each slider's default, or its keys as a surface's file has them.
 Sliders = Mapping[str, float | Mapping[str, Any]]
@@ -92,7 +92,7 @@ def add_surface(
 
     surface = Surface(
         title=entry.title,
-        terrain=Terrain(elementwise, names),
+        loss_function=LossFunction(elementwise, names),
         domain=entry.domain,
         start=entry.start,
         tex=(tex,) if tex else (),

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic_core import to_json
 
 from talweg.scene import Scene
-from talweg.status import Status
+from talweg.core.status import Status
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -81,7 +81,7 @@ class Result(Generic[Runs]):
 
     def figure(self, kind: Literal["paths", "loss"] | None = None) -> "Figure":
         """A Plotly figure: by default the paths on a surface, or a network's loss curves."""
-        from talweg.export.figure import figure
+        from talweg.plotly_figure import figure
 
         return figure(self, kind)
 

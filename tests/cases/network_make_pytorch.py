@@ -14,9 +14,9 @@ import torch
 from torch.nn import functional as F
 
 import talweg
-from talweg.network import noise
-from talweg.network.chance import batches, mixup_shares
-from talweg.network.plan import plan_of
+from talweg.problems.network import noise
+from talweg.problems.network.seeding import batches, mixup_shares
+from talweg.problems.network.plan import plan_of
 
 STEPS, EVERY = 50, 5
 ACTIVATIONS = {"tanh": F.tanh, "relu": F.relu, "sigmoid": F.sigmoid, "gelu": F.gelu, "linear": lambda z: z}
@@ -144,7 +144,7 @@ class Reference:
         plan, self.options = plan_of(scene, run), run.options
         own = {**network.model_dump(), **{key: value for key, value in run.options.items() if value != "scene"}}
         self.activation, self.loss_name, self.residual = ACTIVATIONS[own["activation"]], own["loss"], own["residual"]
-        self.data, self.model, self.classes = plan.data, plan.recipe.model, len(plan.data.rows.classes)
+        self.data, self.model, self.classes = plan.data, plan.config.model, len(plan.data.rows.classes)
         self.layers = self.tensors(np.frombuffer(plan.start, np.float32))
         assert len(self.layers) == int(own.get("depth", len(network.hidden))) + 1
         self.parameters = [tensor.requires_grad_() for layer in self.layers for tensor in layer.values()]

@@ -14,8 +14,8 @@ from nbclient import NotebookClient
 import talweg
 from figures import SMALL, embedded, exported
 from support import command
-from talweg.export.figure import COLORS
-from talweg.export.python import python_code
+from talweg.plotly_figure import COLORS
+from talweg.analysis.python_code import python_code
 
 ROOT = Path(__file__).parents[2]
 SIX = {"surface": "rosenbrock", "runs": ["sgd", "momentum", "nesterov", "rmsprop", "adam", "lbfgs"]}

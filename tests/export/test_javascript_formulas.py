@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from talweg.export.programs import offline_programs
+from talweg.problems.surface.offline import offline_programs
 from talweg.scene import load
 
 

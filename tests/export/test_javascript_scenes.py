@@ -9,16 +9,16 @@ import numpy as np
 import pytest
 
 import talweg
-from talweg.export.programs import offline_programs
+from talweg.problems.surface.offline import offline_programs
 from talweg.messages.core import GridAsk
 from talweg.optimizers import OPTIMIZERS
 from talweg.scene import load
 from talweg.scene.surface import SurfaceSpec
-from talweg.stream import messages
-from talweg.surface.catalogue import named_surface, surface_files
-from talweg.surface.grid import floor, grid
-from talweg.surface.inputs import CHUNK, draws, scene_numbers
-from talweg.surface.terrain import Terrain
+from talweg.core.stream import items
+from talweg.problems.surface.catalogue import named_surface, surface_files
+from talweg.problems.surface.grid import floor, grid
+from talweg.problems.surface.inputs import CHUNK, draws, scene_numbers
+from talweg.problems.surface.loss_function import LossFunction
 
 STEPS, TOLERANCE = 100, 1e-9
 # A path counts as chaotic once a last-digit change of its start has grown to this. Each step rounds anew.
@@ -110,8 +110,8 @@ def test_the_page_draws_numpys_random_numbers(engine, seed, chunk, rows):
 def test_batches_of_a_table_match(engine, monkeypatch):
     inputs = np.linspace(-1, 1, 30)
     table = (("u", tuple(inputs)), ("v", tuple(np.sin(3 * inputs))))
-    terrain = Terrain(lambda x, y, row: (x * row["u"] + y - row["v"]) ** 2, table=table)
-    line_fit = replace(named_surface("himmelblau"), terrain=terrain, params=())
+    loss_function = LossFunction(lambda x, y, row: (x * row["u"] + y - row["v"]) ** 2, table=table)
+    line_fit = replace(named_surface("himmelblau"), loss_function=loss_function, params=())
     monkeypatch.setattr(SurfaceSpec, "definition", property(lambda _: line_fit))
     assert check(engine, {"surface": "himmelblau", "batch_size": 4, "runs": ["sgd"]}) > STEPS
 
@@ -132,9 +132,9 @@ def test_grids_and_floor_match(engine, surface):
     offline, numbers = offline_programs(scene), list(scene_numbers(scene).values())
     window = ((-2.0, 1.5), (-1.0, 3.0))
     for name, size in offline.layout["grid_sizes"].items():
-        [wanted] = messages(grid(scene, GridAsk(window=window, fine=name == "fine")))
+        [wanted] = items(grid(scene, GridAsk(window=window, fine=name == "fine")))
         [(loss, height)] = engine.call(offline.code[f"grid.{name}"], [numbers, np.ravel(window)])
         np.testing.assert_allclose(loss.reshape(size, size), wanted["loss"], rtol=TOLERANCE, atol=1e-12)
         np.testing.assert_allclose(height.reshape(size, size), wanted["height"], atol=1e-6)
-    [wanted], [(lowest,)] = messages(floor(scene)), engine.call(offline.code["floor"], [numbers])
+    [wanted], [(lowest,)] = items(floor(scene)), engine.call(offline.code["floor"], [numbers])
     np.testing.assert_allclose(lowest, wanted["loss"], atol=1e-6)

@@ -9,7 +9,7 @@ from scipy import special
 
 from talweg.formula import parse
 from talweg.formula.vocabulary import FUNCTIONS
-from talweg.surface.evaluate import evaluate
+from talweg.problems.surface.evaluate import evaluate
 
 ACKLEY = "-20exp(-0.2sqrt(0.5(x^2 + y^2))) - exp(0.5(cos 2pi x + cos 2pi y)) + e + 20"
 FLAT = [[0, 0], [0, 0]]

@@ -5,7 +5,7 @@ import pytest
 
 import talweg
 from talweg.jobs import perform
-from talweg.stream import messages
+from talweg.core.stream import items
 
 SCENE = {"network": {"dataset": "moons", "size": 40, "hidden": [4]}, "steps": 60, "batch_size": 32, "runs": ["sgd"]}
 
@@ -25,7 +25,7 @@ def test_a_cell_is_the_single_run_at_its_setting():
 
 def test_the_page_gets_the_same_map_in_passes_with_divergence_marked():
     axes = [{"option": "l2", "range": [1e-3, 1e5]}]
-    first, *tiles = messages(perform("hypermap", SCENE, {"axes": axes, "resolution": 5}))
+    first, *tiles = items(perform("hypermap", SCENE, {"axes": axes, "resolution": 5}))
     loss, status = (np.concatenate([tile[name] for tile in tiles]) for name in ("loss", "status"))
     expected = talweg.hypermap(SCENE, axes=axes, resolution=5).loss
     diverged = np.array(first["statuses"])[status] == "diverged"

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import talweg
-from talweg.maps.surface_trials import surface_attempt
-from talweg.maps.trials import yardstick
-from talweg.maps.tuning import Trials, choose
-from talweg.stream import finish
+from talweg.problems.surface.trials import surface_attempt
+from talweg.analysis.trials import yardstick
+from talweg.analysis.tuning import Trials, choose
+from talweg.core.stream import finish
 
 
 @pytest.mark.parametrize("scale", [1e-4, 1, 1e8])

@@ -2,12 +2,12 @@ import jax
 import numpy as np
 
 import talweg
-from talweg import programs
+from talweg.core import programs
 from talweg.jobs import perform
-from talweg.network.plan import plan_of
-from talweg.network.principal import DIRECTIONS, principal
-from talweg.network.training import Training
-from talweg.stream import SLOW, finish
+from talweg.problems.network.plan import plan_of
+from talweg.problems.network.principal import DIRECTIONS, principal
+from talweg.problems.network.training import Training
+from talweg.core.stream import SLOW, finish
 
 BLOBS = {"network": "blobs", "steps": 30, "runs": ["adam"]}
 

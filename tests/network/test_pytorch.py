@@ -4,8 +4,8 @@ import pytest
 
 import talweg
 from support import cases
-from talweg.network.losses import row_losses
-from talweg.network.model import Model
+from talweg.problems.network.losses import row_losses
+from talweg.problems.network.model import Model
 
 SAVED = cases("network_pytorch")
 

@@ -1,7 +1,7 @@
 import pytest
 
-from talweg.network.reader import read_table
-from talweg.network.table import table_rows
+from talweg.problems.network.reader import read_table
+from talweg.problems.network.table import table_rows
 
 CLEAN = "length,width,kind\n1.5,2,oak\n0.25,3,elm\n4.125,1,oak\n2,7.5,elm\n"
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import talweg
-from talweg.network.plan import plan_of
-from talweg.network.training import training_of
-from talweg.stream import finish
+from talweg.problems.network.plan import plan_of
+from talweg.problems.network.training import training_of
+from talweg.core.stream import finish
 
 OVERFITS = {"dataset": "moons", "size": 100, "noise": 0.3, "hidden": [32, 32]}
 
@@ -41,7 +41,7 @@ def test_a_run_that_is_best_at_its_end_was_not_stopped():
 
 def test_max_norm_holds_for_the_average_that_schedule_free_reports():
     training = trained("moons", {"optimizer": "schedule_free", "max_norm": 1}, 1000)
-    layers = [layer for weights in training.weights[1:] for layer in training.plan.recipe.model.split(weights)]
+    layers = [layer for weights in training.weights[1:] for layer in training.plan.config.model.split(weights)]
     assert max(np.linalg.norm(layer["weight"], axis=0).max() for layer in layers) == pytest.approx(1, abs=1e-4)
     loss = training.series()["loss"]
     assert loss[-1] < 1.01 * loss.min() < loss[0] / 2

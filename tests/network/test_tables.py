@@ -11,9 +11,9 @@ import pytest
 import talweg
 from live_server import request
 from support import CASES, command
-from talweg.limits import MAX_CELLS, MAX_ROWS, MAX_TABLE_BYTES
-from talweg.network.plan import data_of
-from talweg.network.reader import read_bytes, read_file, read_table
+from talweg.core.limits import MAX_CELLS, MAX_ROWS, MAX_TABLE_BYTES
+from talweg.problems.network.plan import data_of
+from talweg.problems.network.reader import read_bytes, read_file, read_table
 
 TABLES = CASES / "tables"
 HEADER, *LINES = (TABLES / "clean.csv").read_text().splitlines()

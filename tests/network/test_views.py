@@ -4,17 +4,17 @@ import pytest
 
 import talweg
 from talweg.jobs import perform
-from talweg.network.losses import data_loss
-from talweg.network.plan import plan_of
-from talweg.network.plane import plane_of
-from talweg.network.training import training_of
-from talweg.stream import finish, messages
+from talweg.problems.network.losses import data_loss
+from talweg.problems.network.plan import plan_of
+from talweg.problems.network.plane import plane_of
+from talweg.problems.network.training import training_of
+from talweg.core.stream import finish, items
 
 LINE_FIT = {"network": {"dataset": "regression", "hidden": []}, "steps": 40, "runs": ["sgd"]}
 
 
 def by_type(job, scene):
-    return {message["type"]: message for message in messages(perform(job, scene, {}))}
+    return {message["type"]: message for message in items(perform(job, scene, {}))}
 
 
 def test_with_two_parameters_the_plane_holds_the_true_loss():
@@ -36,7 +36,7 @@ def test_sharpness_matches_a_dense_hessian():
     sharpness = by_type("diagnostics", given)["diagnostics"]["sharpness"]
     scene = talweg.load(given)
     plan = plan_of(scene, scene.runs[0])
-    hessian = jax.jit(jax.hessian(lambda weights: data_loss(plan.recipe.model, weights, *plan.data.sample(400))))
+    hessian = jax.jit(jax.hessian(lambda weights: data_loss(plan.config.model, weights, *plan.data.sample(400))))
     dense = [np.linalg.eigvalsh(hessian(weights))[-1] for weights in training_of(plan).weights[[0, -1]]]
     np.testing.assert_allclose(sharpness[[0, -1]], dense, rtol=1e-3)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from talweg.optimizers import OPTIMIZERS, all_options
-from talweg.stepping import Stepper
+from talweg.optimizers.stepping import Stepper
 
 CORRECTED = [name for name, rule in OPTIMIZERS.items() if any(option.name == "beta2" for option in rule.options)]
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 import talweg
 from driver import App, centre, ink, serious_findings
 from talweg.optimizers import OPTIMIZERS
-from talweg.surface.catalogue import ADDED
+from talweg.problems.surface.catalogue import ADDED
 
 BLUE, ORANGE = "#0072b2", "#b45409"
 EVERY_LAYER = ["critical", "field", "flow", "curvature", "limit"]

@@ -12,11 +12,11 @@ from websockets.exceptions import ConnectionClosed
 
 from live_server import LiveServer, decode, request, send
 from talweg.jobs import job_table
-from talweg.messages.arrays import encode
+from talweg.core.arrays import encode
 from talweg.server.capacity import Capacity
 from talweg.server.scheduler import Scheduler
 from talweg.server.session import Session
-from talweg.stream import SLOW
+from talweg.core.stream import SLOW
 
 
 def test_past_its_pages_the_server_says_so_and_the_page_gets_in_later(new_app):

@@ -11,7 +11,7 @@ from scipy import optimize
 import talweg
 from support import ON_SURFACES, run_one
 from talweg.optimizers import OPTIMIZERS
-from talweg.surface.catalogue import named_surface, surface_files, surfaces
+from talweg.problems.surface.catalogue import named_surface, surface_files, surfaces
 
 NAMES = list(surface_files())
 UNBOUNDED = {"saddle", "monkey_saddle"}
@@ -48,7 +48,7 @@ def _double_precision():
 
 def loss_of(name, **params):
     surface = named_surface(name)
-    loss = surface.terrain.loss({slider.name: slider.default for slider in surface.params} | params)
+    loss = surface.loss_function.bind({slider.name: slider.default for slider in surface.params} | params)
     return lambda point: loss((point[0], point[1]))
 
 
@@ -70,7 +70,7 @@ def test_there_are_enough_surfaces_and_each_teaches_its_own_thing():
 def test_file_is_complete(name):
     entry = tomllib.loads(surface_files()[name].read_text(encoding="utf-8"))
     surface = named_surface(name)
-    assert set(entry.get("params", {})) == set(surface.terrain.parameters)
+    assert set(entry.get("params", {})) == set(surface.loss_function.parameters)
     for slider in entry.get("params", {}).values():
         assert slider["label"]
         assert slider["min"] <= slider["default"] <= slider["max"]

@@ -5,12 +5,12 @@ import pytest
 
 from support import run_one
 from support_probes import probe
-from talweg.surface.catalogue import named_surface
-from talweg.surface.inputs import draws
+from talweg.problems.surface.catalogue import named_surface
+from talweg.problems.surface.inputs import draws
 
 
 def table(name):
-    return {column: np.array(values) for column, values in named_surface(name).terrain.table}
+    return {column: np.array(values) for column, values in named_surface(name).loss_function.table}
 
 
 def test_the_line_fit_ends_at_least_squares_and_its_side_plot_shows_that_line():

@@ -6,7 +6,7 @@ import pytest
 
 import talweg
 from talweg.scene.surface import SurfaceSpec
-from talweg.surface.catalogue import ADDED
+from talweg.problems.surface.catalogue import ADDED
 
 
 def chosen(formula):

@@ -8,7 +8,7 @@ from scipy import optimize
 import talweg
 from support import run_one
 from talweg.jobs import perform
-from talweg.stream import SLOW, messages
+from talweg.core.stream import SLOW, items
 
 BOWL = "x^2 + 5y^2"
 
@@ -81,7 +81,7 @@ def test_the_users_precision_setting_is_left_alone():
 
 
 def test_grid_holds_the_loss_and_an_ordered_height():
-    (grid,) = messages(perform("grid", {"surface": {"formula": "log(x) - y"}}, {"window": [[-1, 3], [0, 1]]}))
+    (grid,) = items(perform("grid", {"surface": {"formula": "log(x) - y"}}, {"window": [[-1, 3], [0, 1]]}))
     x, y = np.meshgrid(np.linspace(-1, 3, grid["size"]), np.linspace(0, 1, grid["size"]))
     defined = x > 1e-9
     np.testing.assert_allclose(grid["loss"][defined], np.log(x[defined]) - y[defined], atol=1e-12)
@@ -92,5 +92,5 @@ def test_grid_holds_the_loss_and_an_ordered_height():
 
 @pytest.mark.parametrize(("surface", "lowest"), [("rosenbrock", 0), ({"formula": "|x - 0.1| + |y - 0.2| - 3"}, -3)])
 def test_floor_is_the_lowest_loss(surface, lowest):
-    (floor,) = messages(perform("floor", {"surface": surface}, {}))
+    (floor,) = items(perform("floor", {"surface": surface}, {}))
     assert floor["loss"] == pytest.approx(lowest, abs=1e-12)

@@ -7,7 +7,7 @@ from scipy import integrate, optimize
 import talweg
 from support import run_one
 from support_probes import probe
-from talweg.surface.critical import KINDS
+from talweg.problems.surface.critical import KINDS
 
 
 def critical(surface):

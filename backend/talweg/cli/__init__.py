@@ -10,7 +10,7 @@ import typer
 
 from talweg.cli import commands
 from talweg.cli.commands import serve
-from talweg.errors import SceneError
+from talweg.core.errors import SceneError
 
 # The exit status after Ctrl+C.
 _INTERRUPTED = 130

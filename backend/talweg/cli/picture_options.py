@@ -9,7 +9,7 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from talweg.errors import SceneError, quoted
+from talweg.core.errors import SceneError, quoted
 
 
 def _option(*names: str, help: str, metavar: str | None = None) -> Any:

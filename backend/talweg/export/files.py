@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from talweg.core.files import replace_files
-from talweg.errors import SceneError, quoted
+from talweg.core.errors import SceneError, quoted
 from talweg.export.page import scene_page
-from talweg.export.pictures import FORMATS, save_picture
+from talweg.pictures.save import FORMATS, save_picture
 from talweg.scene import Source, load
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from talweg.bundle import STATIC
+from talweg.core.bundle import STATIC
 from talweg.export.package import Package
 
 _BUILT = STATIC / "offline"

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from talweg.core.files import replace_files
-from talweg.errors import SceneError, quoted
+from talweg.core.errors import SceneError, quoted
 from talweg.export.front_end import front_end
 from talweg.export.package import Package, packed_element
 from talweg.export.page import page
@@ -14,7 +14,7 @@ from talweg.lessons.lesson import Lesson
 from talweg.lessons.thumbnails import picture
 from talweg.messages.lessons import LessonsPackage, Shelf
 from talweg.scene import Scene, validated
-from talweg.stream import finish
+from talweg.core.stream import finish
 
 _KIND = "application/x-talweg-lessons"
 _INDEX = "index.html"

@@ -26,11 +26,11 @@ from pydantic_core import to_json
 from talweg.describe import describe
 from talweg.export import contents
 from talweg.jobs import perform
-from talweg.messages.arrays import encode
+from talweg.core.arrays import encode
 from talweg.messages.export import Recording, ScenePackage
 from talweg.scene import Scene
 from talweg.scene.embed import Embed
-from talweg.stream import Message, messages
+from talweg.core.stream import Message, items
 
 _FOR_SHOW = {"view": True, "runs": {"__all__": {"label", "hidden", "color"}}}
 
@@ -75,7 +75,7 @@ class Package:
         Once the reader edits any top-level key but those in `regardless_of`, the job is no longer offered.
         """
         if answer is None:
-            answer = messages(perform(job, self.scene.model_dump(), ask or {}))
+            answer = items(perform(job, self.scene.model_dump(), ask or {}))
         computed = self.scene.model_dump(exclude=_FOR_SHOW)  # type: ignore[arg-type]
         # A scene that cannot be edited never goes stale.
         kept = computed.keys() - regardless_of if self.scene.surface else ()

@@ -61,7 +61,7 @@ class Formula:
 
     def __call__(self, x: Any, y: Any, values: Mapping[str, Any]) -> Any:
         """The value, elementwise, as a JAX array. `values` holds the sliders and the columns."""
-        from talweg.surface.evaluate import evaluate  # reading a formula must work without JAX
+        from talweg.problems.surface.evaluate import evaluate  # reading a formula must work without JAX
 
         return evaluate(self, x, y, values)
 

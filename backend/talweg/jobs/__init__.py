@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from talweg.scene.surface import may_need_survey
-from talweg.stream import SLOW, Stream
+from talweg.core.stream import SLOW, Stream
 
 # (the scene, the job's own arguments) -> messages. Both come unchecked from the network.
 Job = Callable[[Any, Any], Stream]

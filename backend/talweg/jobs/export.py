@@ -3,11 +3,11 @@
 from typing import Any
 
 from talweg.export.page import scene_page
-from talweg.export.python import python_code
+from talweg.analysis.python_code import python_code
 from talweg.jobs import Job
 from talweg.messages.export import ExportAsk, OfflinePage, PythonCode
 from talweg.scene import Scene, validated
-from talweg.stream import SLOW, Stream
+from talweg.core.stream import SLOW, Stream
 
 
 def _export(scene: Any, ask: Any) -> Stream:

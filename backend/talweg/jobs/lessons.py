@@ -6,7 +6,7 @@ from talweg.jobs import Job
 from talweg.lessons.shelf import reading
 from talweg.lessons.thumbnails import picture
 from talweg.messages.lessons import Shelf
-from talweg.stream import Stream
+from talweg.core.stream import Stream
 
 
 def _lessons(scene: Any, ask: Any) -> Stream:

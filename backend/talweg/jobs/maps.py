@@ -1,10 +1,10 @@
 """Jobs that run many starts, settings or seeds at once."""
 
 from talweg.jobs import Job
-from talweg.maps.basin_map import basin_stream
-from talweg.maps.clouds import cloud_stream
-from talweg.maps.hyper_map import hyper_stream
-from talweg.maps.race import race_stream
+from talweg.analysis.basins import basin_stream
+from talweg.analysis.cloud import cloud_stream
+from talweg.analysis.hypermap import hyper_stream
+from talweg.analysis.race import race_stream
 from talweg.messages.maps import BasinAsk, CloudAsk, HyperAsk
 from talweg.scene import Scene, validated
 

@@ -5,13 +5,13 @@ from typing import Any
 
 from talweg.jobs import Job
 from talweg.messages.network import LandscapeAsk, TableAsk, TableRead
-from talweg.network.diagnostics import diagnostics
-from talweg.network.landscape import landscape, line
-from talweg.network.pictures import predictions
-from talweg.network.plan import network_of
-from talweg.network.reader import read_bytes, read_table
+from talweg.problems.network.diagnostics import diagnostics
+from talweg.problems.network.landscape import landscape, line
+from talweg.problems.network.pictures import predictions
+from talweg.problems.network.plan import network_of
+from talweg.problems.network.reader import read_bytes, read_table
 from talweg.scene import Scene, validated
-from talweg.stream import SLOW, Stream
+from talweg.core.stream import SLOW, Stream
 
 
 def _on_network(work: Callable[[Scene, Any], Stream]) -> Job:

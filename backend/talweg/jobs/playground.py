@@ -5,12 +5,12 @@ from typing import Any
 from talweg.describe import catalogue, describe
 from talweg.jobs import Job
 from talweg.messages.core import GridAsk
-from talweg.network.results import paths as network_paths
+from talweg.problems.network.results import paths as network_paths
 from talweg.scene import Scene, validated
-from talweg.stream import SLOW, Stream
-from talweg.surface.grid import floor, grid, thumbnails
-from talweg.surface.paths import paths
-from talweg.surface.walk import AVERAGE_SERIES
+from talweg.core.stream import SLOW, Stream
+from talweg.problems.surface.grid import floor, grid, thumbnails
+from talweg.problems.surface.paths import paths
+from talweg.problems.surface.runner import AVERAGE_SERIES
 
 
 def _catalogue(scene: Any, ask: Any) -> Stream:

@@ -6,11 +6,11 @@ from typing import Any
 from talweg.jobs import Job
 from talweg.messages.probes import Echo, EchoAsk, ProbeAsk, StepAsk
 from talweg.scene import Scene, validated
-from talweg.stream import SLOW, Stream
-from talweg.surface.catalogue import named_surface
-from talweg.surface.inside import inside_step
-from talweg.surface.probes import PROBES, probe
-from talweg.surface.typed import typed_surface
+from talweg.core.stream import SLOW, Stream
+from talweg.problems.surface.catalogue import named_surface
+from talweg.problems.surface.inside import inside_step
+from talweg.problems.surface.probes import PROBES, probe
+from talweg.problems.surface.typed import typed_surface
 
 # Reading a formula longer than this takes more than a few milliseconds.
 _QUICK_LENGTH = 300
@@ -21,8 +21,8 @@ def _echo(scene: Any, given: Any) -> Stream:
     if len(ask.formula) > _QUICK_LENGTH:
         yield SLOW
     surface = typed_surface(ask.formula, None if ask.based_on is None else named_surface(ask.based_on))
-    terrain = surface.terrain
-    yield Echo(type="echo", tex=list(surface.tex), sliders=list(terrain.parameters), has_table=terrain.rows > 0)
+    loss_function = surface.loss_function
+    yield Echo(type="echo", tex=list(surface.tex), sliders=list(loss_function.parameters), has_table=loss_function.rows > 0)
 
 
 def _probe(name: str, scene: Any, ask: Any) -> Stream:

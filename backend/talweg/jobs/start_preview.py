@@ -2,6 +2,6 @@
 
 from talweg.jobs import Job
 from talweg.scene import Scene, validated
-from talweg.surface.paths import paths
+from talweg.problems.surface.paths import paths
 
 JOBS: dict[str, Job] = {"start_preview": lambda scene, ask: paths(validated(Scene, scene), {"x", "y"})}

@@ -6,7 +6,7 @@ from talweg.api import running
 from talweg.jobs import Job
 from talweg.messages.tables import RunsFile, RunsFileAsk
 from talweg.scene import Scene, validated
-from talweg.stream import SLOW, Stream
+from talweg.core.stream import SLOW, Stream
 
 
 def _runs_file(scene: Any, ask: Any) -> Stream:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from talweg.errors import SceneError
+from talweg.core.errors import SceneError
 from talweg.messages.lessons import LessonText, StepText
 
 

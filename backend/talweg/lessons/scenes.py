@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from talweg.errors import SceneError
+from talweg.core.errors import SceneError
 from talweg.lessons.lesson import LessonError
 from talweg.scene import Scene, validated
 

@@ -10,11 +10,11 @@ from talweg.api import running
 from talweg.lessons.lesson import Lesson
 from talweg.messages.core import GridAsk, Thumbnail
 from talweg.messages.lessons import LessonPicture, Stroke
-from talweg.network.datasets import IMAGE_SIDE
-from talweg.network.plan import data_of
+from talweg.problems.network.datasets import IMAGE_SIDE
+from talweg.problems.network.plan import data_of
 from talweg.scene import Scene, validated
-from talweg.stream import SLOW, Slow, Work
-from talweg.surface.grid import grid
+from talweg.core.stream import SLOW, Slow, Work
+from talweg.problems.surface.grid import grid
 
 # The picture's shape. Images are laid out in as many columns and rows.
 _WIDE, _HIGH = 4, 3

@@ -5,13 +5,13 @@ from typing import Annotated, Literal, NotRequired
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from talweg.messages.arrays import Floats
+from talweg.core.arrays import Floats
 from talweg.messages.network import NetworkInfo
 from talweg.optimizers.base import Equation
-from talweg.options import Option
+from talweg.core.options import Option
 from talweg.scene import Scene
-from talweg.scene.base import Model, Window
-from talweg.status import Status
+from talweg.scene.base import Schema, Window
+from talweg.core.status import Status
 
 
 class Failure(TypedDict):
@@ -109,7 +109,7 @@ class PathPart(TypedDict):
     ending: Ending | None
 
 
-class GridAsk(Model):
+class GridAsk(Schema):
     window: Window
     # Coarse grids keep up with a gesture.
     fine: Annotated[bool, Field(strict=True)] = True

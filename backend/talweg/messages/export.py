@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from talweg.messages.arrays import Bytes
+from talweg.core.arrays import Bytes
 from talweg.messages.core import Description
-from talweg.scene.base import Model
+from talweg.scene.base import Schema
 
 
-class ExportAsk(Model):
+class ExportAsk(Schema):
     with_3d: Annotated[bool, Field(strict=True)] = False
 
 

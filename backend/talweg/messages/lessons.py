@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
-from talweg.messages.arrays import Floats
+from talweg.core.arrays import Floats
 from talweg.messages.core import Thumbnail
 
 

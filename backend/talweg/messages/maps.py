@@ -11,11 +11,11 @@ from typing import Literal, NotRequired
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from talweg.messages.arrays import Bytes, Floats, Integers
+from talweg.core.arrays import Bytes, Floats, Integers
 from talweg.scene import Scene
-from talweg.scene.base import Model, Window
+from talweg.scene.base import Schema, Window
 from talweg.scene.maps import Axes, Copies, Resolution, RunIndex, Scale
-from talweg.status import Status
+from talweg.core.status import Status
 
 
 class Minimum(TypedDict):
@@ -39,7 +39,7 @@ class Share(TypedDict):
     share: float
 
 
-class BasinAsk(Model):
+class BasinAsk(Schema):
     """The job `basins` maps every run that is not hidden. It does not depend on the scene's start."""
 
     window: Window | None = Field(None, description="By default the surface's domain.")
@@ -77,7 +77,7 @@ class BasinMap(TypedDict):
     coarse: list[BasinTile]
 
 
-class HyperAsk(Model):
+class HyperAsk(Schema):
     """The job `hypermap`. Its map does not depend on the run's present values of the mapped options."""
 
     run: RunIndex = 0
@@ -181,7 +181,7 @@ class Tuned(TypedDict):
     objective: str
 
 
-class CloudAsk(Model):
+class CloudAsk(Schema):
     """The job `cloud` releases copies of every run that is not hidden."""
 
     copies: Copies = 300

@@ -21,10 +21,10 @@ from typing import Annotated, Literal
 from pydantic import Base64Bytes, Field
 from typing_extensions import TypedDict
 
-from talweg.messages.arrays import Bytes, Floats, Integers
-from talweg.network.table import Table
-from talweg.options import Option
-from talweg.scene.base import Model, Window
+from talweg.core.arrays import Bytes, Floats, Integers
+from talweg.problems.network.table import Table
+from talweg.core.options import Option
+from talweg.scene.base import Schema, Window
 from talweg.scene.network import HeldPlane
 from talweg.scene.network_view import PlaneKind
 
@@ -68,7 +68,7 @@ class NetworkInfo(TypedDict):
     own_model: list[bool]
 
 
-class LandscapeAsk(Model):
+class LandscapeAsk(Schema):
     # By default the plane's own window.
     window: Window | None = None
     # A coarse grid keeps up with a gesture.
@@ -195,7 +195,7 @@ class Line(TypedDict):
     loss: Floats
 
 
-class TableAsk(Model):
+class TableAsk(Schema):
     """A file's bytes in base64, or else its text. The name's ending tells a workbook from text."""
 
     content: Base64Bytes | None = None

@@ -5,18 +5,18 @@ from typing import Annotated, Literal
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from talweg.limits import MAX_RUNS, MAX_STEPS
-from talweg.messages.arrays import Floats
+from talweg.core.limits import MAX_RUNS, MAX_STEPS
+from talweg.core.arrays import Floats
 from talweg.optimizers.parts import Kind, Tone
-from talweg.options import Condition
-from talweg.scene.base import Model
+from talweg.core.options import Condition
+from talweg.scene.base import Schema
 
 
-class ProbeAsk(Model):
+class ProbeAsk(Schema):
     numbers: Annotated[list[float], Field(max_length=100)]
 
 
-class StepAsk(Model):
+class StepAsk(Schema):
     run: Annotated[int, Field(ge=0, lt=MAX_RUNS)]
     # The steps taken before this one.
     done: Annotated[int, Field(ge=0, lt=MAX_STEPS)]
@@ -27,7 +27,7 @@ class Arrays(TypedDict):
     arrays: dict[str, Floats]
 
 
-class EchoAsk(Model):
+class EchoAsk(Schema):
     formula: str
     based_on: str | None = None
 

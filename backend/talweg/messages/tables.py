@@ -4,10 +4,10 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from talweg.scene.base import Model
+from talweg.scene.base import Schema
 
 
-class RunsFileAsk(Model):
+class RunsFileAsk(Schema):
     format: Literal["csv", "json"]
 
 

@@ -13,7 +13,7 @@ from talweg.optimizers.newton import NEWTON
 from talweg.optimizers.quasi_newton import BFGS, LBFGS
 from talweg.optimizers.random_search import RANDOM_SEARCH
 from talweg.optimizers.recent import LION, PRODIGY, SCHEDULE_FREE, SOPHIA
-from talweg.options import Condition, Option, toggle
+from talweg.core.options import Condition, Option, toggle
 
 __all__ = ["OPTIMIZERS", "RUN_OPTIONS", "Optimizer", "all_options", "with_rate"]
 

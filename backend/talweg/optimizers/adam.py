@@ -32,7 +32,7 @@ from talweg.optimizers.parts import (
     mean_gradient,
     mean_square,
 )
-from talweg.options import Condition, toggle
+from talweg.core.options import Condition, toggle
 
 # How fast NAdam's momentum rises to β₁, as in PyTorch.
 _MOMENTUM_DECAY = 0.004

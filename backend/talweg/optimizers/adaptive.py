@@ -8,7 +8,7 @@ import optax
 
 from talweg.optimizers.base import Optimizer, Params, Values, epsilon, equations, memory_decay, rate
 from talweg.optimizers.parts import Part, StepRecord, axis_scale, downhill, mean_square, running
-from talweg.options import Option
+from talweg.core.options import Option
 
 
 def _decay(default: float) -> Option:

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import optax
 
 from talweg.optimizers.parts import Part
-from talweg.options import Condition, Option, Value
+from talweg.core.options import Condition, Option, Value
 
 # Any pytree of arrays: (x, y) on a surface, the weights of a network.
 Params = Any

@@ -8,7 +8,7 @@ import optax
 
 from talweg.optimizers.base import Equation, Optimizer, Params, Values, branch, equations, memory_decay, rate
 from talweg.optimizers.parts import Part, StepRecord, carried, downhill, running
-from talweg.options import Condition, choice
+from talweg.core.options import Condition, choice
 
 MOMENTUM_OPTION = replace(
     memory_decay("momentum", "Momentum", 0.9, r"\mu", "The share of the velocity that is kept.", "main"),

@@ -17,7 +17,7 @@ from talweg.optimizers.base import (
     weight_decay,
 )
 from talweg.optimizers.gradient import MOMENTUM_OPTION
-from talweg.options import Condition, Option, toggle
+from talweg.core.options import Condition, Option, toggle
 
 _NEWTON_SCHULZ_STEPS, _NEWTON_SCHULZ_COEFFICIENTS = 5, (3.4445, -4.7750, 2.0315)
 # For Muon's biases and gains.

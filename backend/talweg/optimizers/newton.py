@@ -11,7 +11,7 @@ from jax.flatten_util import ravel_pytree
 from talweg.optimizers.base import Equation, Optimizer, Params, Values, branch, equations
 from talweg.optimizers.line_search import STEP_RULE, STEP_SIZE, line_search_option, stepping_along
 from talweg.optimizers.parts import Part, StepRecord
-from talweg.options import Condition, Option, toggle
+from talweg.core.options import Condition, Option, toggle
 
 # A symmetric 2×2 matrix [[a, b], [b, c]].
 Symmetric = tuple[jax.Array, jax.Array, jax.Array]

@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 import optax
 
-from talweg.options import Condition
+from talweg.core.options import Condition
 
 # A term is an arrow, and the terms add up to the step. A scale has a factor for each axis, a point is a place,
 # a model is the Hessian [a, b, c] that the optimizer believes in, and a value is only written out.

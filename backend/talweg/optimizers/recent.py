@@ -36,7 +36,7 @@ from talweg.optimizers.parts import (
     mean_gradient,
     mean_square,
 )
-from talweg.options import Option
+from talweg.core.options import Option
 
 _DECAY = weight_decay(group="")
 # Up to this many parameters Sophia gets the exact diagonal; past it, Hutchinson's estimate.

@@ -6,9 +6,9 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 
-from talweg.limits import MAX_STEPS
+from talweg.core.limits import MAX_STEPS
 from talweg.optimizers.base import Values
-from talweg.options import Condition, Option, choice
+from talweg.core.options import Condition, Option, choice
 
 
 def _half_cosine(share: jax.Array) -> jax.Array:

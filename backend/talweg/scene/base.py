@@ -4,12 +4,12 @@ from typing import Annotated, Any, Protocol
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from talweg.limits import MAX_COORDINATE
+from talweg.core.limits import MAX_COORDINATE
 from talweg.optimizers import Optimizer
-from talweg.options import Option
+from talweg.core.options import Option
 
 
-class Model(BaseModel):
+class Schema(BaseModel):
     model_config = ConfigDict(
         extra="forbid",
         allow_inf_nan=False,

@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from talweg.scene.base import Model
+from talweg.scene.base import Schema
 
 MAX_CAPTION_LENGTH = 1000
 
 
-class Embed(Model):
+class Embed(Schema):
     parts: Annotated[list[Annotated[str, Field(max_length=60)]], Field(max_length=100)] | None = Field(
         None, description="The views and controls shown beside the plot. By default all."
     )

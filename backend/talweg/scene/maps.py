@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from talweg.limits import MAX_RUNS
-from talweg.scene.base import Model, Span
+from talweg.core.limits import MAX_RUNS
+from talweg.scene.base import Schema, Span
 
 MAX_RESOLUTION = 1024
 MAX_COPIES = 2000
@@ -16,7 +16,7 @@ RunIndex = Annotated[int, Field(ge=0, lt=MAX_RUNS)]
 Scale = Literal["linear", "log", "complement"]
 
 
-class Axis(Model):
+class Axis(Schema):
     """One side of a hyperparameter map. The range and the scale default to those of the option's slider."""
 
     option: Annotated[str, Field(max_length=50)]
@@ -27,7 +27,7 @@ class Axis(Model):
 Axes = Annotated[list[Axis], Field(max_length=2, description="x, then y. By default the run's main options.")]
 
 
-class MapsView(Model):
+class MapsView(Schema):
     """A basin map covers the view's own window."""
 
     show: Literal["none", "basins", "hypermap", "cloud"] = "none"

@@ -4,11 +4,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from talweg.errors import SceneError
-from talweg.limits import MAX_RUNS, MAX_SEED, MAX_STEPS, MAX_SURFACE_WORK
-from talweg.network.plan import check_plans
-from talweg.options import Option
-from talweg.scene.base import Model, Point, Problem, declared, filled_in
+from talweg.core.errors import SceneError
+from talweg.core.limits import MAX_RUNS, MAX_SEED, MAX_STEPS, MAX_WORK
+from talweg.problems.network.plan import check_plans
+from talweg.core.options import Option
+from talweg.scene.base import Schema, Point, Problem, declared, filled_in
 from talweg.scene.network import NetworkSpec
 from talweg.scene.run import Run, resolve_runs
 from talweg.scene.surface import SurfaceSpec
@@ -40,7 +40,7 @@ BATCH_SIZE = Option(
 _SECOND_ORDER_COST = 16
 
 
-class Scene(Model):
+class Scene(Schema):
     """Only the problem is required. Validation fills in every default."""
 
     version: Literal[1] = 1
@@ -69,7 +69,7 @@ class Scene(Model):
         if self.runs is None:
             self.runs = [Run(optimizer=name) for name in problem.race]
         resolve_runs(self.runs, problem)
-        if self.surface and (excess := sum(map(self.cost, self.runs)) / MAX_SURFACE_WORK) > 1:
+        if self.surface and (excess := sum(map(self.cost, self.runs)) / MAX_WORK) > 1:
             remedy = "Use fewer steps or runs, or a shorter formula."
             raise SceneError("steps", f"this is {excess:.3g} times the most work that a scene may ask for. {remedy}")
         if self.network:
@@ -96,7 +96,7 @@ class Scene(Model):
             raise SceneError("surface", "this needs a scene with a surface.")
         return (
             self.steps
-            * self.surface.definition.terrain.cost
+            * self.surface.definition.loss_function.cost
             * (_SECOND_ORDER_COST if "line_search" in run.options else 1)
         )
 

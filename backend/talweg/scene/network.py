@@ -8,22 +8,22 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ModelWrapValidatorHandler, PrivateAttr, model_validator
 
-from talweg.errors import SceneError, unknown
-from talweg.limits import MAX_COLUMNS, MAX_DEPTH, MAX_RUNS, MAX_STEPS
-from talweg.network import settings
-from talweg.network.datasets import DATASETS, TABLE, Dataset, Rows
-from talweg.network.losses import losses_for
-from talweg.network.notices import table_notices
-from talweg.network.reader import read_file
-from talweg.network.table import NUMBERS_THE_ROWS, Table, Text, table_rows
-from talweg.scene.base import Model, Point, declared, filled_in
+from talweg.core.errors import SceneError, unknown
+from talweg.core.limits import MAX_COLUMNS, MAX_DEPTH, MAX_RUNS, MAX_STEPS
+from talweg.problems.network import settings
+from talweg.problems.network.datasets import DATASETS, TABLE, Dataset, Rows
+from talweg.problems.network.losses import losses_for
+from talweg.problems.network.notices import table_notices
+from talweg.problems.network.reader import read_file
+from talweg.problems.network.table import NUMBERS_THE_ROWS, Table, Text, table_rows
+from talweg.scene.base import Schema, Point, declared, filled_in
 from talweg.scene.network_view import PlaneKind
 from talweg.scene.run import Run, resolve_runs
 
 _OWNER = "network"
 
 
-class HeldPlane(Model):
+class HeldPlane(Schema):
     """A dragged start, and the training from the seed's own weights that gave the plane it was dragged in."""
 
     kind: PlaneKind
@@ -34,7 +34,7 @@ class HeldPlane(Model):
     start: Point = Field(description="In the plane's coordinates.")
 
 
-class NetworkSpec(Model):
+class NetworkSpec(Schema):
     """A data set and the network that learns it. A bare string is a data set's name."""
 
     dataset: str = filled_in("A name from the catalogue, or `table` for the scene's own table.")

@@ -4,14 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from talweg.limits import MAX_RUNS
-from talweg.scene.base import Model
+from talweg.core.limits import MAX_RUNS
+from talweg.scene.base import Schema
 
 PlaneKind = Literal["pca", "random"]
 RunIndex = Annotated[int, Field(ge=0, lt=MAX_RUNS)]
 
 
-class NetworkView(Model):
+class NetworkView(Schema):
     plane: PlaneKind = "pca"
     selected: RunIndex | None = Field(None, description="The run whose model the landscape shows.")
     quantity: Literal["loss", "accuracy"] = Field("loss", description="What the chart shows, for training and test.")

@@ -4,13 +4,13 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, model_validator
 
-from talweg.errors import SceneError, unknown
-from talweg.limits import MAX_LABEL_LENGTH, MAX_RUNS
+from talweg.core.errors import SceneError, unknown
+from talweg.core.limits import MAX_LABEL_LENGTH, MAX_RUNS
 from talweg.optimizers import OPTIMIZERS, Optimizer
-from talweg.scene.base import Model, Problem, filled_in
+from talweg.scene.base import Schema, Problem, filled_in
 
 
-class Run(Model):
+class Run(Schema):
     """Every further key is one of the optimizer's options, such as `lr` or `momentum`."""
 
     model_config = ConfigDict(extra="allow")
@@ -40,7 +40,7 @@ def resolve_runs(runs: list[Run], problem: Problem, path: str = "runs") -> None:
     for index, run in enumerate(runs):
         _resolve_options(run, problem, f"{path}[{index}]")
         if not run.label:
-            title, taken = run.rule.title, {other.label for other in runs}
+            title, taken = optimizer_of(run).title, {other.label for other in runs}
             numbered = (f"{title} {number}" for number in range(2, MAX_RUNS + 1))
             run.label = next(label for label in (title, *numbered) if label not in taken)
         if run.color is None:
@@ -50,9 +50,9 @@ def resolve_runs(runs: list[Run], problem: Problem, path: str = "runs") -> None:
 def _resolve_options(run: Run, problem: Problem, path: str) -> None:
     if run.optimizer not in OPTIMIZERS:
         raise SceneError(f"{path}.optimizer", unknown("optimizer", run.optimizer, OPTIMIZERS))
-    if refusal := problem.refusal(run.rule):
+    if refusal := problem.refusal(optimizer_of(run)):
         raise SceneError(f"{path}.optimizer", refusal)
-    declared, given = problem.options(run.rule), run.options
+    declared, given = problem.options(optimizer_of(run)), run.options
     for name in given.keys() - declared.keys():
         raise SceneError(f"{path}.{name[:50]}", _not_an_option(name, run, [*declared, *Run.model_fields]))
     run.__pydantic_extra__ = {

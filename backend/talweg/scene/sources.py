@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from talweg.errors import SceneError, quoted
-from talweg.limits import MAX_SCENE_BYTES
+from talweg.core.errors import SceneError, quoted
+from talweg.core.limits import MAX_SCENE_BYTES
 from talweg.scene.model import Scene
 from talweg.scene.validation import validated
 

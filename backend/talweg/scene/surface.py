@@ -5,16 +5,16 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from talweg.errors import SceneError, unknown
+from talweg.core.errors import SceneError, unknown
 from talweg.plugins import add_function
-from talweg.scene.base import Model, Point, Window, filled_in
-from talweg.surface.catalogue import Surface, named_surface, surface_files
-from talweg.surface.domain import good_domain, including
-from talweg.surface.survey import good_rates, good_start
-from talweg.surface.typed import typed_surface
+from talweg.scene.base import Schema, Point, Window, filled_in
+from talweg.problems.surface.catalogue import Surface, named_surface, surface_files
+from talweg.problems.surface.domain import good_domain, including
+from talweg.problems.surface.survey import good_rates, good_start
+from talweg.problems.surface.typed import typed_surface
 
 
-class SurfaceSpec(Model):
+class SurfaceSpec(Schema):
     """A name from the catalogue, or a formula. A bare string is a name."""
 
     name: str | None = None
@@ -44,7 +44,7 @@ class SurfaceSpec(Model):
         if given := self.domain or surface.domain:
             self.domain = given
         else:
-            self.domain = good_domain(surface.terrain, tuple(self.params.items()))
+            self.domain = good_domain(surface.loss_function, tuple(self.params.items()))
             self.model_fields_set.discard("domain")
             if surface.start:
                 self.bring_into_view(surface.start)
@@ -70,14 +70,14 @@ class SurfaceSpec(Model):
     @property
     def default_start(self) -> Point:
         surface = self.definition
-        return surface.start or good_start(surface.terrain, tuple(self.params.items()), self.domain)
+        return surface.start or good_start(surface.loss_function, tuple(self.params.items()), self.domain)
 
     def tuned(self, start: Point | None) -> Surface:
         """The definition, with any rates that it lacks chosen for this start, these sliders and this domain."""
         surface = self.definition
         if surface.is_tuned:
             return surface
-        rates = good_rates(surface.terrain, tuple(self.params.items()), self.domain, start or self.default_start)
+        rates = good_rates(surface.loss_function, tuple(self.params.items()), self.domain, start or self.default_start)
         return replace(surface, rates={**rates, **surface.rates})
 
 

@@ -5,7 +5,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from talweg.errors import SceneError, quoted, unknown
+from talweg.core.errors import SceneError, quoted, unknown
 
 Validated = TypeVar("Validated", bound=BaseModel)
 

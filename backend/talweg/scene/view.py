@@ -4,20 +4,20 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from talweg.limits import MAX_RUNS, MAX_STEPS
-from talweg.scene.base import Coordinate, Model, Window
+from talweg.core.limits import MAX_RUNS, MAX_STEPS
+from talweg.scene.base import Coordinate, Schema, Window
 from talweg.scene.embed import Embed
 from talweg.scene.maps import MapsView
 from talweg.scene.network_view import NetworkView
 
 
-class Chart(Model):
+class Chart(Schema):
     quantity: Literal["loss", "gradient_norm", "lr"] = "loss"
     against: Literal["step", "evaluations"] = "step"
     scale: Literal["log", "linear"] = "log"
 
 
-class View(Model):
+class View(Schema):
     mode: Literal["2d", "3d"] = "2d"
     window: Window | None = Field(None, description="The part in view, if not the whole domain.")
     eye: tuple[Coordinate, Coordinate, Coordinate] | None = Field(None, description="The 3D camera.")

@@ -10,7 +10,7 @@ from fastapi import FastAPI, WebSocket, status
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.staticfiles import StaticFiles
 
-from talweg.bundle import STATIC
+from talweg.core.bundle import STATIC
 from talweg.server import http_api
 from talweg.server.background import CLASS_SIZE, BackgroundProcess
 from talweg.server.capacity import BUSY, Capacity

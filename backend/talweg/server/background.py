@@ -19,7 +19,7 @@ from starlette.websockets import WebSocketDisconnect
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
-from talweg.surface.probes import PROBES
+from talweg.problems.surface.probes import PROBES
 
 # Pages open at once. One person's few tabs are not worth the memory.
 CLASS_SIZE = 16

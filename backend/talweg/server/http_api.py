@@ -11,13 +11,13 @@ from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
 from talweg.api import running
-from talweg.bundle import STATIC
-from talweg.errors import SceneError
-from talweg.limits import MAX_SCENE_BYTES
+from talweg.core.bundle import STATIC
+from talweg.core.errors import SceneError
+from talweg.core.limits import MAX_SCENE_BYTES
 from talweg.scene import Scene, validated
 from talweg.scene.sources import parse_json
 from talweg.server.capacity import BUSY
-from talweg.stream import SLOW, Message, Stream
+from talweg.core.stream import SLOW, Message, Stream
 
 router = APIRouter()
 

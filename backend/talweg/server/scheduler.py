@@ -9,9 +9,9 @@ from collections.abc import AsyncGenerator, Callable
 from typing import Generic, NamedTuple, TypeVar
 
 from talweg.core.jax_settings import thread_pool
-from talweg.errors import SceneError
+from talweg.core.errors import SceneError
 from talweg.messages.core import Done, Failure
-from talweg.stream import SLOW, Message, Stream
+from talweg.core.stream import SLOW, Message, Stream
 
 _log = logging.getLogger(__name__)
 

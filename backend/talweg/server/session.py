@@ -11,17 +11,17 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, ValidationError
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from talweg.errors import unknown
+from talweg.core.errors import unknown
 from talweg.jobs import job_table, perform
-from talweg.limits import MAX_SCENE_BYTES
-from talweg.messages.arrays import encode
+from talweg.core.limits import MAX_SCENE_BYTES
+from talweg.core.arrays import encode
 from talweg.messages.core import Failure
 from talweg.messages.server import Busy
 from talweg.scene.sources import TOO_LARGE
 from talweg.server.background import BackgroundProcess, Relay, is_drag
 from talweg.server.capacity import Capacity
 from talweg.server.scheduler import Scheduler
-from talweg.stream import Message
+from talweg.core.stream import Message
 
 # Room for the largest scene, and for what a request says besides.
 MAX_REQUEST_BYTES = MAX_SCENE_BYTES + 2**16

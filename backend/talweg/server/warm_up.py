@@ -5,7 +5,7 @@ import gc
 from talweg.jobs import perform
 from talweg.scene import load
 from talweg.server.scheduler import Scheduler
-from talweg.stream import SLOW, Stream
+from talweg.core.stream import SLOW, Stream
 
 _OPENING = {"surface": "rosenbrock"}
 

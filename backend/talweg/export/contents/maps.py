@@ -5,15 +5,15 @@ from typing import Any
 
 from talweg.export.package import Package
 from talweg.jobs import perform
-from talweg.maps.hyper_map import mapped_run
+from talweg.analysis.hypermap import mapped_run
 from talweg.messages.maps import HyperAsk
 from talweg.scene import Run, Scene
-from talweg.stream import Message, messages
+from talweg.core.stream import Message, items
 
 
 def _finest(job: str, scene: Scene, ask: dict[str, Any]) -> list[Message]:
     """A map's first message and its last pass, or a cloud's last message."""
-    first, *rest = messages(perform(job, scene.model_dump(), ask))
+    first, *rest = items(perform(job, scene.model_dump(), ask))
     if job == "cloud":
         return [first, *rest][-1:]
     return [first, *(tile for tile in rest if tile["size"] == first["sizes"][-1])]

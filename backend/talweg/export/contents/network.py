@@ -8,7 +8,7 @@ from typing import Any
 
 from talweg.export.package import Package
 from talweg.jobs import perform
-from talweg.stream import messages
+from talweg.core.stream import items
 
 _MEASURES = ("gradients", "activations", "sharpness")
 
@@ -45,4 +45,4 @@ def _record_landscapes(package: Package) -> None:
 def _record_view(package: Package, job: str, **view: Any) -> None:
     asked = {**package.scene.model_dump(), "view": {"network": view}}
     when = {f"scene.view.network.{key}": value for key, value in view.items()}
-    package.record(job, when=when, answer=messages(perform(job, asked, {})))
+    package.record(job, when=when, answer=items(perform(job, asked, {})))

@@ -1,7 +1,7 @@
 """A surface stays live."""
 
 from talweg.export.package import Package
-from talweg.export.programs import offline_programs
+from talweg.problems.surface.offline import offline_programs
 
 
 def add(package: Package) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from talweg.errors import SceneError
+from talweg.core.errors import SceneError
 from talweg.export.javascript import control, elementwise, indexing, layout, linear_algebra, products, reductions
 from talweg.export.javascript.builder import Builder
 from talweg.export.javascript.equations import Equation, Name, Site, as_array, inlined, planned

@@ -1,0 +1,119 @@
+"""The axes of a hyperparameter map: which options, over what range, on what scale."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from talweg.core.errors import SceneError, unknown
+from talweg.messages.maps import AxisInfo, Tick
+from talweg.core.options import Option
+from talweg.scene import Run, Scene
+from talweg.scene.maps import Axis, Scale
+
+# Each scale, and its inverse.
+_SCALES: dict[Scale, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
+    "linear": (np.positive, np.positive),
+    "log": (np.log10, lambda place: 10.0**place),
+    "complement": (lambda value: -np.log10(1 - value), lambda place: 1 - 10.0**-place),
+}
+_MOST_TICKS = 8
+
+
+class Side(NamedTuple):
+    option: Option
+    range: tuple[float, float]
+    scale: Scale
+
+    def position(self, values: Any) -> np.ndarray:
+        """From 0 to 1 across the range. NaN for a value that the scale does not hold."""
+        forward = _SCALES[self.scale][0]
+        low, high = map(forward, self.range)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            positions = (forward(np.asarray(values, float)) - low) / (high - low)
+        return np.where(np.isfinite(positions), positions, np.nan)
+
+    def at(self, positions: np.ndarray) -> np.ndarray:
+        forward, back = _SCALES[self.scale]
+        low, high = map(forward, self.range)
+        return back(low + (high - low) * positions)
+
+    def spread(self, size: int) -> np.ndarray:
+        """The values at evenly spaced positions."""
+        values = np.clip(self.at(np.linspace(0, 1, size)), *self.range)
+        values[[0, -1]] = self.range
+        return values
+
+    def cells(self, size: int) -> np.ndarray:
+        return np.rint(self.spread(size)) if self.option.kind == "integer" else self.spread(size)
+
+    def ticks(self) -> list[Tick]:
+        forward, back = _SCALES[self.scale]
+        low, high = map(forward, self.range)
+        if self.scale != "linear" and high - low >= 2:
+            values = back(_multiples(low, high, np.ceil((high - low) / _MOST_TICKS)))
+        else:
+            least = (self.range[1] - self.range[0]) / _MOST_TICKS
+            steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(least))
+            values = _multiples(*self.range, steps[steps >= least][0])
+        return [Tick(position=float(self.position(value)), label=f"{value + 0:.12g}") for value in values]
+
+    def info(self) -> AxisInfo:
+        return AxisInfo(
+            option=self.option.name,
+            label=self.option.label,
+            range=self.range,
+            scale=self.scale,
+            whole=self.option.kind == "integer",
+            values=self.spread(1025),
+            ticks=self.ticks(),
+        )
+
+
+def _multiples(low: float, high: float, step: float) -> np.ndarray:
+    return np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1) * step
+
+
+def choices(scene: Scene, run: Run) -> dict[str, Option]:
+    """The run's numeric options that have an effect as it is set."""
+    return {
+        name: option
+        for name, option in scene.problem.options(optimizer_of(run)).items()
+        if option.kind in ("number", "integer")
+        and option.group != "Averaging"
+        and (option.when is None or run.options[option.when.name] in option.when.values)
+    }
+
+
+def main_options(scene: Scene, run: Run) -> list[Option]:
+    """The rate, and the run's other main slider if it has one."""
+    return [option for option in choices(scene, run).values() if option.group == "main" and not option.compiled_in][:2]
+
+
+def sides(scene: Scene, run: Run, axes: list[Axis]) -> list[Side]:
+    axes = axes or [Axis(option=option.name) for option in main_options(scene, run)]
+    if len({axis.option for axis in axes}) < len(axes):
+        raise SceneError("axes", "choose two different options.")
+    return [_side(choices(scene, run), run, axis, f"axes[{index}]") for index, axis in enumerate(axes)]
+
+
+def _side(options: dict[str, Option], run: Run, axis: Axis, field: str) -> Side:
+    if axis.option not in options:
+        if axis.option in run.options:
+            remedy = f"{axis.option!r} is not a number that moves this run. Choose from: {', '.join(options)}."
+            raise SceneError(field, remedy)
+        raise SceneError(field, unknown("option", axis.option, options))
+    option = options[axis.option]
+    low, high = axis.range or option.range
+    least, most = option.limits or option.range
+    if low < least or high > most:
+        raise SceneError(f"{field}.range", f"keep {option.name} from {least:.10g} to {most:.10g}.")
+    scale = axis.scale or (option.scale if _holds(option.scale, low, high) else "linear")
+    if not _holds(scale, low, high):
+        needs = "above 0" if scale == "log" else "below 1"
+        raise SceneError(f"{field}.range", f"a {scale} scale needs a range {needs}.")
+    return Side(option, (float(low), float(high)), scale)
+
+
+def _holds(scale: Scale, low: float, high: float) -> bool:
+    return {"linear": True, "log": low > 0, "complement": high < 1}[scale]

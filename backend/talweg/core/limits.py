@@ -1,0 +1,31 @@
+"""Sizes that a client controls. Each is set above real use."""
+
+MAX_STEPS = 100_000
+MAX_RUNS = 12
+MAX_LABEL_LENGTH = 60
+MAX_COORDINATE = 1e12
+MAX_SEED = 2**32 - 1
+# In plain steps, as `Scene.cost` counts them: a few minutes on one core.
+MAX_WORK = 2**30
+# A scene as JSON: in a file, in a request, or unpacked from a link.
+MAX_SCENE_BYTES = 4 * 2**20
+
+MAX_DEPTH = 8
+MAX_WIDTH = 128
+# For BFGS and Newton, which hold a number for each pair of parameters.
+MAX_DENSE_PARAMETERS = 1000
+MAX_ROWS = 20_000
+MAX_COLUMNS = 256
+MAX_CLASSES = 40
+# Rows times inputs, once text columns are spread over one input for each value.
+MAX_CELLS = 2_000_000
+# A table as JSON. It leaves room for the rest of the scene.
+MAX_TABLE_BYTES = 3 * 2**20
+# The file that a table is sampled from. A workbook also counts unpacked, and by the cells that its sheets span.
+MAX_DATA_FILE_BYTES = 20 * 2**20
+MAX_WORKBOOK_BYTES = 64 * 2**20
+MAX_WORKBOOK_CELLS = 4_000_000
+# Parameters times rows, over every gradient of every run: a few minutes on one core.
+MAX_NETWORK_WORK = 10**12
+# The checkpoints and optimizer states of a scene's runs.
+MAX_NETWORK_BYTES = 300 * 2**20

@@ -1,0 +1,69 @@
+"""Compiled programs, kept in a bounded cache."""
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import jax
+import numpy as np
+from cachetools import LRUCache
+
+from talweg.core.xla import CompilerOptions, compiled
+from talweg.core.stream import SLOW, Work
+
+Built = TypeVar("Built")
+
+# A program holds about 1 MB.
+_programs: LRUCache[Hashable, Any] = LRUCache(maxsize=160)
+_building: dict[Hashable, threading.Lock] = {}
+_lock = threading.Lock()
+
+
+def is_ready(build: Callable[..., object], *key: Hashable) -> bool:
+    with _lock:
+        return (build, *key) in _programs
+
+
+def program(build: Callable[..., Built], *key: Hashable) -> Work[Built]:
+    """Use as `yield from program(build, *key)`: gives `build(*key)`, announcing a compile first."""
+    entry = (build, *key)
+    with _lock:
+        built = _programs.get(entry)
+    if built is not None:
+        return built
+    yield SLOW
+    with _lock:
+        turn = _building.setdefault(entry, threading.Lock())
+    # Whoever asks for the same program meanwhile waits here instead of compiling it too.
+    with turn:
+        try:
+            with _lock:
+                built = _programs.get(entry)
+            if built is None:
+                built = build(*key)
+                with _lock:
+                    _programs[entry] = built
+            return built
+        finally:
+            with _lock:
+                _building.pop(entry, None)
+
+
+def on_device(array: np.ndarray) -> jax.Array:
+    """An argument that many calls share, in double precision."""
+    with jax.enable_x64(True):
+        return jax.device_put(array)
+
+
+def compile_float64(
+    function: Callable[..., Any], *examples: Any, options: CompilerOptions | None = None
+) -> Callable[..., Any]:
+    """Compile for double precision, leaving JAX's global precision setting as the user has it."""
+    with jax.enable_x64(True):
+        executable = compiled(function, *examples, options=options)
+
+    def call(*args: Any) -> Any:
+        with jax.enable_x64(True):
+            return executable(*args)
+
+    return call

@@ -1,0 +1,61 @@
+"""The classic rules as one optimizer, so that a race among them compiles one program instead of one each."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import optax
+
+from talweg.optimizers import Optimizer
+from talweg.optimizers.adam import ADAM
+from talweg.optimizers.adaptive import ADADELTA, ADAGRAD, RMSPROP
+from talweg.optimizers.base import Params, Values
+from talweg.optimizers.gradient import MOMENTUM, SGD
+from talweg.core.options import Option
+
+# Each is a plain transformation whose state is at most two vectors, which start at zero. So they can share one state.
+_RULES = (SGD, MOMENTUM, ADAGRAD, RMSPROP, ADADELTA, ADAM)
+
+
+def _empty(params: Params) -> list[jax.Array]:
+    return [jnp.zeros_like(params)] * 2
+
+
+def _step(
+    rule: optax.GradientTransformation, gradient: Params, vectors: list[jax.Array], params: Params
+) -> tuple[Params, list[jax.Array]]:
+    leaves, structure = jax.tree.flatten(rule.init(params))
+    used = len(leaves)
+    step, state = rule.update(gradient, jax.tree.unflatten(structure, vectors[:used]), params)
+    return step, [*jax.tree.leaves(state), *vectors[used:]]
+
+
+def _build(values: Values) -> optax.GradientTransformation:
+    steps = [partial(_step, rule.build(values)) for rule in _RULES]
+    return optax.GradientTransformation(_empty, partial(jax.lax.switch, values["rule"].astype(int), steps))
+
+
+CLASSICS = replace(
+    _RULES[0],
+    name="classics",
+    options=(
+        Option("rule", "Rule", 0, "Which of the rules takes the step."),
+        *{option.name: option for rule in _RULES for option in rule.options}.values(),
+    ),
+    build=_build,
+    stability=None,
+)
+
+
+def as_compiled(rule: Optimizer, options: Mapping[str, Any]) -> tuple[Optimizer, dict[str, Any]]:
+    """The optimizer whose program takes a run's steps, and the run's options for it."""
+    if rule not in _RULES:
+        return rule, dict(options)
+    return CLASSICS, {
+        **{option.name: option.default for option in CLASSICS.options},
+        **options,
+        "rule": _RULES.index(rule),
+    }

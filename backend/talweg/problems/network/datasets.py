@@ -1,0 +1,196 @@
+"""The data sets, each with a network that suits it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from talweg.core.limits import MAX_CELLS, MAX_ROWS
+from talweg.problems.network.seeding import stream
+from talweg.problems.network.settings import network_options
+from talweg.optimizers import Optimizer, with_rate
+from talweg.core.options import Option
+
+IMAGE_SIDE = 8
+# Where an optimizer's own default does not suit a small network.
+_RATES = {
+    "sgd": 0.2,
+    "momentum": 0.05,
+    "nesterov": 0.05,
+    "sam": 0.05,
+    "rmsprop": 0.005,
+    "random_search": 0.02,
+    "sophia": 0.003,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Data in its own units, before it is split."""
+
+    # NaN marks a gap.
+    inputs: np.ndarray
+    # A number, or an index into `classes`.
+    target: np.ndarray
+    classes: tuple[str, ...] = ()
+    names: tuple[str, ...] = ("x", "y")
+    target_name: str = "class"
+    images: bool = False
+    # What a table lost on the way.
+    rows_left_out: int = 0
+    # Each column that is neither an input nor the target, with the reason if it was not the user's choice.
+    ignored: Mapping[str, str] = field(default_factory=dict)
+    # How many values each input column lacks, if any.
+    gaps: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def most(self) -> int:
+        """The largest size that a scene can use."""
+        return min(len(self.inputs), MAX_CELLS // len(self.names))
+
+    def candidates(self, size: int) -> np.ndarray:
+        """The rows from which `size` are drawn: those with no gap, if there are enough."""
+        complete = np.flatnonzero(~np.isnan(self.inputs).any(axis=1))
+        return complete if size <= len(complete) else np.arange(len(self.inputs))
+
+
+Generator = Callable[[int, float, np.random.RandomState], Rows]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    title: str
+    teaches: str
+    # None where the rows are given, not generated.
+    generate: Generator | None
+    hidden: tuple[int, ...] = (8, 8)
+    activation: str = "tanh"
+    size: int = 500
+    noise: float = 0.0
+    steps: int = 1000
+    race: tuple[str, ...] = ("sgd", "momentum", "adam")
+    credit: str = ""
+
+    def refusal(self, optimizer: Optimizer) -> str | None:
+        return None if "network" in optimizer.problems else f"{optimizer.name} needs a surface; choose another."
+
+    def options(self, optimizer: Optimizer) -> dict[str, Option]:
+        return _options(optimizer)
+
+    def rows(self, size: int, noise: float, seed: int) -> Rows:
+        return _generated(self.generate, size, noise, seed) if self.generate else _digits()
+
+
+@cache
+def _options(optimizer: Optimizer) -> dict[str, Option]:
+    return with_rate(network_options(optimizer), _RATES.get(optimizer.name))
+
+
+@lru_cache(maxsize=32)
+def _generated(generate: Generator, size: int, noise: float, seed: int) -> Rows:
+    return generate(size, noise, stream(seed, "data"))
+
+
+@cache
+def _digits() -> Rows:
+    with np.load(Path(__file__).with_name("digits.npz")) as file:
+        pixels, labels = file["pixels"].astype(float), file["labels"].astype(int)
+    names = tuple(f"pixel {index}" for index in range(IMAGE_SIDE**2))
+    return Rows(pixels, labels, tuple("0123456789"), names, "digit", images=True)
+
+
+def _in_plane(classes: int, place: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]) -> Generator:
+    """`place` puts each row at x + iy, given its class and two uniform numbers."""
+
+    def generate(size: int, noise: float, random: np.random.RandomState) -> Rows:
+        label = np.arange(size) % classes
+        point = place(label, *random.random_sample((2, size)))
+        inputs = np.column_stack([point.real, point.imag]) + noise * random.standard_normal((size, 2))
+        return Rows(inputs, label, tuple("ABCD"[:classes]))
+
+    return generate
+
+
+def _turn(share: np.ndarray) -> np.ndarray:
+    return np.exp(2j * np.pi * share)
+
+
+def _spiral(label: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
+    radius = 0.1 + 0.9 * u**0.7
+    return radius * _turn(1.5 * radius + label / 2)
+
+
+def _xor(label: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
+    x = 2 * u - 1
+    return x + 0.05 * np.sign(x) + 1j * np.sign(x) * (1 - 2 * label) * (v + 0.05)
+
+
+def _wave(size: int, noise: float, random: np.random.RandomState) -> Rows:
+    x = random.uniform(-1, 1, size)
+    outliers = (random.random_sample(size) < 0.08) * random.uniform(1.5, 3.5, size)
+    y = np.sin(4 * x) + 0.5 * x + noise * random.standard_normal(size) + outliers
+    return Rows(x[:, None], y, names=("x",), target_name="y")
+
+
+DATASETS = {
+    dataset.name: dataset
+    for dataset in (
+        Dataset(
+            "spirals",
+            "Spirals",
+            "A long plateau, which some optimizers leave much sooner than others.",
+            _in_plane(2, _spiral),
+            hidden=(16, 16, 16),
+            noise=0.03,
+            steps=2000,
+        ),
+        Dataset(
+            "moons",
+            "Moons",
+            "A straight line gets most rows right; the rest need a bend.",
+            _in_plane(2, lambda label, u, v: (1 - 2 * label) * (_turn(u / 2) - 0.5 - 0.25j)),
+            noise=0.15,
+        ),
+        Dataset(
+            "circles",
+            "Circles",
+            "No line separates them, until the inputs are squared.",
+            _in_plane(2, lambda label, u, v: (1 - 0.55 * label) * _turn(u)),
+            noise=0.1,
+        ),
+        Dataset("xor", "XOR", "It needs a hidden layer, or the product of its inputs.", _in_plane(2, _xor), noise=0.03),
+        Dataset(
+            "blobs",
+            "Blobs",
+            "Three classes that need no hidden layer, so the loss is convex.",
+            _in_plane(3, lambda label, u, v: 0.7 * _turn(label / 3 + 0.25)),
+            hidden=(),
+            noise=0.3,
+        ),
+        Dataset(
+            "regression",
+            "Regression with outliers",
+            "Outliers pull a squared loss off the curve; L1 and Huber resist them.",
+            _wave,
+            hidden=(16, 16),
+            size=200,
+            noise=0.1,
+        ),
+        Dataset(
+            "digits",
+            "Handwritten digits",
+            "Real images of 8×8 pixels, few enough to overfit.",
+            None,
+            hidden=(64,),
+            activation="relu",
+            size=MAX_ROWS,
+            credit="E. Alpaydin and C. Kaynak (1998), Optical Recognition of Handwritten Digits, "
+            "UCI Machine Learning Repository, CC BY 4.0",
+        ),
+    )
+}
+# Its rows are in the scene.
+TABLE = Dataset("table", "Your own data", "", None, hidden=(16, 16), size=MAX_ROWS)

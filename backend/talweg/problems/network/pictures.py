@@ -1,0 +1,144 @@
+"""What each run has learned, at every checkpoint: its boundary, its curve, or its first layer."""
+
+from collections.abc import Callable, Generator
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from talweg.messages.network import Boundary, Curve, Features, Points
+from talweg.problems.network.compiling import CALL_WORK, compile_float32, floats, integers
+from talweg.problems.network.data import Data
+from talweg.problems.network.losses import class_scores, variance_of
+from talweg.problems.network.plan import TrainingConfig, data_of
+from talweg.problems.network.plane import mesh, plans
+from talweg.problems.network.prediction import predict, values_of
+from talweg.problems.network.training import Training, training_of
+from talweg.core.programs import program
+from talweg.scene import Scene
+from talweg.scene.base import Window
+from talweg.core.stream import SLOW, Slow, Stream
+
+BOUNDARY_SIZE, CURVE_SIZE = 48, 128
+_MOST_POINTS, _MOST_IMAGES, _MOST_UNITS = 1000, 40, 24
+_MOST_INK = 16
+# Taking the likeliest class costs about as much, for each class, as this many parameters.
+_CLASS_WORK = 100
+
+
+def _bytes(shares: np.ndarray) -> np.ndarray:
+    return np.round(255 * np.nan_to_num(shares).clip(0, 1)).astype(np.uint8)
+
+
+def _span(values: np.ndarray) -> tuple[float, float]:
+    margin = 0.08 * np.ptp(values) or max(1, abs(values[0]) / 10)
+    return float(values.min() - margin), float(values.max() + margin)
+
+
+def _share_of_range(data: Data, values: np.ndarray) -> np.ndarray:
+    return (values - data.raw_target.min()) / (np.ptp(data.raw_target) or 1)
+
+
+def _points(data: Data) -> Points:
+    rows, inputs, target = data.rows, data.raw_inputs, data.raw_target.astype(float)
+    shown = (
+        np.linspace(0, data.size - 1, min(data.size, _MOST_IMAGES if rows.images else _MOST_POINTS)).round().astype(int)
+    )
+    is_curve = inputs.shape[1] == 1
+    x, y = inputs[:, 0], inputs[:, 1] if not is_curve else np.sign(target) if rows.classes else target
+    placed = shown[:0] if rows.images else shown
+    return Points(
+        type="points",
+        view="features" if rows.images else "curve" if is_curve else "boundary",
+        window=(_span(x), _span(y)),
+        axes=(rows.names[0], rows.target_name if is_curve else rows.names[1]),
+        is_slice=inputs.shape[1] > 2 and not rows.images,
+        x=x[placed],
+        y=y[placed],
+        target=(target if rows.classes else _share_of_range(data, target))[shown].astype(np.float32),
+        is_test=(shown >= data.train).astype(np.uint8),
+        images=_bytes(inputs[shown if rows.images else shown[:0]] / _MOST_INK),
+    )
+
+
+def _answer_program(config: TrainingConfig, count: int) -> Callable[..., Any]:
+    """Class probabilities, or the standardised fit and, for a Gaussian, its standard deviation."""
+
+    def answer(numbers: jax.Array, seed: jax.Array, checkpoint: jax.Array, step: jax.Array, inputs: jax.Array) -> Any:
+        output = predict(config, values_of(config, numbers), seed, checkpoint, step, inputs)
+        if config.model.classes:
+            return jax.nn.softmax(class_scores(output).T, axis=0)
+        return jnp.stack([output[:, 0], jnp.sqrt(variance_of(output))]) if config.model.loss == "gaussian" else output.T
+
+    examples = (floats(*config.checkpoint_shape), integers(), floats(count, config.model.inputs))
+    return compile_float32(answer, floats(len(config.free)), np.uint32(0), *examples)
+
+
+def _answers(
+    training: Training, raw: np.ndarray, keep: Callable[[np.ndarray], np.ndarray] = np.asarray
+) -> Work[np.ndarray]:
+    """For each checkpoint, what `keep` makes of its [answer, point], in the data's own units."""
+    plan, given = training.plan, training.given
+    config, scaling = plan.config.for_prediction(), plan.data.target_scaling
+    answer = yield from program(_answer_program, config, len(raw))
+    inputs = plan.data.encode(raw)
+    numbers = np.array([plan.values[name] for name in config.free], np.float32)
+    steps = training.steps.astype(np.int32)
+    if training.restored_step is not None:
+        # It went back to its best checkpoint, which had only the snapshots taken by then.
+        steps[-1] = training.restored_step
+    work = (config.passes * config.model.size + _CLASS_WORK * config.model.classes) * len(raw)
+    frames: list[np.ndarray] = []
+    for checkpoint, step in zip(training.checkpoints, steps, strict=True):
+        if len(frames) % max(1, CALL_WORK // work) == 0:
+            yield SLOW
+        frame = np.asarray(answer(numbers, given.seed, checkpoint, step, inputs))
+        if not config.model.classes:
+            frame = frame.astype(float) * scaling.spread
+            frame[0] += scaling.mean
+        frames.append(keep(frame))
+    return np.array(frames)
+
+
+def _boundary(run: int, training: Training, window: Window) -> Stream:
+    data, classes = training.plan.data, training.plan.config.model.classes
+    raw = np.tile(data.raw_inputs[: data.train].mean(axis=0), (BOUNDARY_SIZE**2, 1))
+    raw[:, :2] = mesh(window, BOUNDARY_SIZE)
+
+    def painted(answers: np.ndarray) -> np.ndarray:
+        if classes > 2:
+            return np.array([_bytes(answers.max(axis=0)), answers.argmax(axis=0)], np.uint8)
+        return _bytes(answers[1:] if classes else _share_of_range(data, answers[:1]))
+
+    frames = yield from _answers(training, raw, painted)
+    step, label = training.steps.astype(np.float32), frames[:, 1] if classes > 2 else None
+    yield Boundary(type="boundary", run=run, step=step, size=BOUNDARY_SIZE, value=frames[:, 0], label=label)
+
+
+def _curve(run: int, training: Training, window: Window) -> Stream:
+    y = yield from _answers(training, np.linspace(*window[0], CURVE_SIZE)[:, None])
+    lines = training.plan.data.rows.classes or ("fit",)
+    if training.plan.config.model.loss == "gaussian":
+        lines, y = ("fit", "low", "high"), y[:, :1] + y[:, 1:] * np.array([[0], [-1], [1]])
+    step = training.steps.astype(np.float32)
+    yield Curve(type="curve", run=run, step=step, size=CURVE_SIZE, lines=lines, y=y.astype(np.float32))
+
+
+def _features(run: int, training: Training, window: Window) -> Stream:
+    yield SLOW
+    model, pixels = training.plan.config.model, len(training.plan.data.rows.names)
+    tiles = np.array([model.split(weights)[0]["weight"][:pixels, :_MOST_UNITS].T for weights in training.weights])
+    scaled = tiles / np.maximum(np.abs(tiles).max(axis=2, keepdims=True), 1e-30)
+    weights = np.round(128 + 127 * scaled).astype(np.uint8)
+    yield Features(
+        type="features", run=run, step=training.steps.astype(np.float32), units=tiles.shape[1], weights=weights
+    )
+
+
+def predictions(scene: Scene) -> Stream:
+    points = _points(data_of(scene))
+    yield points
+    draw = {"boundary": _boundary, "curve": _curve, "features": _features}[points["view"]]
+    for index, plan in enumerate((yield from plans(scene))):
+        yield from draw(index, (yield from training_of(plan).complete()), points["window"])

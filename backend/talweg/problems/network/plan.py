@@ -1,0 +1,236 @@
+"""Everything that decides how a run trains, and the limits on what a scene's runs may ask for."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from talweg.core.errors import SceneError
+from talweg.core.limits import MAX_DENSE_PARAMETERS, MAX_NETWORK_BYTES, MAX_NETWORK_WORK
+from talweg.problems.network.classics import as_compiled
+from talweg.problems.network.data import Data, bucket, prepared
+from talweg.problems.network.losses import losses_for
+from talweg.problems.network.model import Model, first_weights
+from talweg.problems.network.regularisers import REGULARISERS
+from talweg.problems.network.settings import AS_SCENE, OVERRIDES, WIDTH, network_options
+from talweg.optimizers import Optimizer
+from talweg.optimizers.gradient import SGD
+
+if TYPE_CHECKING:
+    from talweg.scene import Run, Scene
+    from talweg.scene.network import NetworkSpec
+
+SNAPSHOTS = 5
+MONTE_CARLO_PASSES = 16
+MAX_INTERVALS = 100
+# A large network keeps fewer checkpoints, so that a run's fit in about this many bytes.
+_CHECKPOINT_BYTES = 12 * 2**20
+# The numbers in one layer-by-layer pass of Newton's Hessian.
+_MAX_HESSIAN_PASS = 2**25
+_OVERRIDDEN = {option.name for option in OVERRIDES}
+
+
+class TrainingConfig(NamedTuple):
+    """All that is compiled into a run's program."""
+
+    model: Model
+    optimizer: Optimizer
+    # The options that are compiled in, with their values.
+    fixed: tuple[tuple[str, float], ...]
+    # The names of the numbers that stay arguments.
+    free: tuple[str, ...]
+    # The number of rows in the data and in a batch, each padded to a compiled size.
+    rows: int
+    batch: int
+    images: bool
+
+    def has(self, name: str) -> bool:
+        return bool(dict(self.fixed).get(name))
+
+    @property
+    def members(self) -> int:
+        """Networks in a checkpoint: the run's own, then its snapshots."""
+        return 1 + SNAPSHOTS * self.has("snapshots")
+
+    @property
+    def checkpoint_shape(self) -> tuple[int, int]:
+        return self.members, self.model.size + len(self.model.first_statistics)
+
+    @property
+    def checkpoint_bytes(self) -> int:
+        return 4 * math.prod(self.checkpoint_shape)
+
+    def for_prediction(self) -> "TrainingConfig":
+        """Without what only training needs, so that the runs of one model share a program."""
+        fixed = tuple((name, value) for name, value in self.fixed if name in ("snapshots", "dropout_test"))
+        free = (*(each.name for each in REGULARISERS if each.monte_carlo), "period")
+        return TrainingConfig(self.model, SGD, fixed, free, 0, 0, False)
+
+    @property
+    def step_work(self) -> int:
+        """Roughly, in parameters times rows. The optimizer's own arithmetic counts as further rows."""
+        size, rule = self.model.size, self.optimizer
+        several = self.has("line_search") if rule.has_line_search else rule.spends_evaluations
+        gradients = size if rule.exact_hessian else 3 if several else 1
+        # An eigendecomposition, an update of a dense matrix, or products of weight matrices.
+        own = size**2 // 2 if rule.exact_hessian else 4 * size * rule.dense
+        own += 8 * max(self.model.hidden, default=1) * rule.needs_matrices
+        return (size + 200) * (gradients * self.batch + 32 + 4 * int(dict(self.fixed).get("memory", 0))) + own * size
+
+    @property
+    def passes(self) -> int:
+        """Forward passes in one prediction."""
+        return self.members * (MONTE_CARLO_PASSES if self.has("dropout_test") else 1)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Equal plans train alike, so a plan is the key to its checkpoints."""
+
+    config: TrainingConfig
+    numbers: tuple[float, ...]
+    data: Data
+    seed: int
+    # The first weights, as float32.
+    start: bytes
+    most_intervals: int = MAX_INTERVALS
+
+    @cached_property
+    def values(self) -> dict[str, float]:
+        return {**dict(self.config.fixed), **dict(zip(self.config.free, self.numbers, strict=True))}
+
+    @cached_property
+    def checkpoints(self) -> np.ndarray:
+        """The steps that are kept: 0, 1, and on to the last, closer together early on, where a run moves most."""
+        steps = int(self.values["steps"])
+        intervals = min(self.most_intervals, steps, max(8, _CHECKPOINT_BYTES // self.config.checkpoint_bytes))
+        later = np.arange(intervals)
+        return np.append(0, 1 + later + np.round((steps - intervals) * (later / max(1, intervals - 1)) ** 1.5)).astype(
+            int
+        )
+
+    @property
+    def work(self) -> int:
+        measuring = len(self.checkpoints) * self.config.passes * self.config.rows * self.config.model.size // 3
+        return int(self.values["steps"]) * self.config.step_work + measuring
+
+    @property
+    def bytes(self) -> int:
+        size = self.config.model.size
+        vectors = 8 + 2 * dict(self.config.fixed).get("memory", 0) + size * self.config.optimizer.dense
+        return len(self.checkpoints) * self.config.checkpoint_bytes + int(4 * size * vectors)
+
+
+def network_of(scene: "Scene") -> "NetworkSpec":
+    if scene.network is None:
+        raise SceneError("network", "this needs a scene with a network.")
+    return scene.network
+
+
+def data_of(scene: "Scene") -> Data:
+    network = network_of(scene)
+    features = tuple(name for name in ("squares", "product", "polar") if getattr(network, name))
+    return prepared(network.rows(scene.seed), network.size, network.test_share, features, scene.seed)
+
+
+def model_of(scene: "Scene", run: "Run | None" = None) -> Model:
+    """The scene's own model, or the run's."""
+    network, data = network_of(scene), data_of(scene)
+    own = {name: value for name, value in run.options.items() if value != AS_SCENE} if run else {}
+    hidden = network.hidden
+    depth = int(own.get("depth", len(hidden)))
+    return Model(
+        inputs=data.inputs.shape[1],
+        hidden=tuple(hidden + (hidden[-1:] or [int(WIDTH.default)]) * depth)[:depth],
+        classes=len(data.rows.classes),
+        activation=own.get("activation", network.activation),
+        loss=own.get("loss", network.loss),
+        batch_norm=depth > 0 and (own["batch_norm"] == "on" if "batch_norm" in own else network.batch_norm),
+        residual=network.residual,
+    )
+
+
+def seeded_weights(scene: "Scene", model: Model) -> np.ndarray:
+    network = network_of(scene)
+    return first_weights(model, network.init, network.init_scale, scene.seed)
+
+
+def plan_of(scene: "Scene", run: "Run") -> Plan:
+    """The run, from the seed's own weights."""
+    data, model = data_of(scene), model_of(scene, run)
+    rule, given = as_compiled(optimizer_of(run), run.options)
+    given["snapshots"] &= given["schedule"] == "cyclic"
+    options = [option for option in network_options(rule) if option.name not in _OVERRIDDEN]
+    used = min(given["data_size"] or data.train, data.train)
+    held_out = min(used - 1, max(1, round(used * given["validation_share"]))) if given["early_stopping"] else 0
+    data = data.fitted_on(used - held_out) if held_out else data
+    batch_size = min(given["batch_size"] or scene.batch_size or used, used - held_out)
+    free = {option.name: given[option.name] for option in options if not option.compiled_in} | {
+        "steps": scene.steps,
+        "gradient_noise": scene.noise,
+        "batch_size": batch_size,
+        "blank": data.blank,
+        "target_unit": data.unit,
+        # Where each split ends, and where the test rows begin.
+        "train_end": used - held_out,
+        "validation_end": used,
+        "test_begin": data.train,
+        "test_end": data.size,
+    }
+    fixed = tuple((option.name, option.number(given[option.name])) for option in options if option.compiled_in)
+    config = TrainingConfig(model, rule, fixed, tuple(free), len(data.inputs), bucket(batch_size), data.rows.images)
+    return Plan(config, tuple(free.values()), data, scene.seed, seeded_weights(scene, model).tobytes())
+
+
+def before_dragging(scene: "Scene") -> "Scene":
+    """The scene whose runs gave the held plane."""
+    network = network_of(scene)
+    assert network.plane is not None
+    recorded = {name: getattr(network.plane, name) for name in ("runs", "steps", "batch_size", "noise")}
+    return scene.model_copy(update={**recorded, "network": network.model_copy(update={"plane": None})})
+
+
+def starting_from(plan: Plan, weights: np.ndarray) -> Plan:
+    return replace(plan, start=weights.astype(np.float32).tobytes())
+
+
+def check_plans(scene: "Scene", path: str = "runs") -> None:
+    """Refuse what cannot be trained, or not within the limits."""
+    _check_loss(model_of(scene), data_of(scene), "network")
+    plans = [plan_of(scene, run) for run in scene.runs]
+    for index, plan in enumerate(plans):
+        _check_run(plan, f"{path}[{index}]")
+    if (excess := sum(plan.work for plan in plans) / MAX_NETWORK_WORK) > 1:
+        remedy = "Use fewer steps or runs, a smaller batch or a smaller network."
+        raise SceneError("steps", f"this is {excess:.3g} times the most training that a scene may ask for. {remedy}")
+    if sum(plan.bytes for plan in plans) > MAX_NETWORK_BYTES:
+        remedy = "Use fewer runs, a smaller network or a shorter L-BFGS memory."
+        raise SceneError(path, f"these runs need more than {MAX_NETWORK_BYTES // 2**20} MB. {remedy}")
+    if network_of(scene).plane:
+        check_plans(before_dragging(scene), "network.plane.runs")
+
+
+def _check_loss(model: Model, data: Data, path: str) -> None:
+    if model.loss not in (suited := losses_for(data.rows.classes)):
+        task = "classes" if model.classes else "a regression"
+        raise SceneError(f"{path}.loss", f"{model.loss} does not suit {task}. Choose from: {', '.join(suited)}.")
+
+
+def _check_run(plan: Plan, path: str) -> None:
+    config, model, values = plan.config, plan.config.model, plan.values
+    _check_loss(model, plan.data, path)
+    if config.optimizer.dense and model.size > MAX_DENSE_PARAMETERS:
+        limit = f"{recipe.optimizer.title} takes up to {MAX_DENSE_PARAMETERS:,} parameters"
+        raise SceneError(f"{path}.optimizer", f"{limit}, and this network has {model.size:,}. Use L-BFGS (lbfgs).")
+    units = sum(model.hidden) + (model.classes**2 if "hinge" in model.loss else model.classes) + 1
+    if config.optimizer.exact_hessian and model.size * config.batch * units > _MAX_HESSIAN_PASS:
+        remedy = "Newton's Hessian over this many rows needs too much memory. Use a smaller batch, or L-BFGS (lbfgs)."
+        raise SceneError(f"{path}.batch_size", remedy)
+    if model.batch_norm and values["batch_size"] < 2:
+        raise SceneError(f"{path}.batch_size", "batch normalisation needs at least 2 rows in a batch.")
+    for each in REGULARISERS:
+        if values[each.name] and each.needs and not each.needs.is_met(plan):
+            remedy = "Turn it off." if each.option.kind == "toggle" else "Set it to 0."
+            raise SceneError(f"{path}.{each.name}", f"this needs {each.needs.what}. {remedy}")

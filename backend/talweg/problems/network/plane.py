@@ -1,0 +1,132 @@
+"""Planes through weight space, and the start that is dragged in one."""
+
+import threading
+from collections.abc import Generator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from cachetools import LRUCache
+
+from talweg.problems.network.seeding import stream
+from talweg.problems.network.model import Model
+from talweg.problems.network.plan import Plan, before_dragging, model_of, network_of, plan_of, seeded_weights, starting_from
+from talweg.problems.network.principal import DIRECTIONS, for_each, mean_point, principal
+from talweg.problems.network.training import Training, training_of
+from talweg.scene import Run, Scene
+from talweg.scene.base import Window
+from talweg.core.stream import SLOW, Slow
+
+_MARGIN = 0.25
+
+
+class WeightPlane(NamedTuple):
+    model: Model
+    origin: np.ndarray
+    # [2, parameters], at right angles.
+    axes: np.ndarray
+    window: Window
+
+    def weights_at(self, points: np.ndarray) -> np.ndarray:
+        return self.origin + np.einsum("...a,ap->...p", points.astype(np.float32), self.axes)
+
+    def project(self, weights: np.ndarray) -> np.ndarray:
+        return np.einsum("...p,ap->...a", weights - self.origin, self.axes, dtype=float) / self._squared_lengths
+
+    @property
+    def _squared_lengths(self) -> np.ndarray:
+        return np.square(self.axes, dtype=float).sum(axis=1)
+
+    def explained(self, paths: Sequence[np.ndarray]) -> Work[tuple[float, float]]:
+        """The share of the paths' variance that lies along each axis."""
+        if not paths:
+            return 0.0, 0.0
+        mean = yield from mean_point(paths)
+        total = sum((yield from for_each(paths, lambda path: np.square(path - mean, dtype=float).sum())))
+        points = np.vstack((yield from for_each(paths, self.project)))
+        first, second = points.var(axis=0) * len(points) * self._squared_lengths / (total or np.inf)
+        return float(first), float(second)
+
+
+def mesh(window: Window, size: int) -> np.ndarray:
+    """The (x, y) of size × size points that span the window, a row for each y."""
+    return np.stack(np.meshgrid(*(np.linspace(*span, size) for span in window)), axis=-1).reshape(-1, 2)
+
+
+def sound_paths(trainings: Sequence[Training]) -> list[np.ndarray]:
+    """A run that blew up would squeeze the others into a dot."""
+    return [t.weights for t in trainings if t.progress.ending and t.progress.ending["status"] != "diverged"]
+
+
+def _filter_normalised(model: Model, centre: np.ndarray, random: np.ndarray) -> np.ndarray:
+    """Li et al. (2018): each unit's direction is as long as that unit's weights, here with its bias."""
+    axes = random.copy()
+    for axis in axes:
+        for direction, layer in zip(model.split(axis), model.split(centre), strict=True):
+            own, wanted = (
+                np.linalg.norm(np.vstack([part["weight"], part["bias"]]), axis=0) for part in (direction, layer)
+            )
+            for name, values in direction.items():
+                values *= 0 if name == "gain" else np.where(wanted > 0, wanted, 1) / own
+    first, second = axes
+    across = second - first * (first @ second) / (first @ first)
+    return np.array([first, across * np.linalg.norm(second) / np.linalg.norm(across)])
+
+
+# Every move of a dragged start needs its plane again.
+_planes: LRUCache[object, WeightPlane] = LRUCache(maxsize=2)
+_lock = threading.Lock()
+
+
+def plane_of(scene: Scene, kind: str, runs: Sequence[Run]) -> Work[WeightPlane]:
+    """The plane of runs that share a model, each from the seed's own weights. A random one is centred on the first."""
+    model = model_of(scene, runs[0] if runs else None)
+    start, makers = seeded_weights(scene, model), tuple(plan_of(scene, run) for run in runs)
+    key = (kind, model, scene.seed, start.tobytes(), makers)
+    with _lock:
+        plane = _planes.get(key)
+    if plane is None:
+        trainings = []
+        for plan in makers:
+            trainings.append((yield from training_of(plan).complete()))
+        plane = yield from _through(sound_paths(trainings) or [start[None]], model, kind, scene.seed)
+        with _lock:
+            _planes[key] = plane
+    return plane
+
+
+def _through(paths: Sequence[np.ndarray], model: Model, kind: str, seed: int) -> Work[WeightPlane]:
+    yield SLOW
+    random = stream(seed, "plane").standard_normal((DIRECTIONS, model.size))
+    if kind == "random":
+        origin = paths[0][-1].copy()
+        axes = _filter_normalised(model, origin, random[:2])
+    else:
+        origin, axes = yield from principal(paths, random)
+    plane = WeightPlane(model, origin, axes.astype(np.float32), ((-1, 1), (-1, 1)))
+    points = np.vstack((yield from for_each(paths, plane.project)))
+    low, high = points.min(axis=0), points.max(axis=0)
+    longest = (high - low).max()
+    margin = _MARGIN * np.maximum(high - low, longest / 2) if longest > 1e-4 * max(1, np.abs(origin).max()) else 1
+    low, high = low - margin, high + margin
+    if kind == "random":
+        low, high = np.minimum(low, -1), np.maximum(high, 1)
+    return plane._replace(window=((float(low[0]), float(high[0])), (float(low[1]), float(high[1]))))
+
+
+def held_plane(scene: Scene) -> Work[WeightPlane | None]:
+    held = network_of(scene).plane
+    if held is None:
+        return None
+    earlier = before_dragging(scene)
+    alike = [run for run in held.runs if model_of(earlier, run) == model_of(earlier, held.runs[0])]
+    return (yield from plane_of(earlier, held.kind, alike))
+
+
+def plans(scene: Scene) -> Work[list[Plan]]:
+    """Each run's plan. A dragged start moves the runs that have the held plane's model."""
+    seeded = [plan_of(scene, run) for run in scene.runs]
+    held, plane = network_of(scene).plane, (yield from held_plane(scene))
+    if held is None or plane is None:
+        return seeded
+    start = plane.weights_at(np.array(held.start))
+    return [starting_from(plan, start) if plan.config.model == plane.model else plan for plan in seeded]

@@ -1,0 +1,45 @@
+"""What a run answers at test time: one network, or the pool of its snapshots and dropout passes."""
+
+import jax
+import jax.numpy as jnp
+
+from talweg.problems.network.losses import pooled
+from talweg.problems.network.noise import TEST, CounterRng
+from talweg.problems.network.plan import MONTE_CARLO_PASSES, SNAPSHOTS, TrainingConfig
+from talweg.problems.network.regularisers import Context, noisy_batch, weight_noise
+from talweg.optimizers.base import Values
+
+
+def values_of(config: TrainingConfig, numbers: jax.Array) -> Values:
+    free = {name: numbers[index] for index, name in enumerate(config.free)}
+    return {**dict(config.fixed), **free, "layout": config.model}
+
+
+def predict(
+    config: TrainingConfig, values: Values, seed: jax.Array, checkpoint: jax.Array, step: jax.Array, inputs: jax.Array
+) -> jax.Array:
+    """`checkpoint` has a row for each member: its weights, then its batch statistics."""
+    model = config.model
+
+    def answer(member: jax.Array) -> jax.Array:
+        weights, statistics = member[: model.size], member[model.size :]
+        if not config.has("dropout_test"):
+            return model.forward(weights, inputs, statistics=statistics).output
+
+        def noisy_pass(index: jax.Array) -> jax.Array:
+            context = Context(model, values, CounterRng(seed, index, TEST))
+            # The masks of a single row of ones serve all rows, so that each pass is one thinned network.
+            input_mask, _, masks = noisy_batch(jnp.ones((1, model.inputs)), jnp.zeros(0), context, testing=True)
+            noise = weight_noise(context, testing=True)
+            thinned = weights * noise.factor + noise.offset
+            return model.forward(thinned, inputs * input_mask, statistics=statistics, masks=masks).output
+
+        outputs = jax.lax.map(noisy_pass, jnp.arange(MONTE_CARLO_PASSES))
+        return pooled(model, outputs, jnp.full(MONTE_CARLO_PASSES, 1 / MONTE_CARLO_PASSES))
+
+    if config.members == 1:
+        return answer(checkpoint[0])
+    taken = jnp.minimum(step // values["period"].astype(int), SNAPSHOTS)
+    # Until the first cycle ends, the run's own weights answer.
+    present = jnp.append(taken == 0, jnp.arange(SNAPSHOTS) < taken)
+    return pooled(model, jax.lax.map(answer, checkpoint), present / present.sum())

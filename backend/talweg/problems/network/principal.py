@@ -1,0 +1,56 @@
+"""The principal plane of some paths, found a path at a time, so that a large network needs little memory."""
+
+from collections.abc import Callable, Generator, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from talweg.core.stream import SLOW, Slow
+
+Found = TypeVar("Found")
+
+# Subspace iteration: directions beyond the two that are wanted make those two settle in few rounds.
+DIRECTIONS, _ROUNDS = 8, 6
+# Below this share of the first, a principal direction is rounding error.
+_NEGLIGIBLE = 1e-6
+# Weights that take a few milliseconds to go through.
+_MANY = 2**18
+
+
+def for_each(paths: Sequence[np.ndarray], work: Callable[[np.ndarray], Found]) -> Work[list[Found]]:
+    found = []
+    for path in paths:
+        if path.size > _MANY:
+            yield SLOW
+        found.append(work(path))
+    return found
+
+
+def mean_point(paths: Sequence[np.ndarray]) -> Work[np.ndarray]:
+    sums = yield from for_each(paths, lambda path: path.sum(axis=0, dtype=float))
+    return (np.sum(sums, axis=0) / sum(map(len, paths))).astype(np.float32)
+
+
+def principal(paths: Sequence[np.ndarray], random: np.ndarray) -> Work[tuple[np.ndarray, np.ndarray]]:
+    """The mean and two axes. The `random` directions seed the search, and fill in if the paths span no plane."""
+    origin = yield from mean_point(paths)
+    reach = max(1e-30, *(yield from for_each(paths, lambda path: np.abs(path - origin).max())))
+    basis = random
+
+    def spread(path: np.ndarray) -> np.ndarray:
+        centred = path - origin
+        centred /= reach
+        return (basis.astype(np.float32) @ centred.T) @ centred
+
+    for _ in range(_ROUNDS):
+        image = sum((yield from for_each(paths, spread)), np.zeros(basis.shape))
+        if basis.size > _MANY // 16:
+            yield SLOW
+        squares, mixes = np.linalg.eigh(image @ image.T)
+        real = np.flatnonzero(squares > _NEGLIGIBLE**2 * squares[-1])[::-1]
+        basis = (mixes[:, real] / np.sqrt(squares[real])).T @ image
+        if not len(basis):
+            break
+    axes = np.linalg.qr(np.vstack([basis[:2], random[:2]])[:2].T)[0].T
+    # The start goes to the lower left, so that the picture does not flip between similar scenes.
+    return origin, axes * np.where(axes @ (paths[0][0] - origin) > 0, -1, 1)[:, None]

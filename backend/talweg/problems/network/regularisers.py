@@ -1,0 +1,349 @@
+"""The regularisers, one record each. To add one, append its record to `REGULARISERS`.
+
+A strength is an argument of the compiled program, so turning a regulariser on compiles nothing. Each effect
+must therefore change nothing at a strength of zero.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+
+from talweg.core.limits import MAX_STEPS
+from talweg.problems.network.seeding import mixup_shares
+from talweg.problems.network.model import Masks, Model
+from talweg.problems.network.noise import CounterRng
+from talweg.optimizers.base import Values, branch
+from talweg.core.options import Condition, Option, choice, toggle
+
+if TYPE_CHECKING:
+    from talweg.problems.network.plan import Plan
+
+
+class Batch(NamedTuple):
+    inputs: jax.Array
+    target: jax.Array
+    masks: Masks
+
+    @classmethod
+    def plain(cls, model: Model, inputs: jax.Array, target: jax.Array) -> "Batch":
+        units = [jnp.ones((len(inputs), width)) for width in model.hidden]
+        return cls(inputs, target, Masks(units, jnp.ones(len(model.hidden))))
+
+
+class WeightNoise(NamedTuple):
+    """The network is run with weights × factor + offset, and `gradient` is added to its gradient."""
+
+    factor: jax.Array
+    offset: jax.Array
+    gradient: jax.Array
+
+    @classmethod
+    def none(cls, model: Model) -> "WeightNoise":
+        return cls(jnp.ones(model.size), jnp.zeros(model.size), jnp.zeros(model.size))
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a random effect can draw on."""
+
+    model: Model
+    values: Values
+    rng: CounterRng
+    # In training only: the inputs and targets of all rows, an image's side in pixels (0 for other data),
+    # and this step's number from each regulariser's `per_step`.
+    rows: tuple[jax.Array, ...] = ()
+    image_side: int = 0
+    drawn: Mapping[str, jax.Array] = field(default_factory=dict)
+
+
+class Requirement(NamedTuple):
+    # Completes "this needs ...".
+    what: str
+    is_met: Callable[["Plan"], Any]
+
+
+@dataclass(frozen=True)
+class Regulariser:
+    # Its strength or switch, which is zero when it is off, and any further options.
+    option: Option
+    settings: tuple[Option, ...] = ()
+    needs: Requirement | None = None
+    # The scene sets it for all runs, so a run's card does not offer it.
+    scene_wide: bool = False
+
+    # Its effects on a step. Each takes the strength first, then what it acts on.
+    batch: Callable[[Any, Batch, Context], Batch] | None = None
+    weights: Callable[[Any, WeightNoise, Context], WeightNoise] | None = None
+    target: Callable[[Any, jax.Array], jax.Array] | None = None
+    # Each weight's term in the loss. Biases and gains are left out.
+    penalty: Callable[[Any, jax.Array], jax.Array] | None = None
+    # Applied to each weight matrix after the step.
+    constraint: Callable[[Any, jax.Array], jax.Array] | None = None
+    # A number for each step, drawn beforehand by NumPy: (seed, strength, steps).
+    per_step: Callable[[int, float, int], np.ndarray] | None = None
+    # Whether its `batch` or `weights` effect stays on in Monte Carlo prediction.
+    monte_carlo: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.option.name
+
+    @property
+    def changes_the_step(self) -> bool:
+        return any((self.batch, self.weights, self.target, self.penalty, self.constraint))
+
+
+def _strength(name: str, label: str, help: str, group: str, low: float, high: float) -> Option:
+    return Option(name, label, 0.0, f"{help} 0 is off.", range=(low, high), scale="log", limits=(0, 1e6), group=group)
+
+
+def _probability(name: str, label: str, help: str, group: str = "Dropout") -> Option:
+    return Option(name, label, 0.0, help, range=(0, 0.9), limits=(0, 0.99), group=group)
+
+
+def _shift(probability: Any, batch: Batch, at: Context) -> Batch:
+    """Move some images by -1, 0 or 1 pixels along each axis. Their squares, if any, stay."""
+    count, side = len(batch.inputs), at.image_side
+    if not side:
+        return batch
+    moves = (jnp.floor(3 * at.rng.uniform(count, 2)).astype(int) - 1) * (at.rng.uniform(count, 1) < probability)
+    images = batch.inputs[:, : side**2].reshape(count, side, side)
+    framed = jnp.pad(images, ((0, 0), (1, 1), (1, 1)), constant_values=at.values["blank"])
+    moved = jax.vmap(lambda image, move: jax.lax.dynamic_slice(image, move + 1, (side, side)))(framed, moves)
+    return batch._replace(inputs=batch.inputs.at[:, : side**2].set(moved.reshape(count, -1)))
+
+
+def _mixup(alpha: Any, batch: Batch, at: Context) -> Batch:
+    partners = (at.rng.uniform(len(batch.inputs)) * at.values["train_end"]).astype(int)
+    inputs, target = (
+        own + at.drawn["mixup"] * (rows[partners] - own)
+        for own, rows in zip((batch.inputs, batch.target), at.rows, strict=True)
+    )
+    return batch._replace(inputs=inputs, target=target)
+
+
+def _input_noise(spread: Any, batch: Batch, at: Context) -> Batch:
+    return batch._replace(inputs=batch.inputs + spread * at.rng.normal(*batch.inputs.shape))
+
+
+def _drop_units(drop: Any, batch: Batch, at: Context) -> Batch:
+    units = [mask * at.rng.dropout_mask(drop, *mask.shape) for mask in batch.masks.units]
+    return batch._replace(masks=batch.masks._replace(units=units))
+
+
+def _drop_layers(drop: Any, batch: Batch, at: Context) -> Batch:
+    layers = batch.masks.layers * at.rng.dropout_mask(drop, len(at.model.hidden))
+    return batch._replace(masks=batch.masks._replace(layers=layers))
+
+
+def _drop_inputs(drop: Any, batch: Batch, at: Context) -> Batch:
+    return batch._replace(inputs=batch.inputs * at.rng.dropout_mask(drop, *batch.inputs.shape))
+
+
+def _drop_weights(drop: Any, noise: WeightNoise, at: Context) -> WeightNoise:
+    mask = jnp.where(at.model.is_connection(), at.rng.dropout_mask(drop, at.model.size), 1)
+    return noise._replace(factor=noise.factor * mask)
+
+
+def _weight_noise(spread: Any, noise: WeightNoise, at: Context) -> WeightNoise:
+    return noise._replace(offset=noise.offset + spread * at.model.is_connection() * at.rng.normal(at.model.size))
+
+
+def _gradient_noise(spread: Any, noise: WeightNoise, at: Context) -> WeightNoise:
+    return noise._replace(gradient=noise.gradient + spread * at.rng.normal(at.model.size))
+
+
+_STOPPING = Condition("early_stopping", (True,))
+
+# Effects are applied, and draw their random numbers, in this order. Changing it changes saved scenes' results.
+REGULARISERS = (
+    Regulariser(
+        _strength("l1", "L1", "Adds λ Σ|w| to the loss, biases aside.", "Penalties", 1e-6, 0.1),
+        # JAX gives |w| a slope of 1 at zero. Written as w sign(w), it has none.
+        penalty=lambda strength, w: strength * jnp.sign(w) * w,
+    ),
+    Regulariser(
+        _strength("l2", "L2", "Adds ½ λ Σw² to the loss, biases aside.", "Penalties", 1e-6, 1),
+        penalty=lambda strength, w: strength / 2 * w * w,
+    ),
+    Regulariser(
+        _strength("max_norm", "Max-norm", "The longest that a unit's incoming weights may be.", "Penalties", 0.1, 10),
+        constraint=lambda longest, matrix: matrix * jnp.minimum(1, longest / jnp.linalg.norm(matrix, axis=0)),
+    ),
+    Regulariser(
+        Option("shift", "Shift", 0.0, "For digits: the chance that an image moves by up to a pixel.", group="Noise"),
+        needs=Requirement("images, such as the digits", lambda plan: plan.config.images),
+        batch=_shift,
+    ),
+    Regulariser(
+        _strength("mixup", "Mixup", "Blends pairs of rows, by a share from Beta(α, α).", "Noise", 0.05, 4),
+        batch=_mixup,
+        per_step=mixup_shares,
+    ),
+    Regulariser(
+        _strength(
+            "input_noise", "Input noise", "The spread of normal noise on the standardised inputs.", "Noise", 0.01, 2
+        ),
+        batch=_input_noise,
+    ),
+    Regulariser(
+        _probability("dropout", "Hidden drop probability", "Drops hidden units, and scales up the rest."),
+        batch=_drop_units,
+        monte_carlo=True,
+    ),
+    Regulariser(
+        _probability(
+            "stochastic_depth", "Layer drop probability", "Stochastic depth: skips layers. Needs residual layers."
+        ),
+        needs=Requirement("residual connections", lambda plan: plan.config.model.residual),
+        batch=_drop_layers,
+        monte_carlo=True,
+    ),
+    Regulariser(
+        _probability("input_dropout", "Input drop probability", "Drops inputs, and scales up the rest."),
+        batch=_drop_inputs,
+        monte_carlo=True,
+    ),
+    Regulariser(
+        _probability(
+            "drop_connect", "Weight drop probability", "DropConnect: drops weights, the same for a whole batch."
+        ),
+        weights=_drop_weights,
+        monte_carlo=True,
+    ),
+    Regulariser(
+        _strength("weight_noise", "Weight noise", "The spread of normal noise on the weights.", "Noise", 1e-3, 1),
+        weights=_weight_noise,
+    ),
+    Regulariser(Option("gradient_noise", "Gradient noise", 0.0), scene_wide=True, weights=_gradient_noise),
+    Regulariser(
+        _probability(
+            "label_smoothing", "Label smoothing", "The share of each label that is spread over all classes.", "Noise"
+        ),
+        needs=Requirement("classes", lambda plan: plan.config.model.classes),
+        target=lambda share, target: optax.smooth_labels(target, share),
+    ),
+    # These three leave the step alone, and choose which networks answer: see prediction.py and training.py.
+    Regulariser(
+        choice(
+            "dropout_test",
+            "At test time",
+            ("weight_scaling", "monte_carlo"),
+            "One pass with nothing dropped, or the mean of 16 passes that drop as in training.",
+            "Dropout",
+        )
+    ),
+    Regulariser(
+        toggle(
+            "early_stopping",
+            "Early stopping",
+            False,
+            "Stops once the validation loss no longer falls, and always ends at its best weights.",
+            "Stopping",
+        ),
+        settings=(
+            Option(
+                "validation_share",
+                "Validation share",
+                0.2,
+                "The share of the training rows that is held out.",
+                range=(0.05, 0.5),
+                limits=(0.01, 0.9),
+                group="Stopping",
+                when=_STOPPING,
+            ),
+            Option(
+                "patience",
+                "Patience",
+                200,
+                "Steps to wait for a new best.",
+                "integer",
+                range=(1, MAX_STEPS),
+                scale="log",
+                limits=(1, MAX_STEPS),
+                group="Stopping",
+                when=_STOPPING,
+            ),
+        ),
+        needs=Requirement("at least 2 training rows", lambda plan: plan.values["validation_end"] >= 2),
+    ),
+    Regulariser(
+        replace(
+            toggle(
+                "snapshots", "Snapshot ensemble", False, "Predicts with the ends of the last five cycles.", "Averaging"
+            ),
+            when=Condition("schedule", ("cyclic",)),
+        )
+    ),
+)
+
+_GROUPS = ("Penalties", "Dropout", "Noise", "Stopping", "Averaging")
+# What a run's card offers, in the order of its headings.
+OPTIONS = tuple(
+    sorted(
+        (option for each in REGULARISERS if not each.scene_wide for option in (each.option, *each.settings)),
+        key=lambda option: _GROUPS.index(option.group),
+    )
+)
+
+
+def _if_any_on(effects: Mapping[str, Callable[..., Any]], plain: Any, at: Context) -> Any:
+    """Apply the effects in turn. If all are off, no random numbers are computed."""
+
+    def applied() -> Any:
+        result = plain
+        for name, effect in effects.items():
+            result = effect(at.values[name], result, at)
+        return result
+
+    return branch(sum(at.values[name] for name in effects), applied, lambda: plain)
+
+
+def noisy_batch(inputs: jax.Array, target: jax.Array, at: Context, testing: bool = False) -> Batch:
+    effects = {each.name: each.batch for each in REGULARISERS if each.batch and (each.monte_carlo or not testing)}
+    return _if_any_on(effects, Batch.plain(at.model, inputs, target), at)
+
+
+def weight_noise(at: Context, testing: bool = False) -> WeightNoise:
+    effects = {each.name: each.weights for each in REGULARISERS if each.weights and (each.monte_carlo or not testing)}
+    return _if_any_on(effects, WeightNoise.none(at.model), at)
+
+
+def training_target(values: Values, target: jax.Array) -> jax.Array:
+    for each in REGULARISERS:
+        target = each.target(values[each.name], target) if each.target else target
+    return target
+
+
+def penalty(model: Model, values: Values, weights: jax.Array) -> jax.Array:
+    terms = sum(each.penalty(values[each.name], weights) for each in REGULARISERS if each.penalty)
+    return jnp.sum(model.is_connection() * terms)
+
+
+def constrained(model: Model, values: Values, weights: jax.Array) -> jax.Array:
+    def within(constraint: Callable[..., jax.Array], strength: Any, weights: jax.Array) -> jax.Array:
+        def projected() -> jax.Array:
+            return model.join(
+                [{**layer, "weight": constraint(strength, layer["weight"])} for layer in model.split(weights)]
+            )
+
+        return branch(strength, projected, lambda: weights)
+
+    for each in REGULARISERS:
+        weights = within(each.constraint, values[each.name], weights) if each.constraint else weights
+    return weights
+
+
+def per_step_draws(values: Mapping[str, float], seed: int) -> dict[str, np.ndarray]:
+    """For each regulariser with a `per_step`, its number at every step of the run."""
+    steps = int(values["steps"])
+    return {
+        each.name: each.per_step(seed, values[each.name], steps) if values[each.name] else np.zeros(steps)
+        for each in REGULARISERS
+        if each.per_step
+    }

@@ -1,0 +1,177 @@
+"""The surface catalogue: one TOML file a surface, and those that the local user adds."""
+
+import tomllib
+import unicodedata
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from talweg import formula
+from talweg.core.errors import SceneError, unknown
+from talweg.formula.vocabulary import split_subscript
+from talweg.optimizers import Optimizer, all_options, with_rate
+from talweg.core.options import Option
+from talweg.problems.surface import differences
+from talweg.problems.surface.files import SidePlot, Slider, SurfaceFile
+from talweg.problems.surface.survey import NEED_RATES
+from talweg.problems.surface.loss_function import Domain, LossFunction
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the files inside the package; a checkout keeps them at its root.
+_FOLDER = _PACKAGE / "surfaces" if (_PACKAGE / "surfaces").is_dir() else _PACKAGE.parents[1] / "surfaces"
+_GROUPS = ("Your surfaces", "Bowls", "Valleys", "Saddles and plateaus", "Many minima", "Made of data")
+
+
+class DataPlot(NamedTuple):
+    """A file's `SidePlot`, with its model read."""
+
+    across: str
+    up: str
+    classes: str | None
+    model: formula.Formula
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    title: str
+    loss_function: LossFunction
+    # Without a domain, a start or rates, they are chosen from the losses.
+    domain: Domain | None
+    start: tuple[float, float] | None = None
+    text: str = ""
+    tex: tuple[str, ...] = ()
+    coordinates: tuple[str, str] = ("x", "y")
+    group: str = ""
+    teaches: str = ""
+    params: tuple[Option, ...] = ()
+    steps: int = 1000
+    race: tuple[str, ...] = ("sgd", "momentum", "adam")
+    rates: Mapping[str, float] = field(default_factory=dict)
+    plot: DataPlot | None = None
+    _options: dict[Optimizer, dict[str, Option]] = field(default_factory=dict, init=False)
+
+    @property
+    def is_tuned(self) -> bool:
+        return self.rates.keys() >= NEED_RATES
+
+    def refusal(self, optimizer: Optimizer) -> str | None:
+        return None if "surface" in optimizer.problems else f"{optimizer.name} needs a network; choose another."
+
+    def options(self, optimizer: Optimizer) -> dict[str, Option]:
+        if optimizer not in self._options:
+            self._options[optimizer] = with_rate(surface_options(optimizer), self.rates.get(optimizer.name))
+        return self._options[optimizer]
+
+    def checked_batch_size(self, batch_size: int | None) -> int | None:
+        """By default the whole table."""
+        rows = self.loss_function.rows
+        if batch_size and not rows:
+            raise SceneError("batch_size", 'this surface has no data to sample. Use "noise" for noisy gradients.')
+        return min(batch_size or rows, rows) or None
+
+
+def surface_options(optimizer: Optimizer) -> tuple[Option, ...]:
+    return all_options(optimizer) + differences.OPTIONS
+
+
+def _printed(name: str) -> str:
+    """A name as an axis shows it: theta_1 is θ₁."""
+    stem, index = split_subscript(name)
+    with suppress(KeyError):
+        stem = unicodedata.lookup(f"greek {'capital' if stem.istitle() else 'small'} letter {stem}")
+    if index and not index.isdigit():
+        return name
+    return stem + index.translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+
+
+def from_formula(entry: SurfaceFile, sliders: tuple[str, ...] | None) -> Surface:
+    """Raises `FormulaError`. A slider that is not declared starts at 1. `sliders` are as `parse` takes them."""
+    parsed = formula.parse(entry.formula, tuple(entry.table), sliders)
+    declared = [name for name in entry.params if name in parsed.parameters]
+    uses_table = any(name.text in entry.table for name in parsed.expanded.names())
+    left, right = parsed.tex.split(" = ", 1)
+    return Surface(
+        title=entry.title,
+        loss_function=LossFunction(parsed, parsed.parameters, tuple(entry.table.items()) if uses_table else ()),
+        domain=entry.domain,
+        start=entry.start,
+        text=entry.formula,
+        tex=(rf"{left} = \operatorname{{mean}}\left[{right}\right]" if uses_table else parsed.tex, *parsed.lines),
+        coordinates=(_printed(parsed.coordinates[0]), _printed(parsed.coordinates[1])),
+        group=entry.group,
+        teaches=entry.teaches,
+        params=tuple(
+            entry.params.get(name, Slider()).option(name) for name in dict.fromkeys([*declared, *parsed.parameters])
+        ),
+        steps=entry.steps,
+        race=entry.runs,
+        rates=entry.rates,
+    )
+
+
+def _data_plot(plot: SidePlot, surface: Surface) -> DataPlot:
+    inputs = (plot.across, plot.up) if plot.classes else (plot.across,)
+    loss = surface.loss_function.function
+    assert isinstance(loss, formula.Formula)
+    try:
+        model = formula.parse(f"f({', '.join(loss.coordinates)}) = {plot.model}", inputs, loss.parameters)
+    except formula.FormulaError as error:
+        raise SceneError("plot.model", str(error)) from None
+    known = (*loss.coordinates, *inputs, *surface.loss_function.parameters)
+    for name in sorted({*model.parameters} - {*known}):
+        raise SceneError("plot.model", unknown("name", name, known))
+    return DataPlot(plot.across, plot.up, plot.classes, model)
+
+
+def read_surface(path: Path) -> Surface:
+    """A fault is reported with the file's name."""
+    from talweg.scene import validated  # the scene model imports this module
+
+    try:
+        entry = validated(SurfaceFile, {"title": path.stem, **tomllib.loads(path.read_text(encoding="utf-8-sig"))})
+        surface = from_formula(entry, tuple(entry.params) or None)
+        for name in sorted(entry.params.keys() - surface.loss_function.parameters):
+            raise SceneError(f"params.{name}", unknown("slider", name, surface.loss_function.parameters))
+        if entry.table and not surface.loss_function.table:
+            raise SceneError("formula", f"use a column of the table ({', '.join(entry.table)}), or remove the table.")
+        return replace(surface, plot=_data_plot(entry.plot, surface) if entry.plot else None)
+    except formula.FormulaError as error:
+        raise SceneError(str(path), f"formula, character {error.position + 1}: {error}") from None
+    except UnicodeDecodeError:
+        raise SceneError(str(path), "this is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise SceneError(str(path), f"this is not valid TOML: {error}.") from None
+    except SceneError as error:
+        raise SceneError(str(path), str(error)) from None
+
+
+@cache
+def surface_files() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_FOLDER.glob("*.toml"))}
+
+
+@cache
+def _shipped(name: str) -> Surface:
+    return read_surface(surface_files()[name])
+
+
+# Filled only by `talweg.plugins`.
+ADDED: dict[str, Surface] = {}
+
+
+def named_surface(name: str) -> Surface:
+    if name in ADDED:
+        return ADDED[name]
+    if name not in surface_files():
+        raise SceneError("surface", unknown("surface", name, [*ADDED, *surface_files()]))
+    return _shipped(name)
+
+
+def surfaces() -> dict[str, Surface]:
+    """The whole catalogue, in the order of the picker."""
+    order = {group: place for place, group in enumerate(_GROUPS)}
+    names = sorted([*ADDED, *surface_files()], key=lambda name: order.get(named_surface(name).group, 0))
+    return {name: named_surface(name) for name in names}

@@ -1,0 +1,21 @@
+"""Runs a formula's code on arrays."""
+
+from collections.abc import Mapping
+from types import ModuleType
+from typing import Any
+
+import jax.numpy as jnp
+
+from talweg.formula import Formula
+from talweg.problems.surface.operations import operations
+
+
+def evaluate(formula: Formula, x: Any, y: Any, values: Mapping[str, Any], xp: ModuleType = jnp) -> Any:
+    """The value, elementwise. With NumPy as `xp` it has no derivatives, but nothing is compiled."""
+    table, inputs = operations(xp), {**values, **dict(zip(formula.coordinates, (x, y), strict=True))}
+    results: list[Any] = []
+    for op, operands, literal in formula.code:
+        fixed = () if literal is None else (inputs[literal] if isinstance(literal, str) else literal,)
+        results.append(table[op](*(results[operand] for operand in operands), *fixed))
+    # A formula that leaves out a coordinate still has a value at every point.
+    return xp.broadcast_to(results[-1], xp.broadcast_shapes(*map(xp.shape, (results[-1], x, y))))

@@ -1,0 +1,182 @@
+"""The programs that take a tile of runs to their ends. The runs differ in one or two of their numbers."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+
+from talweg.problems.surface.rest import ARRIVED, plainly_converged, will_stay
+from talweg.core.status import STATUSES
+from talweg.optimizers.stepping import State
+from talweg.problems.surface.inputs import PathConfig, Setting
+from talweg.problems.surface.path_stats import TOLERANCE, PathStats, distance, is_good, raised_peaks, tail_start
+from talweg.problems.surface.loss_function import XY, LossFunction
+from talweg.problems.surface.verdict import status_code
+from talweg.problems.surface.runner import RunState, Runner
+
+# The most runs in a tile.
+TILE = 4096
+# Runs that step together: few enough for their state to stay in the processor's first cache.
+LANES = 256
+# Steps between two looks at whether those runs are over.
+_BLOCK = 32
+
+
+class Summary(NamedTuple):
+    stats: PathStats
+    decay: XY
+    converged: Any
+
+
+_EXAMPLE = jax.eval_shape(lambda: Summary(PathStats.begin((0.0, 0.0)), (0.0, 0.0), 0.0))
+_SUMMARY = jax.tree.structure(_EXAMPLE)
+SUMMARY_SHAPE = (len(jax.tree.leaves(_EXAMPLE)), TILE)
+
+
+class TileConfig(NamedTuple):
+    """All that is compiled into a tile's program."""
+
+    config: PathConfig
+    # The places, among the walker's numbers, of those that differ from run to run.
+    varied: tuple[int, ...]
+    noisy: bool
+    # Whether anything reads the draws.
+    random: bool
+
+    @property
+    def lanes(self) -> int:
+        """Second-order runs go one by one: each stops after its own few steps and line searches."""
+        return 1 if self.config.optimizer.second_order else LANES
+
+    def runner(self, numbers: jax.Array, own: Any) -> Runner:
+        """The run that has its `own` values of the varied numbers."""
+        changed = dict(zip(self.varied, own, strict=True))
+        runner = Runner.unpack(self.config, [changed.get(place, number) for place, number in enumerate(numbers)])
+        return runner if self.noisy else runner._replace(setting=runner.setting._replace(noise=0))
+
+    def draw(self, draws: jax.Array | None, step: jax.Array) -> jax.Array:
+        return jnp.zeros(4 + self.config.loss_function.rows) if draws is None else draws[step]
+
+
+class _Lane(NamedTuple):
+    """One of the runs that step together. What they share, such as Adam's bias correction, is computed once."""
+
+    tiling: TileConfig
+    runner: Runner
+    draws: jax.Array | None
+
+    def in_all(self, holds: jax.Array) -> jax.Array:
+        return jax.lax.pmin(holds.astype(float), "lanes") != 0 if self.tiling.lanes > 1 else holds
+
+    def repeat(self, step: Callable[..., Any], begin: jax.Array, end: jax.Array, carry: Any) -> Any:
+        def body(index: jax.Array, carry: Any) -> Any:
+            return step(self.runner, carry, index.astype(float), self.tiling.draw(self.draws, index))
+
+        return jax.lax.fori_loop(begin, end, body, carry)
+
+
+def _recorded_step(runner: Runner, run_state: RunState, done: jax.Array, draw: jax.Array) -> RunState:
+    return runner.advance(run_state, done, draw)[0]
+
+
+def _light_step(runner: Runner, carry: tuple[Any, ...], done: jax.Array, draw: jax.Array) -> tuple[Any, ...]:
+    """A step that keeps only `anchor`, `settled` and `peaks` of the progress. A bad point makes `settled` infinite."""
+    state, anchor, settled, peaks = carry
+    point = runner.stepper.position(state)
+    moved = distance(runner.setting, point, anchor) > TOLERANCE
+    settled = jnp.maximum(settled, jnp.where(_is_sound(runner, state), jnp.where(moved, done, 0), jnp.inf))
+    anchor = (jnp.where(moved, point[0], anchor[0]), jnp.where(moved, point[1], anchor[1]))
+    peaks = raised_peaks(runner.setting, peaks, done, runner.loss_function.bind(runner.setting.params)(point))
+    return runner.step(state, done, draw)[0], anchor, settled, peaks
+
+
+def _is_sound(runner: Runner, state: State) -> jax.Array:
+    point = runner.stepper.position(state)
+    return is_good(runner.setting, point, runner.loss_function.bind(runner.setting.params)(point))
+
+
+def _skim(lane: _Lane, run_state: RunState, begin: jax.Array, end: jax.Array) -> tuple[jax.Array, RunState]:
+    """Take light steps up to `end`, or none if a path would be cut on the way. Gives the step reached."""
+    stats = run_state.stats
+    kept = (run_state.state, stats.anchor, stats.settled, stats.peaks)
+    state, anchor, settled, peaks = lane.repeat(_light_step, begin, end, kept)
+    sound = lane.in_all((stats.cut != 0) | (jnp.isfinite(settled) & _is_sound(lane.runner, state)))
+    skimmed = RunState(state, stats._replace(anchor=anchor, settled=settled, peaks=peaks))
+    return jax.lax.cond(sound, lambda: (end, skimmed), lambda: (begin, run_state))
+
+
+def _is_over(lane: _Lane, run_state: RunState) -> jax.Array:
+    cut = run_state.stats.cut != 0
+    if lane.tiling.random:
+        return lane.in_all(cut)
+    slow = lane.in_all(cut | (run_state.stats.stride < ARRIVED))
+    return jax.lax.cond(slow, lambda: lane.in_all(cut | will_stay(lane.runner, run_state)), lambda: jnp.bool(False))
+
+
+def _finish(lane: _Lane) -> Summary:
+    runner = lane.runner
+    points, tail = jnp.int32(runner.setting.steps) + 1, jnp.int32(tail_start(runner.setting))
+
+    def block(loop: tuple[jax.Array, RunState, jax.Array]) -> tuple[jax.Array, RunState, jax.Array]:
+        done, run_state, _ = loop
+        end = done + 1
+        if lane.tiling.lanes > 1:
+            # Recording costs several times what a step does. It is needed at the start, in the tail, and at a cut.
+            end = jnp.where(done == 0, 1, jnp.minimum(done + _BLOCK, jnp.where(done <= tail, tail + 1, points)))
+            done, run_state = _skim(lane, run_state, done, jnp.where(done <= tail, end - 1, done))
+        run_state = lane.repeat(_recorded_step, done, end, run_state)
+        return end, run_state, (end < points) & ~_is_over(lane, run_state)
+
+    done, run_state, _ = jax.lax.while_loop(lambda loop: loop[2], block, (jnp.int32(0), runner.begin(), jnp.bool(True)))
+    # A run that was stopped early would have spent the rest of its tail where it is.
+    stats = run_state.stats
+    still = stats._replace(tail_low=stats.last, tail_high=stats.last, tail_length=0.0)
+    stats = jax.tree.map(partial(jnp.where, done <= tail), still, stats)
+    return Summary(stats, runner.decay(run_state), plainly_converged(runner, run_state))
+
+
+def tile_function(tiling: TileConfig) -> Callable[..., jax.Array]:
+    """(numbers, [varied number, run], count of runs, draws) -> a column of `Summary` for each run."""
+
+    def tile(numbers: jax.Array, varied: jax.Array, count: jax.Array, draws: jax.Array | None) -> jax.Array:
+        def run(*own: jax.Array) -> Summary:
+            return _finish(_Lane(tiling, tiling.runner(numbers, own), draws))
+
+        def fill(index: jax.Array, summaries: jax.Array) -> jax.Array:
+            own = jax.lax.dynamic_slice_in_dim(varied, index * tiling.lanes, tiling.lanes, axis=1)
+            summary = jax.vmap(run, axis_name="lanes")(*own) if tiling.lanes > 1 else run(*own[:, 0])
+            for row, leaf in enumerate(jax.tree.leaves(summary)):
+                values = leaf.astype(float).reshape(1, tiling.lanes)
+                summaries = jax.lax.dynamic_update_slice(summaries, values, (jnp.int32(row), index * tiling.lanes))
+            return summaries
+
+        # XLA aborts the process on a kernel that leaves an argument unread, as an option with no effect would.
+        blank = jnp.full(SUMMARY_SHAPE, varied[0, 0] + (0 if draws is None else draws[0, 0]))
+        return jax.lax.fori_loop(jnp.int32(0), -(-count // tiling.lanes), fill, blank)
+
+    return tile
+
+
+def ending_function(loss_function: LossFunction) -> Callable[..., tuple[jax.Array, ...]]:
+    """(scene numbers, summaries, count of runs) -> each run's x, y, loss, steps and status."""
+
+    def endings(numbers: jax.Array, summaries: jax.Array, count: jax.Array) -> tuple[jax.Array, ...]:
+        setting = Setting.unpack(loss_function, numbers)
+
+        def judge(index: jax.Array, codes: jax.Array) -> jax.Array:
+            def look() -> jax.Array:
+                one = jax.tree.unflatten(_SUMMARY, list(summaries[:, index]))
+                return status_code(loss_function, setting, one.stats, one.decay).astype(jnp.uint8)
+
+            plain = summaries[-1, index] != 0
+            return codes.at[index].set(jax.lax.cond(plain, lambda: jnp.uint8(STATUSES.index("converged")), look))
+
+        stats = jax.tree.unflatten(_SUMMARY, list(summaries)).stats
+        steps = jnp.where(stats.cut != 0, jnp.maximum(stats.points - 1, 0), stats.settled)
+        loss = jnp.where(stats.points > 0, stats.last_loss, stats.seen_loss)
+        codes = jax.lax.fori_loop(jnp.int32(0), count, judge, jnp.zeros(TILE, jnp.uint8))
+        return *stats.last, loss, steps.astype(jnp.int32), codes
+
+    return endings

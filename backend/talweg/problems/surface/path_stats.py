@@ -1,0 +1,111 @@
+"""What is remembered of a path, in fixed memory, to say how it ended. Distances are in domain widths."""
+
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+
+from talweg.problems.surface.inputs import Setting
+from talweg.problems.surface.loss_function import XY
+
+# A run has settled once it stays within this distance.
+TOLERANCE = 1e-4
+# A path is cut where it gets this far from the domain.
+CUTOFF = 1e6
+# The last share of the steps, over which hovering and stalling are judged.
+_TAIL = 0.2
+# The highest loss is kept over the last one to this many tenths of the steps.
+_PEAKS = 4
+
+
+def distance(setting: Setting, first: XY, second: XY) -> jax.Array:
+    width, height = setting.extent
+    return jnp.maximum(jnp.abs(first[0] - second[0]) * (1 / width), jnp.abs(first[1] - second[1]) * (1 / height))
+
+
+def remoteness(setting: Setting, point: XY) -> jax.Array:
+    """Distance from the middle of the domain."""
+    middle = ((setting.low[0] + setting.high[0]) / 2, (setting.low[1] + setting.high[1]) / 2)
+    return distance(setting, point, middle)
+
+
+def is_good(setting: Setting, point: XY, loss: jax.Array) -> jax.Array:
+    """Whether a path may go on through this point."""
+    return jnp.isfinite(loss) & (remoteness(setting, point) < CUTOFF)
+
+
+def tail_start(setting: Setting) -> jax.Array:
+    return jnp.floor((1 - _TAIL) * setting.steps)
+
+
+def raised_peaks(setting: Setting, peaks: tuple[Any, ...], done: jax.Array, loss: jax.Array) -> tuple[Any, ...]:
+    # A stretch shorter than three steps can miss the top of a zigzag.
+    stretch = jnp.maximum(3, jnp.floor(setting.steps / 10))
+    return tuple(
+        jnp.where(done > setting.steps - count * stretch, jnp.maximum(peak, loss), peak)
+        for count, peak in enumerate(peaks, 1)
+    )
+
+
+def _where(condition: jax.Array, chosen: Any, other: Any) -> Any:
+    return jax.tree.map(lambda a, b: jnp.where(condition, a, b), chosen, other)
+
+
+class PathStats(NamedTuple):
+    # Good points so far, the start included.
+    points: Any
+    # 1 once a bad point has cut the path.
+    cut: Any
+    first_loss: Any
+    last: XY
+    last_loss: Any
+    # The length of the step that leaves the last point.
+    stride: Any
+    # The latest point looked at: the bad one, if the path is cut.
+    seen: XY
+    seen_loss: Any
+    # The run has been within the tolerance of `anchor` since step `settled`.
+    anchor: XY
+    settled: Any
+    # The box around the tail, and the length of the path in it.
+    tail_low: XY
+    tail_high: XY
+    tail_length: Any
+    # The highest loss in the last tenth of the steps, in the last two tenths, and so on.
+    peaks: tuple[Any, ...]
+
+    @classmethod
+    def begin(cls, start: XY) -> "PathStats":
+        zero = jnp.zeros_like(start[0])
+        peaks = (zero - jnp.inf,) * _PEAKS
+        return cls(zero, zero, zero, start, zero, zero, start, zero, start, zero, start, start, zero, peaks)
+
+    @property
+    def tail_middle(self) -> XY:
+        return jax.tree.map(lambda low, high: (low + high) / 2, self.tail_low, self.tail_high)
+
+    def finished(self, setting: Setting) -> jax.Array:
+        return (self.cut != 0) | (self.points > setting.steps)
+
+    def record(self, setting: Setting, done: jax.Array, point: XY, loss: jax.Array, following: XY) -> "PathStats":
+        """Take in the point reached after `done` steps. Nothing changes once the path is cut."""
+        intact = self.cut == 0
+        good = intact & is_good(setting, point, loss)
+        moved = distance(setting, point, self.anchor) > TOLERANCE
+        in_tail = done > tail_start(setting)
+        extended = self._replace(
+            points=done + 1,
+            first_loss=jnp.where(done == 0, loss, self.first_loss),
+            last=point,
+            last_loss=loss,
+            stride=distance(setting, following, point),
+            anchor=_where(moved, point, self.anchor),
+            settled=jnp.where(moved, done, self.settled),
+            tail_low=_where(in_tail, jax.tree.map(jnp.minimum, self.tail_low, point), point),
+            tail_high=_where(in_tail, jax.tree.map(jnp.maximum, self.tail_high, point), point),
+            tail_length=jnp.where(in_tail, self.tail_length + self.stride, 0),
+            peaks=raised_peaks(setting, self.peaks, done, loss),
+        )
+        kept: PathStats = _where(good, extended, self)
+        seen, seen_loss = _where(intact, (point, loss), (self.seen, self.seen_loss))
+        return kept._replace(cut=jnp.where(good, self.cut, 1), seen=seen, seen_loss=seen_loss)

@@ -1,0 +1,104 @@
+"""Streams the paths of a scene's runs."""
+
+import math
+from collections.abc import Callable, Collection
+from functools import lru_cache
+from itertools import count
+from typing import Any
+
+import jax
+import numpy as np
+
+from talweg.core.xla import as_one_kernel
+from talweg.messages.core import Ending, PathPart
+from talweg.core.programs import compile_float64, is_ready, on_device, program
+from talweg.scene import Scene
+from talweg.core.status import STATUSES
+from talweg.core.stream import SLOW, Stream
+from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, draws, scene_vector, surface_of
+from talweg.problems.surface.loss_function import LossFunction
+from talweg.problems.surface.verdict import judge_function, summary_size
+from talweg.problems.surface.runner import carry_size, chunk_function, series_names
+
+# After its first chunk a long run sends this many at a time.
+_CHUNKS_PER_PART = 8
+
+
+def chunk_program(config: PathConfig) -> tuple[Callable[..., Any], jax.Array]:
+    """The compiled `chunk_function`, and the carry that begins a run."""
+    with jax.enable_x64(True):
+        carry = np.zeros(carry_size(config))
+    numbers = np.zeros(Setting.size(config.loss_function) + len(config.free))
+    examples = (numbers, carry, np.zeros((CHUNK, 4 + config.loss_function.rows)))
+    compiled = compile_float64(
+        as_one_kernel(chunk_function(config)), *examples, options=config.loss_function.compiler_options
+    )
+    return compiled, on_device(carry)
+
+
+def _judge_program(loss_function: LossFunction) -> Callable[..., Any]:
+    example = np.zeros(summary_size(loss_function))
+    return compile_float64(as_one_kernel(judge_function(loss_function)), example, options=loss_function.compiler_options)
+
+
+@lru_cache(maxsize=128)
+def device_draws(seed: int, chunk: int, rows: int) -> jax.Array:
+    return on_device(draws(seed, chunk, rows))
+
+
+def paths(scene: Scene, wanted: Collection[str] | None = None) -> Stream:
+    """Every run's `PathPart`s, with the `wanted` series or all. Runs take turns, compiled ones first."""
+    loss_function = surface_of(scene).loss_function
+    recipes = [PathConfig.of(loss_function, run) for run in scene.runs]
+    order = sorted(range(len(recipes)), key=lambda index: not is_ready(chunk_program, recipes[index]))
+    running = [
+        _parts(
+            index,
+            recipes[index],
+            scene_vector(scene, *recipes[index].numbers(scene.runs[index])),
+            scene,
+            wanted,
+        )
+        for index in order
+    ]
+    while running:
+        parts = running.pop(0)
+        while (item := next(parts)) is SLOW:
+            yield item
+        yield item
+        if item["ending"] is None:
+            running.append(parts)
+
+
+def _parts(index: int, config: PathConfig, numbers: np.ndarray, scene: Scene, wanted: Collection[str] | None) -> Stream:
+    take_chunk, carry = yield from program(chunk_program, config)
+    names = series_names(config)
+    blocks: list[np.ndarray] = []
+    offset = 0
+
+    def part(block: np.ndarray, ending: Ending | None) -> PathPart:
+        series = {name: block[row] for row, name in enumerate(names) if wanted is None or name in wanted}
+        return PathPart(type="path", run=index, offset=offset, series=series, ending=ending)
+
+    for chunk in count():
+        rows, carry, summary = take_chunk(numbers, carry, device_draws(scene.seed, chunk, config.loss_function.rows))
+        blocks.append(np.asarray(rows))
+        if chunk == 0 and spec_of(scene).formula and not is_ready(_judge_program, config.loss_function):
+            # A new formula's verdict takes as long to compile as its path, which need not wait for it.
+            shown = max(1, int(np.asarray(summary)[Setting.size(config.loss_function)]))
+            yield part(blocks[0][:, :shown], None)
+            blocks, offset = [blocks[0][:, shown:]], shown
+        judge = yield from program(_judge_program, config.loss_function)
+        finished, points, status, settled, beyond_x, beyond_y = np.asarray(judge(summary)).tolist()
+        if not finished and chunk % _CHUNKS_PER_PART:
+            continue
+        block = (np.hstack(blocks) if blocks[1:] else blocks[0])[:, : int(points) - offset]
+        ending = Ending(
+            status=STATUSES[int(status)],
+            steps=int(points) - 1,
+            settled=None if math.isnan(settled) else int(settled),
+            beyond=(beyond_x, beyond_y) if math.isfinite(beyond_x + beyond_y) else None,
+        )
+        yield part(block, ending if finished else None)
+        blocks, offset = [], int(points)
+        yield SLOW
