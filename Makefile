@@ -18,6 +18,7 @@ lint: $(PAGE) types
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/python tools/generate_reference.py --check
 	cd frontend && $(BIN)/deno task --quiet check
 

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from talweg.optimizers import OPTIMIZERS, RUN_OPTIONS
 from talweg.core.options import Option
+from talweg.optimizers import OPTIMIZERS, RUN_OPTIONS
 from talweg.problems.surface import differences
 from talweg.problems.surface.catalogue import surfaces
 

@@ -1,17 +1,25 @@
-"""Writes the page's TypeScript types from the scene model and the messages."""
+"""Writes the page's TypeScript types from the scene model and the jobs."""
 
 import json
 import pkgutil
 import subprocess
+from functools import reduce
 from importlib import import_module
+from operator import or_
 from pathlib import Path
 from typing import Any
 
 from deno import find_deno_bin
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
+from typing_extensions import TypedDict, is_typeddict
 
-from talweg import messages
+from talweg import jobs
+from talweg.export import lessons, package
+from talweg.jobs.declaration import Job
+from talweg.problems.surface import offline
+from talweg.scene import Schema
+from talweg.server.session import JOBS
 
 FRONTEND = Path(__file__).parents[1] / "frontend"
 CONVERT = """
@@ -40,15 +48,18 @@ class ForTypeScript(GenerateJsonSchema):
         return self.generate_inner(schema["schema"])
 
 
+def declared(job: Job) -> type:
+    fields = {"ask": job.ask or Schema, "answers": reduce(or_, job.answers)}
+    return TypedDict(f"{job.name.title().replace('_', '')}Job", fields)
+
+
 def main() -> None:
-    files = [import_module(f"{messages.__name__}.{file.name}") for file in pkgutil.iter_modules(messages.__path__)]
-    kinds = tuple(
-        kind
-        for file in files
-        for kind in vars(file).values()
-        if isinstance(kind, type) and kind.__module__ == file.__name__
+    files = [import_module(f"{jobs.__name__}.{file.name}") for file in pkgutil.iter_modules(jobs.__path__)]
+    records = tuple(
+        kind for file in (*files, lessons, package, offline) for kind in vars(file).values() if is_typeddict(kind)
     )
-    schema = TypeAdapter(tuple[kinds]).json_schema(mode="serialization", schema_generator=ForTypeScript)
+    table = TypedDict("Jobs", {name: declared(job) for name, job in JOBS.items()})
+    schema = TypeAdapter(tuple[(table, *records)]).json_schema(mode="serialization", schema_generator=ForTypeScript)
     subprocess.run([find_deno_bin(), "eval", CONVERT], input=json.dumps(schema).encode(), cwd=FRONTEND, check=True)
 
 

@@ -1,1 +1,1 @@
-"""Many runs at once: basin maps, hyperparameter maps, the fair race and clouds."""
+"""Functions of a problem and its runs: maps, races, clouds and tables."""

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from talweg.core.errors import SceneError, unknown
-from talweg.messages.maps import AxisInfo, Tick
 from talweg.core.options import Option
-from talweg.scene import Run, Scene
+from talweg.problems import Problem
+from talweg.scene import Run
 from talweg.scene.maps import Axis, Scale
 
 # Each scale, and its inverse.
@@ -47,54 +47,26 @@ class Side(NamedTuple):
     def cells(self, size: int) -> np.ndarray:
         return np.rint(self.spread(size)) if self.option.kind == "integer" else self.spread(size)
 
-    def ticks(self) -> list[Tick]:
+    def ticks(self) -> np.ndarray:
+        """Round values in the range."""
         forward, back = _SCALES[self.scale]
         low, high = map(forward, self.range)
         if self.scale != "linear" and high - low >= 2:
-            values = back(_multiples(low, high, np.ceil((high - low) / _MOST_TICKS)))
-        else:
-            least = (self.range[1] - self.range[0]) / _MOST_TICKS
-            steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(least))
-            values = _multiples(*self.range, steps[steps >= least][0])
-        return [Tick(position=float(self.position(value)), label=f"{value + 0:.12g}") for value in values]
-
-    def info(self) -> AxisInfo:
-        return AxisInfo(
-            option=self.option.name,
-            label=self.option.label,
-            range=self.range,
-            scale=self.scale,
-            whole=self.option.kind == "integer",
-            values=self.spread(1025),
-            ticks=self.ticks(),
-        )
+            return back(_multiples(low, high, np.ceil((high - low) / _MOST_TICKS)))
+        least = (self.range[1] - self.range[0]) / _MOST_TICKS
+        steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(least))
+        return _multiples(*self.range, steps[steps >= least][0])
 
 
 def _multiples(low: float, high: float, step: float) -> np.ndarray:
     return np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1) * step
 
 
-def choices(scene: Scene, run: Run) -> dict[str, Option]:
-    """The run's numeric options that have an effect as it is set."""
-    return {
-        name: option
-        for name, option in scene.problem.options(optimizer_of(run)).items()
-        if option.kind in ("number", "integer")
-        and option.group != "Averaging"
-        and (option.when is None or run.options[option.when.name] in option.when.values)
-    }
-
-
-def main_options(scene: Scene, run: Run) -> list[Option]:
-    """The rate, and the run's other main slider if it has one."""
-    return [option for option in choices(scene, run).values() if option.group == "main" and not option.compiled_in][:2]
-
-
-def sides(scene: Scene, run: Run, axes: list[Axis]) -> list[Side]:
-    axes = axes or [Axis(option=option.name) for option in main_options(scene, run)]
+def sides(problem: Problem, run: Run, axes: list[Axis]) -> list[Side]:
+    axes = axes or [Axis(option=name) for name in problem.main_options(run)]
     if len({axis.option for axis in axes}) < len(axes):
         raise SceneError("axes", "choose two different options.")
-    return [_side(choices(scene, run), run, axis, f"axes[{index}]") for index, axis in enumerate(axes)]
+    return [_side(problem.sweep_options(run), run, axis, f"axes[{index}]") for index, axis in enumerate(axes)]
 
 
 def _side(options: dict[str, Option], run: Run, axis: Axis, field: str) -> Side:

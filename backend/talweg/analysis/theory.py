@@ -1,66 +1,41 @@
-"""Detects a quadratic surface, and lays the closed forms for it over a hyperparameter map."""
+"""Lays the closed forms for a quadratic over a hyperparameter map."""
 
-from collections.abc import Callable, Generator
-from typing import Any
-
-import jax
 import numpy as np
+from typing_extensions import TypedDict
 
 from talweg.analysis.axes import Side
-from talweg.messages.maps import Optimum, Theory
+from talweg.core.arrays import Floats
+from talweg.core.stream import Work
 from talweg.optimizers.closed_forms import LINEAR_RULES
-from talweg.optimizers.newton import hessian_2x2
-from talweg.core.programs import compile_float64, program
-from talweg.scene import Run, Scene
-from talweg.core.stream import Slow
-from talweg.problems.surface.inputs import Setting, scene_vector, surface_of
-from talweg.problems.surface.loss_function import LossFunction
+from talweg.problems import Problem
+from talweg.problems.runs import optimizer_of
+from talweg.scene import Run
 
-# Half of the probes lie in the domain, and half far around it, where unstable runs go.
-_PROBES = 0.5 + (np.random.RandomState(0).random_sample((2, 512)) - 0.5) * np.repeat([1, 30], 256)
 _LINE_POINTS = 257
 
 
-def curvatures(hessian: tuple[Any, Any, Any]) -> tuple[Any, Any]:
-    """The eigenvalues of [[a, b], [b, c]], the lower first."""
-    a, b, c = hessian
-    radius = ((a - c) ** 2 / 4 + b * b) ** 0.5
-    return (a + c) / 2 - radius, (a + c) / 2 + radius
+class Optimum(TypedDict):
+    # The options with the fastest convergence in the long run, and their position along each axis.
+    options: dict[str, float]
+    position: list[float]
 
 
-def _probe_program(loss_function: LossFunction) -> Callable[..., Any]:
-    def probe(numbers: jax.Array, x: jax.Array, y: jax.Array) -> Any:
-        loss = loss_function.bind(Setting.unpack(loss_function, numbers).params)
-        return jax.vmap(lambda *point: (*jax.value_and_grad(loss)(point), hessian_2x2(loss, point)))(x, y)
+class Theory(TypedDict):
+    """Closed forms for gradient descent, momentum or Nesterov on a convex quadratic."""
 
-    return compile_float64(probe, np.zeros(Setting.size(loss_function)), *_PROBES)
-
-
-def _quadratic_curvatures(scene: Scene) -> Work[tuple[float, float] | None]:
-    """The Hessian's eigenvalues, if the surface is one quadratic everywhere."""
-    surface = surface_of(scene)
-    probe = yield from program(_probe_program, surface.definition.loss_function)
-    x, y = (low + (high - low) * shares for (low, high), shares in zip(surface.domain, _PROBES, strict=True))
-    numbers = scene_vector(scene)
-    loss, (gx, gy), hessians = jax.tree.map(np.asarray, probe(numbers, x, y))
-    hessians = np.array(hessians)
-    if not np.isfinite([loss, gx, gy, *hessians]).all():
-        return None
-    (a, b, c), dx, dy = hessians[:, 0], x - x[0], y - y[0]
-    # The values are compared too, since x² + |x| has one Hessian but is no quadratic.
-    model = loss[0] + gx[0] * dx + gy[0] * dy + (a * dx * dx + 2 * b * dx * dy + c * dy * dy) / 2
-    constant = np.ptp(hessians, axis=1).max() <= 1e-9 * np.abs(hessians).max()
-    fits = np.abs(model - loss).max() <= 1e-11 * np.abs(loss).max()
-    low, high = curvatures((float(a), float(b), float(c)))
-    return (0 if abs(low) <= 1e-14 * high else low, high) if constant and fits else None
+    # The Hessian's eigenvalues.
+    curvatures: tuple[float, float]
+    # The edge of stability as a line: its positions along each axis, which may leave 0..1. NaN breaks the line.
+    # On a map with one axis it is one point.
+    boundary: list[Floats]
+    optimum: Optimum | None
 
 
-def _is_linear(scene: Scene, run: Run, names: list[str]) -> bool:
+def _is_linear(run: Run, names: list[str]) -> bool:
     """Whether every cell's run is a fixed linear recurrence on a quadratic."""
     options = run.options
     plain = options["schedule"] == "constant" and not options["clip"] and "clip" not in names
-    whole_table = (scene.batch_size or 0) == surface_of(scene).loss_function.rows
-    return optimizer_of(run) in LINEAR_RULES and plain and whole_table
+    return optimizer_of(run) in LINEAR_RULES and plain
 
 
 def _boundary(run: Run, sides: list[Side], low: float, high: float) -> list[np.ndarray]:
@@ -93,15 +68,17 @@ def _boundary(run: Run, sides: list[Side], low: float, high: float) -> list[np.n
     return [side.position(row) for side, row in zip(sides, np.hstack(drawn[1:] or [gap]), strict=True)]
 
 
-def theory(scene: Scene, run: Run, sides: list[Side]) -> Work[Theory | None]:
+def theory(problem: Problem, run: Run, sides: list[Side]) -> Work[Theory | None]:
     names = [side.option.name for side in sides]
-    if not _is_linear(scene, run, names) or not (found := (yield from _quadratic_curvatures(scene))):
+    if not _is_linear(run, names) or not (found := (yield from problem.curvatures())):
         return None
     low, high = found
     decay = 0 if "weight_decay" in names else run.options["weight_decay"]
     if low + decay < 0 or high + decay <= 0:
         return None
     optimum = None
-    if low + decay > 0 and set(best := LINEAR_RULES[optimizer_of(run)].fastest(low + decay, high + decay)) == set(names):
+    if low + decay > 0 and set(best := LINEAR_RULES[optimizer_of(run)].fastest(low + decay, high + decay)) == set(
+        names
+    ):
         optimum = Optimum(options=best, position=[float(side.position(best[side.option.name])) for side in sides])
     return Theory(curvatures=found, boundary=_boundary(run, sides, low, high), optimum=optimum)

@@ -1,36 +1,22 @@
 """Searches for the setting that a lecturer would call tuned. It sees only arrays of trials, of any problem."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from talweg.analysis.axes import Side
-from talweg.core.stream import Slow
+from talweg.core.stream import Work
+from talweg.problems.sweep import Trials
 
 # A setting's neighbours have rates at least this factor away.
 _NEIGHBOUR = 1.1
 # Losses within this factor of each other are equally good.
 _TIE = 1.01
-# A trial's loss is its highest from this share of the budget on, so that a lucky last step does not count.
-HOME_STRETCH = 0.9
-# A smaller relative change of the loss is none.
-STEADY = 1e-3
-
-
-class Trials(NamedTuple):
-    """An entry for each trial."""
-
-    # Above the floor, at its highest in the `HOME_STRETCH` of the gradient evaluations. Infinite if it failed.
-    loss: np.ndarray
-    # Gradient evaluations until the loss stopped changing.
-    evaluations: np.ndarray
-    in_sight: np.ndarray
-
 
 # [option, trial] -> how those settings did.
-Attempt = Callable[[np.ndarray], Generator[Slow, None, Trials]]
+Attempt = Callable[[np.ndarray], Work[Trials]]
 
 
 class Search(NamedTuple):

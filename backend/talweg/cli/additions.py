@@ -21,8 +21,8 @@ LessonFolders = Annotated[
 
 def load_additions(plugins: list[Path] | None, folders: list[Path] | None, lessons: list[Path] | None = None) -> None:
     from talweg import add_surfaces
+    from talweg.api.plugins import run_plugin
     from talweg.lessons.shelf import add_lessons
-    from talweg.plugins import run_plugin
 
     # Plugins come first, so that a surface's file can race their optimizers.
     for plugin in plugins or []:

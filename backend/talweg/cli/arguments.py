@@ -14,12 +14,8 @@ DataOption = Annotated[
 
 
 def with_data(scene: str, data: Path | None) -> Any:
-    """The checked scene, with the file as its data. What was done to its table goes to standard error."""
     from talweg.problems.network.own_data import with_table
     from talweg.problems.network.reader import read_file
-    from talweg.scene.sources import load, read
+    from talweg.scene.sources import read
 
-    loaded = load(with_table(read(scene), read_file(data)) if data else scene)
-    for notice in loaded.network.notices if loaded.network else ():
-        typer.echo(f"Note: {notice}", err=True)
-    return loaded
+    return with_table(read(scene), read_file(data)) if data else scene

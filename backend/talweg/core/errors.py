@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class SceneError(ValueError):
@@ -13,6 +14,10 @@ class SceneError(ValueError):
         self.remedy = remedy
         # Where in a typed text the fault lies: (position, length).
         self.span = span
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # By default pickle would call the constructor with the joined text alone.
+        return type(self).__new__, (type(self), *self.args), vars(self)
 
 
 def quoted(value: object) -> str:
@@ -27,3 +32,10 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     nearest = get_close_matches(name[:50].lower(), names, n=1)
     hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names) or 'none'}."
     return f"unknown {kind} {quoted(name)}. {hint}"
+
+
+def check_size(field: str, size: int, largest: int) -> None:
+    if size > largest:
+        raise SceneError(
+            field, f"{size} is too much work for this scene. Use at most {largest}, or fewer steps or runs."
+        )

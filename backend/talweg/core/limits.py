@@ -5,10 +5,12 @@ MAX_RUNS = 12
 MAX_LABEL_LENGTH = 60
 MAX_COORDINATE = 1e12
 MAX_SEED = 2**32 - 1
-# In plain steps, as `Scene.cost` counts them: a few minutes on one core.
+# In plain steps, as `Problem.cost` counts them: a few minutes on one core.
 MAX_WORK = 2**30
 # A scene as JSON: in a file, in a request, or unpacked from a link.
 MAX_SCENE_BYTES = 4 * 2**20
+# Firefox refuses a longer address.
+MAX_LINK_LENGTH = 10**6
 
 MAX_DEPTH = 8
 MAX_WIDTH = 128

@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Literal
 
 from talweg.core.errors import SceneError, quoted, unknown
+from talweg.core.names import find_name
 
 Value = bool | int | float | str
 
@@ -40,6 +41,8 @@ class Option:
     when: Condition | None = None
     # Compiled into the program, so that a change compiles again. Toggles and choices always are.
     structural: bool = False
+    # False if it must be compiled in even in an exported page, which then has no control for it.
+    traceable: bool = True
 
     @property
     def compiled_in(self) -> bool:
@@ -52,8 +55,8 @@ class Option:
                 return value
             remedy = f"use true or false, not {quoted(value)}."
         elif self.kind == "choice":
-            if isinstance(value, str) and value in self.choices:
-                return value
+            if isinstance(value, str) and (name := find_name(value, self.choices)):
+                return name
             remedy = unknown("choice", str(value), self.choices)
         else:
             low, high = self.limits or self.range
@@ -77,3 +80,9 @@ def toggle(name: str, label: str, default: bool, help: str, group: str = "") -> 
 def choice(name: str, label: str, choices: tuple[str, ...], help: str, group: str = "") -> Option:
     """A choice that defaults to the first."""
     return Option(name, label, choices[0], help, kind="choice", choices=choices, group=group)
+
+
+def count(name: str, label: str, default: int, help: str, low: int, high: int, group: str = "") -> Option:
+    return Option(
+        name, label, default, help, "integer", range=(max(low, 1), high), scale="log", limits=(low, high), group=group
+    )

@@ -8,8 +8,8 @@ import jax
 import numpy as np
 from cachetools import LRUCache
 
-from talweg.core.xla import CompilerOptions, compiled
 from talweg.core.stream import SLOW, Work
+from talweg.core.xla import CompilerOptions, compiled
 
 Built = TypeVar("Built")
 

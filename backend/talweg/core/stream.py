@@ -1,16 +1,17 @@
 """How work is handed over piece by piece.
 
-A job is a generator of messages. Whoever drives it can stop between any two, which is how stale work
-is cancelled. It yields `SLOW` before anything that may take more than a few milliseconds, so that the
-server first sends what is ready and then runs that piece away from the drags.
+Long work is a generator, so whoever drives it can stop between any two pieces. That is how stale work is
+cancelled. It yields `SLOW` before anything that may take more than a few milliseconds, so that the server
+first sends what is ready, and then runs that piece on another thread than the drags.
 """
 
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator
 from enum import Enum
 from typing import Any, TypeVar
 
 from talweg.core.jax_settings import own_settings
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
@@ -19,16 +20,45 @@ class Slow(Enum):
 
 
 SLOW = Slow.SLOW
-Message = Mapping[str, Any]
-Stream = Generator[Message | Slow, None, None]
-# Work that has one result, and no messages on the way.
+# Work that gives items as it goes.
+Stream = Generator[Item | Slow, None, None]
+# Work that has one result. Use as `result = yield from work`.
 Work = Generator[Slow, None, Result]
 
 
-def messages(stream: Stream) -> Iterator[Message]:
-    """The messages alone, for callers that have nothing else to do meanwhile."""
+def items(stream: Stream[Item]) -> Iterator[Item]:
+    """The items alone, for callers that have nothing else to do meanwhile."""
     advance = own_settings()(lambda: next(stream, None))
-    return (item for item in iter(advance, None) if item is not SLOW)
+    return (item for item in iter(advance, None) if not isinstance(item, Slow))
+
+
+def mapped(convert: Callable[[Item], Result], stream: Stream[Item]) -> Stream[Result]:
+    for item in stream:
+        yield item if isinstance(item, Slow) else convert(item)
+
+
+def collected(stream: Stream[Item]) -> Work[list[Item]]:
+    found: list[Item] = []
+    for item in stream:
+        if isinstance(item, Slow):
+            yield item
+        else:
+            found.append(item)
+    return found
+
+
+def each(works: Iterable[Work[Result]]) -> Work[list[Result]]:
+    """The result of each, one after the other."""
+    results = []
+    for work in works:
+        results.append((yield from work))
+    return results
+
+
+def ready(result: Result) -> Work[Result]:
+    """Work that is already done."""
+    yield from ()
+    return result
 
 
 @own_settings()

@@ -5,21 +5,34 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote
 
-from talweg.core.files import replace_files
+from typing_extensions import TypedDict
+
 from talweg.core.errors import SceneError, quoted
+from talweg.core.files import replace_files
+from talweg.core.stream import finish
 from talweg.export.front_end import front_end
 from talweg.export.package import Package, packed_element
 from talweg.export.page import page
+from talweg.jobs.lessons import LessonPicture, Shelf, lesson_picture, lesson_text
 from talweg.lessons.lesson import Lesson
-from talweg.lessons.thumbnails import picture
-from talweg.messages.lessons import LessonsPackage, Shelf
+from talweg.problems import resolve
 from talweg.scene import Scene, validated
-from talweg.core.stream import finish
 
 _KIND = "application/x-talweg-lessons"
 _INDEX = "index.html"
 # Each lesson's packages, by its id.
 _Packages = dict[str, list[Package]]
+
+
+class LessonsPackage(TypedDict):
+    """What an exported page carries besides its scenes. A step's `scene` is the index of its package."""
+
+    shelf: Shelf
+    pictures: list[LessonPicture]
+    # Where the page opens: a lesson's id, or the gallery.
+    opens: str | None
+    # In a site, the address of each lesson that is on another page. The gallery's is under "".
+    elsewhere: dict[str, str]
 
 
 def save_lessons(
@@ -59,7 +72,7 @@ def _make_room(folder: Path, names: list[str]) -> None:
 def _package(lesson: Lesson, index: int, with_3d: bool) -> Package:
     step = lesson.steps[index]
     try:
-        package = Package(validated(Scene, step.scene), with_3d)
+        package = Package(finish(resolve(validated(Scene, step.scene))), with_3d)
     except SceneError as error:
         raise SceneError(f"{lesson.file.name}, step {index + 1}", str(error)) from None
     # Too many signs are in the AMS font to look for each, so it is always called for.
@@ -92,7 +105,7 @@ def _page(
     front_end_at: str | None = None,
 ) -> str:
     carried: list[Package] = []
-    texts = [lesson.text() for lesson in lessons]
+    texts = [lesson_text(lesson) for lesson in lessons]
     for text in texts:
         own = packages.get(text["id"], [])
         del text["steps"][len(own) :]
@@ -101,7 +114,7 @@ def _page(
             carried.append(package)
     contents = LessonsPackage(
         shelf=Shelf(type="shelf", lessons=texts, problems=[]),
-        pictures=[] if "" in elsewhere else [finish(picture(lesson)) for lesson in lessons],
+        pictures=[] if "" in elsewhere else [finish(lesson_picture(lesson)) for lesson in lessons],
         opens=opens.id if opens else None,
         elsewhere=elsewhere,
     )

@@ -1,38 +1,46 @@
 """All that an exported page carries for one scene. The front end is packed apart, in `front_end`.
 
-Each file in `contents/` has `add(package)`, which is called for every scene and adds its feature's
-jobs if `package.scene` needs them. The page `offers` only the jobs that were added. There are two kinds.
-
-Live: `package.live("layer", {"layer": Program(function, shapes).code()}, layout)` carries translated
-programs. The job's handler goes in the front end's `features/NAME/offline.ts`; see `engine/offline/live.ts`.
-
-Recorded: `package.record("map", ask={"run": 0}, when={"ask.run": 0}, regardless_of=["start"])` performs
-the server's job now, and the page replays its messages. It needs no TypeScript. Pass `answer=` to
-record other messages in their place, such as thinned ones.
-
-A scene can be edited only if its "paths" job is live. Otherwise the page hides what would change it.
+Each job says what it needs offline: programs, which are translated here, or answers, which are recorded here.
+The page offers only the jobs that it carries.
 """
 
 import base64
-import pkgutil
 import zlib
-from collections.abc import Collection, Iterable, Mapping
-from importlib import import_module
 from typing import Any
 
+import jax
 import numpy as np
 from pydantic_core import to_json
+from typing_extensions import TypedDict
 
-from talweg.describe import describe
-from talweg.export import contents
-from talweg.jobs import perform
-from talweg.core.arrays import encode
-from talweg.messages.export import Recording, ScenePackage
-from talweg.scene import Scene
+from talweg.core.arrays import Bytes
+from talweg.core.stream import items
+from talweg.export.javascript import translate
+from talweg.jobs import job_table
+from talweg.jobs.declaration import Job, Message, Recorded
+from talweg.jobs.describe import Description, description
+from talweg.jobs.wire import encode
+from talweg.problems import Problem
+from talweg.problems.problem import Live
 from talweg.scene.embed import Embed
-from talweg.core.stream import Message, items
 
-_FOR_SHOW = {"view": True, "runs": {"__all__": {"label", "hidden", "color"}}}
+
+class Recording(TypedDict):
+    """A job's answer, as the server would send it."""
+
+    # What a question must hold to get this answer, by paths such as "ask.run".
+    when: dict[str, Any]
+    messages: Bytes
+    made_with: dict[str, Any]
+
+
+class ScenePackage(TypedDict):
+    description: Description
+    # JavaScript, by name.
+    programs: dict[str, str]
+    # By job: whatever its handler needs to call its programs.
+    live: dict[str, Any]
+    recordings: dict[str, list[Recording]]
 
 
 def packed_element(kind: str, contents: Message) -> str:
@@ -41,50 +49,40 @@ def packed_element(kind: str, contents: Message) -> str:
 
 
 class Package:
-    def __init__(self, scene: Scene, with_3d: bool = False) -> None:
-        view = scene.view.model_copy(update={"embed": scene.view.embed or Embed()})
-        self.scene = scene.model_copy(update={"view": view})
+    def __init__(self, problem: Problem, with_3d: bool = False) -> None:
+        view = problem.scene.view
+        self.problem = problem = problem.changed(view=view.changed(embed=view.embed or Embed()))
         # The front end's lazy chunks that the scene needs, by file name without its hash.
         self.chunks = {"surface"} if with_3d or view.mode == "3d" else set()
         # TeX that the page may typeset besides the description's. It decides which fonts are packed.
         self.tex: list[str] = []
-        self.contents = ScenePackage(description=describe(self.scene), programs={}, live={}, recordings={})
-        for file in pkgutil.iter_modules(contents.__path__):
-            import_module(f"{contents.__name__}.{file.name}").add(self)
+        self.contents = ScenePackage(description=self._description(), programs={}, live={}, recordings={})
+        for job in job_table().values():
+            for carried in job.offline(problem) if job.suits(type(problem)) else ():
+                if isinstance(carried, Live):
+                    self._translate(job, carried)
+                else:
+                    self._record(job, carried)
 
-    def shows(self, part: str) -> bool:
-        """Whether the figure shows a part. A hidden part's jobs need not be added."""
-        embed = self.scene.view.embed
-        return embed is None or embed.parts is None or part in embed.parts
+    def _description(self) -> Description:
+        """Without the user's table, and without the options that a translated program has fixed."""
+        described = description(self.problem)
+        for run in described["runs"]:
+            run["options"] = [option for option in run["options"] if option.traceable]
+        return described | {"scene": self.problem.scene.shared()}
 
-    def live(self, job: str, programs: Mapping[str, str], layout: Any = None) -> None:
-        self.contents["programs"].update(programs)
-        self.contents["live"][job] = layout
+    def _translate(self, job: Job, live: Live) -> None:
+        self.contents["live"][job.name] = live.layout
+        for name, (function, shapes) in live.programs.items():
+            arguments = (jax.ShapeDtypeStruct(shape, np.float64) for shape in shapes)
+            self.contents["programs"][name] = translate(function, *arguments)
 
-    def record(
-        self,
-        job: str,
-        ask: Any = None,
-        *,
-        when: Mapping[str, Any] | None = None,
-        regardless_of: Collection[str] = (),
-        answer: Iterable[Message] | None = None,
-    ) -> None:
-        """The first recording whose `when` fits a question answers it.
-
-        Once the reader edits any top-level key but those in `regardless_of`, the job is no longer offered.
-        """
-        if answer is None:
-            answer = items(perform(job, self.scene.model_dump(), ask or {}))
-        computed = self.scene.model_dump(exclude=_FOR_SHOW)  # type: ignore[arg-type]
-        # A scene that cannot be edited never goes stale.
-        kept = computed.keys() - regardless_of if self.scene.surface else ()
-        recording = Recording(
-            when=dict(when or {}),
-            made_with={key: computed[key] for key in sorted(kept)},
-            messages=np.frombuffer(b"".join(map(encode, answer)), np.uint8),
+    def _record(self, job: Job, recorded: Recorded) -> None:
+        messages = recorded.keep(list(items(job.answer(recorded.problem, recorded.ask))))
+        packed = np.frombuffer(b"".join(map(encode, messages)), np.uint8)
+        self.contents["recordings"].setdefault(job.name, []).append(
+            Recording(when=dict(recorded.when), messages=packed, made_with={})
         )
-        self.contents["recordings"].setdefault(job, []).append(recording)
 
     def text(self) -> str:
         """All the words and mathematics that it may show."""

@@ -6,7 +6,7 @@ from html import escape
 from talweg.core.jax_settings import own_settings
 from talweg.export.front_end import front_end
 from talweg.export.package import Package
-from talweg.scene import Scene
+from talweg.problems import Problem
 
 # The browser itself then sees to it that the page makes no request.
 _NO_REQUESTS = "default-src 'none'; style-src 'unsafe-inline'; font-src data:; img-src data: blob:"
@@ -29,9 +29,9 @@ _PAGE = """<!DOCTYPE html>
 """
 
 
-def title_of(scene: Scene) -> str:
-    caption = scene.view.embed.caption if scene.view.embed else ""
-    return caption or f"Optimizers on {scene.surface.definition.title if scene.surface else 'a network'}"
+def title_of(problem: Problem) -> str:
+    embed = problem.scene.view.embed
+    return (embed and embed.caption) or f"Optimizers on {problem.title}"
 
 
 def page(title: str, packages: Sequence[Package], front_end_at: str | None = None, lessons: str = "") -> str:
@@ -51,13 +51,13 @@ def page(title: str, packages: Sequence[Package], front_end_at: str | None = Non
 
 
 @own_settings()
-def scene_page(scene: Scene, with_3d: bool = False) -> str:
-    return page(title_of(scene), [Package(scene, with_3d)])
+def scene_page(problem: Problem, with_3d: bool = False) -> str:
+    return page(title_of(problem), [Package(problem, with_3d)])
 
 
-def notebook_frame(scene: Scene) -> str:
+def notebook_frame(problem: Problem) -> str:
     """The page in a frame of its own, which needs nothing of the notebook: no kernel, server or script."""
     return (
-        f'<iframe title="{escape(title_of(scene))}" sandbox="allow-scripts" allowfullscreen '
-        f'style="width: 100%; height: 560px; border: 0" srcdoc="{escape(scene_page(scene))}"></iframe>'
+        f'<iframe title="{escape(title_of(problem))}" sandbox="allow-scripts" allowfullscreen '
+        f'style="width: 100%; height: 560px; border: 0" srcdoc="{escape(scene_page(problem))}"></iframe>'
     )

@@ -1,25 +1,19 @@
-"""The work that the page can ask for. Each file here offers its feature's jobs in a table, `JOBS`."""
+"""The work that the page can ask for. Each file here declares its jobs, and the messages that answer them."""
 
 import pkgutil
-from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import Any
 
-from talweg.scene.surface import may_need_survey
-from talweg.core.stream import SLOW, Stream
-
-# (the scene, the job's own arguments) -> messages. Both come unchecked from the network.
-Job = Callable[[Any, Any], Stream]
+from talweg.core.stream import Stream
+from talweg.jobs.declaration import Job, Message
 
 
 @cache
 def job_table() -> dict[str, Job]:
     files = (import_module(f"{__name__}.{file.name}") for file in pkgutil.iter_modules(__path__))
-    return {name: job for file in files for name, job in file.JOBS.items()}
+    return {job.name: job for file in files for job in vars(file).values() if isinstance(job, Job)}
 
 
-def perform(name: str, scene: Any, ask: Any) -> Stream:
-    if may_need_survey(scene):
-        yield SLOW
-    yield from job_table()[name](scene, ask)
+def perform(name: str, scene: Any, ask: Any) -> Stream[Message]:
+    return job_table()[name].perform(scene, ask)

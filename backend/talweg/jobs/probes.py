@@ -1,38 +1,72 @@
-"""Jobs that look closely at a surface, a step or a formula."""
+"""Small questions about a surface: its layers, its table's model, and the error of finite differences."""
 
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Annotated, Literal
 
-from talweg.jobs import Job
-from talweg.messages.probes import Echo, EchoAsk, ProbeAsk, StepAsk
-from talweg.scene import Scene, validated
-from talweg.core.stream import SLOW, Stream
-from talweg.problems.surface.catalogue import named_surface
-from talweg.problems.surface.inside import inside_step
-from talweg.problems.surface.probes import PROBES, probe
-from talweg.problems.surface.typed import typed_surface
+import jax
+import numpy as np
+from pydantic import Field
+from typing_extensions import TypedDict
 
-# Reading a formula longer than this takes more than a few milliseconds.
-_QUICK_LENGTH = 300
-
-
-def _echo(scene: Any, given: Any) -> Stream:
-    ask = validated(EchoAsk, given)
-    if len(ask.formula) > _QUICK_LENGTH:
-        yield SLOW
-    surface = typed_surface(ask.formula, None if ask.based_on is None else named_surface(ask.based_on))
-    loss_function = surface.loss_function
-    yield Echo(type="echo", tex=list(surface.tex), sliders=list(loss_function.parameters), has_table=loss_function.rows > 0)
+from talweg.core.arrays import Floats
+from talweg.core.stream import Stream
+from talweg.jobs.declaration import Cost, Job, job
+from talweg.problems.problem import Live, Program
+from talweg.problems.surface.inputs import Setting
+from talweg.problems.surface.probes import PROBES, Named, probe, probe_function
+from talweg.problems.surface.problem import SurfaceProblem
+from talweg.scene import Schema
 
 
-def _probe(name: str, scene: Any, ask: Any) -> Stream:
-    if name == "critical":
-        yield SLOW
-    yield from probe(name, validated(Scene, scene), validated(ProbeAsk, ask))
+class ProbeAsk(Schema):
+    numbers: Annotated[list[float], Field(max_length=100)]
 
 
-JOBS: dict[str, Job] = {
-    "echo": _echo,
-    "step": lambda scene, ask: inside_step(validated(Scene, scene), validated(StepAsk, ask)),
-    **{name: partial(_probe, name) for name in PROBES},
-}
+class Arrays(TypedDict):
+    type: Literal["arrays"]
+    arrays: dict[str, Floats]
+
+
+class ProbeLayout(TypedDict):
+    """How an exported page calls a probe."""
+
+    program: str
+    size: int
+    # Of its results, in order.
+    names: list[str]
+
+
+def carried_probe(name: str, function: Callable[..., Named], numbers: int, size: int) -> tuple[Program, ProbeLayout]:
+    # Under `jit` it is traced only once, for its names here and for its translation later.
+    traced, shapes = jax.jit(function), ((numbers,), (size,))
+    with jax.enable_x64(True):
+        names = list(traced.eval_shape(*(jax.ShapeDtypeStruct(shape, np.float64) for shape in shapes)))
+    program = Program(lambda *arguments: list(traced(*arguments).values()), shapes)
+    return program, ProbeLayout(program=name, size=size, names=names)
+
+
+def _probe_job(name: str, cost: Cost, is_shown: Callable[[SurfaceProblem], bool]) -> Job:
+    def carry(problem: SurfaceProblem) -> Iterator[Live]:
+        if is_shown(problem):
+            loss_function = problem.surface.loss_function
+            function = probe_function(name, loss_function, problem.surface.plot)
+            program, layout = carried_probe(name, function, Setting.size(loss_function), PROBES[name].size)
+            yield Live({name: program}, layout)
+
+    @job(name, cost, carry)
+    def answer(problem: SurfaceProblem, ask: ProbeAsk) -> Stream[Arrays]:
+        yield Arrays(type="arrays", arrays=(yield from probe(name, problem.scene, ask.numbers)))
+
+    return answer
+
+
+def _for_layers(*layers: str) -> Callable[[SurfaceProblem], bool]:
+    return lambda problem: problem.scene.view.shows("layers") or bool({*layers} & {*problem.scene.view.layers})
+
+
+critical = _probe_job("critical", "brief", _for_layers("critical"))
+field = _probe_job("field", "drag", _for_layers("field"))
+flow = _probe_job("flow", "drag", _for_layers("flow", "limit"))
+curvature = _probe_job("curvature", "drag", _for_layers("curvature"))
+differences = _probe_job("differences", "drag", lambda problem: problem.scene.view.shows("options"))
+model = _probe_job("model", "drag", lambda problem: bool(problem.surface.plot) and problem.scene.view.shows("data"))

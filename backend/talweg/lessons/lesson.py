@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from talweg.core.errors import SceneError
-from talweg.messages.lessons import LessonText, StepText
 
 
 class LessonError(SceneError):
@@ -36,19 +35,3 @@ class Lesson:
     summary: str
     sources: str
     steps: tuple[Step, ...]
-
-    def text(self) -> LessonText:
-        """As the page takes it."""
-        steps = [
-            StepText(heading=s.heading, question=s.question, explanation=s.explanation, scene=s.scene)
-            for s in self.steps
-        ]
-        return LessonText(
-            id=self.id,
-            number=self.number,
-            title=self.title,
-            heading=self.heading,
-            summary=self.summary,
-            sources=self.sources,
-            steps=steps,
-        )

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from talweg.core.errors import SceneError
+from talweg.core.stream import finish
 from talweg.lessons.lesson import LessonError
+from talweg.problems import resolve
 from talweg.scene import Scene, validated
 
 _PARTS = ["timeline", "runs", "chart"]
@@ -22,11 +24,11 @@ def step_scene(file: Path, fence_line: int, text: str) -> dict[str, Any]:
     except (ValueError, RecursionError):
         raise LessonError(file, fence_line, "the scene cannot be read as JSON.") from None
     try:
-        scene = validated(Scene, draft)
+        problem = finish(resolve(validated(Scene, draft)))
     except SceneError as error:
         raise LessonError(file, fence_line + _line_of(error.field, text), str(error)) from None
     view = draft.get("view", {})
-    parts = [*_PARTS, "predictions" if scene.network else "formula"]
+    parts = [*_PARTS, problem.main_part]
     embed = {"parts": parts, "theme": "auto", **(view.get("embed") or {}), "autoplay": False, "loop": False}
     return {**draft, "view": {**view, "conceal": True, "embed": embed}}
 

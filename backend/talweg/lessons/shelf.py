@@ -7,9 +7,9 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from talweg.core.errors import SceneError, unknown
+from talweg.core.stream import SLOW, Work, finish
 from talweg.lessons.lesson import Lesson, LessonError
 from talweg.lessons.reader import identity, read_lesson
-from talweg.core.stream import SLOW, Work, finish
 
 # Of two lessons with one id, that in the earlier folder is used.
 _folders = [Path(__file__).parent / "files"]

@@ -3,6 +3,9 @@
 from dataclasses import replace
 from functools import cache
 
+from talweg.core.errors import SceneError, unknown
+from talweg.core.names import find_name
+from talweg.core.options import Condition, Option, toggle
 from talweg.optimizers import schedules
 from talweg.optimizers.adam import ADAM, ADAMW, NADAM, RADAM
 from talweg.optimizers.adaptive import ADADELTA, ADAGRAD, RMSPROP
@@ -13,9 +16,8 @@ from talweg.optimizers.newton import NEWTON
 from talweg.optimizers.quasi_newton import BFGS, LBFGS
 from talweg.optimizers.random_search import RANDOM_SEARCH
 from talweg.optimizers.recent import LION, PRODIGY, SCHEDULE_FREE, SOPHIA
-from talweg.core.options import Condition, Option, toggle
 
-__all__ = ["OPTIMIZERS", "RUN_OPTIONS", "Optimizer", "all_options", "with_rate"]
+__all__ = ["OPTIMIZERS", "RUN_OPTIONS", "Optimizer", "all_options", "named_optimizer", "with_rate"]
 
 OPTIMIZERS: dict[str, Optimizer] = {
     optimizer.name: optimizer
@@ -52,6 +54,13 @@ RUN_OPTIONS = (
         when=Condition("average", (True,)),
     ),
 )
+
+
+def named_optimizer(given: str, field: str = "optimizer") -> Optimizer:
+    name = find_name(given, OPTIMIZERS, lambda name: (OPTIMIZERS[name].title, *OPTIMIZERS[name].aliases))
+    if name is None:
+        raise SceneError(field, unknown("optimizer", given, OPTIMIZERS))
+    return OPTIMIZERS[name]
 
 
 @cache

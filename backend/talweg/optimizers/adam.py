@@ -8,6 +8,7 @@ import jax
 import jax.numpy as jnp
 import optax
 
+from talweg.core.options import Condition, toggle
 from talweg.optimizers.base import (
     Equation,
     Optimizer,
@@ -32,7 +33,6 @@ from talweg.optimizers.parts import (
     mean_gradient,
     mean_square,
 )
-from talweg.core.options import Condition, toggle
 
 # How fast NAdam's momentum rises to β₁, as in PyTorch.
 _MOMENTUM_DECAY = 0.004

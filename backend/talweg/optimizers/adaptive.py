@@ -6,9 +6,9 @@ import jax
 import jax.numpy as jnp
 import optax
 
+from talweg.core.options import Option
 from talweg.optimizers.base import Optimizer, Params, Values, epsilon, equations, memory_decay, rate
 from talweg.optimizers.parts import Part, StepRecord, axis_scale, downhill, mean_square, running
-from talweg.core.options import Option
 
 
 def _decay(default: float) -> Option:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import jax
 import jax.numpy as jnp
 import optax
 
-from talweg.optimizers.parts import Part
 from talweg.core.options import Condition, Option, Value
+from talweg.optimizers.parts import Part
 
 # Any pytree of arrays: (x, y) on a surface, the weights of a network.
 Params = Any
@@ -52,6 +52,8 @@ class Optimizer:
     # Makes this step's transformation. Its `update` is also offered `value`, `grad`, `value_fn`
     # and `draw` (standard normal numbers in the shape of the parameters) as keywords.
     build: Callable[[Values], optax.GradientTransformation]
+    # What else people call it, besides its title.
+    aliases: tuple[str, ...] = ()
     # What one step on a surface is made of.
     parts: tuple[Part, ...] = ()
     # Where the gradient is taken, if not at the parameters: (values, state, params) -> point.
@@ -68,7 +70,7 @@ class Optimizer:
     network_defaults: Mapping[str, Value] = field(default_factory=dict)
 
     # Traits. Code elsewhere tests these, never the name.
-    problems: tuple[Literal["surface", "network"], ...] = ("surface", "network")
+    network_only: bool = False
     # It reads `draw`.
     random: bool = False
     # It applies weight decay itself. Otherwise the stepping loop adds the decay to the gradient.

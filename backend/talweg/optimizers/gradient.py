@@ -6,9 +6,9 @@ from typing import Any
 import jax
 import optax
 
+from talweg.core.options import Condition, choice
 from talweg.optimizers.base import Equation, Optimizer, Params, Values, branch, equations, memory_decay, rate
 from talweg.optimizers.parts import Part, StepRecord, carried, downhill, running
-from talweg.core.options import Condition, choice
 
 MOMENTUM_OPTION = replace(
     memory_decay("momentum", "Momentum", 0.9, r"\mu", "The share of the velocity that is kept.", "main"),
@@ -49,6 +49,7 @@ def _momentum_term(at: StepRecord) -> jax.Array:
 SGD = Optimizer(
     name="sgd",
     title="SGD",
+    aliases=("gd", "gradient descent", "steepest descent", "stochastic gradient descent"),
     family="Gradient",
     help="Steps straight downhill, in proportion to the slope.",
     source="Robbins and Monro (1951), as torch.optim.SGD",
@@ -62,6 +63,7 @@ SGD = Optimizer(
 MOMENTUM = Optimizer(
     name="momentum",
     title="Momentum",
+    aliases=("heavy ball", "sgdm", "sgd momentum", "sgd with momentum"),
     family="Gradient",
     help="A heavy ball: gathers speed along a valley, and overshoots.",
     source="Polyak (1964), as torch.optim.SGD",
@@ -75,6 +77,7 @@ MOMENTUM = Optimizer(
 NESTEROV = Optimizer(
     name="nesterov",
     title="Nesterov",
+    aliases=("nag", "nesterov momentum"),
     family="Gradient",
     help="Momentum that reads the slope where it is about to land.",
     source="Nesterov (1983); Sutskever et al. (2013); the framework form as torch.optim.SGD",

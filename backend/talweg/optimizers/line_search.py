@@ -7,8 +7,8 @@ import jax
 import jax.numpy as jnp
 import optax
 
-from talweg.optimizers.base import Equation, Params, Values, branch, rate
 from talweg.core.options import Condition, Option, toggle
+from talweg.optimizers.base import Equation, Params, Values, branch, rate
 
 _MAX_TRIALS = 25
 # After one failure the method forgets its curvature and tries again; after two it has no step.

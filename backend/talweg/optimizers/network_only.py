@@ -4,6 +4,7 @@ import jax
 import jax.numpy as jnp
 import optax
 
+from talweg.core.options import Condition, Option, toggle
 from talweg.optimizers.adam import Moments
 from talweg.optimizers.base import (
     Equation,
@@ -17,7 +18,6 @@ from talweg.optimizers.base import (
     weight_decay,
 )
 from talweg.optimizers.gradient import MOMENTUM_OPTION
-from talweg.core.options import Condition, Option, toggle
 
 _NEWTON_SCHULZ_STEPS, _NEWTON_SCHULZ_COEFFICIENTS = 5, (3.4445, -4.7750, 2.0315)
 # For Muon's biases and gains.
@@ -92,7 +92,6 @@ MUON = Optimizer(
     build=_muon,
     decoupled_decay=True,
     needs_matrices=True,
-    problems=("network",),
 )
 
 SAM = Optimizer(
@@ -122,5 +121,5 @@ SAM = Optimizer(
     build=lambda values: optax.sgd(values["lr"], values["momentum"]),
     ascent=_to_worst_neighbour,
     cost=lambda values, state, size: 2,
-    problems=("network",),
+    network_only=True,
 )

@@ -8,10 +8,10 @@ import jax.numpy as jnp
 import optax
 from jax.flatten_util import ravel_pytree
 
+from talweg.core.options import Condition, Option, toggle
 from talweg.optimizers.base import Equation, Optimizer, Params, Values, branch, equations
 from talweg.optimizers.line_search import STEP_RULE, STEP_SIZE, line_search_option, stepping_along
 from talweg.optimizers.parts import Part, StepRecord
-from talweg.core.options import Condition, Option, toggle
 
 # A symmetric 2×2 matrix [[a, b], [b, c]].
 Symmetric = tuple[jax.Array, jax.Array, jax.Array]
@@ -114,6 +114,7 @@ _PLAIN, _SADDLE_FREE = Condition("saddle_free", (False,)), Condition("saddle_fre
 NEWTON = Optimizer(
     name="newton",
     title="Newton",
+    aliases=("newton's method", "newton-raphson"),
     family="Second order",
     help="Jumps to the flat point of the local quadratic, be it a minimum or not.",
     source="Nocedal and Wright (2006), chapter 3; saddle-free from Dauphin et al. (2014)",

@@ -7,11 +7,11 @@ import jax.numpy as jnp
 import optax
 from jax.flatten_util import ravel_pytree
 
+from talweg.core.options import Option
 from talweg.optimizers.base import Optimizer, Params, Values, equations
 from talweg.optimizers.line_search import STEP_RULE, STEP_SIZE, line_search_option, stepping_along
 from talweg.optimizers.newton import Symmetric, model_parts
 from talweg.optimizers.parts import StepRecord
-from talweg.core.options import Option
 
 _MAX_MEMORY = 100
 

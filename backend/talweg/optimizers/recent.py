@@ -9,6 +9,7 @@ import jax.numpy as jnp
 import optax
 from jax.flatten_util import ravel_pytree
 
+from talweg.core.options import Option
 from talweg.optimizers.adam import root_mean_square
 from talweg.optimizers.base import (
     Answer,
@@ -36,7 +37,6 @@ from talweg.optimizers.parts import (
     mean_gradient,
     mean_square,
 )
-from talweg.core.options import Option
 
 _DECAY = weight_decay(group="")
 # Up to this many parameters Sophia gets the exact diagonal; past it, Hutchinson's estimate.

@@ -7,8 +7,8 @@ import jax
 import jax.numpy as jnp
 
 from talweg.core.limits import MAX_STEPS
-from talweg.optimizers.base import Values
 from talweg.core.options import Condition, Option, choice
+from talweg.optimizers.base import Values
 
 
 def _half_cosine(share: jax.Array) -> jax.Array:

@@ -1,11 +1,10 @@
 """What the parts of a scene have in common."""
 
-from typing import Annotated, Any, Protocol
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from talweg.core.limits import MAX_COORDINATE
-from talweg.optimizers import Optimizer
 from talweg.core.options import Option
 
 
@@ -17,22 +16,9 @@ class Schema(BaseModel):
         json_schema_serialization_defaults_required=True,
     )
 
-
-class Problem(Protocol):
-    """What a scene needs from its surface or network to fill in its defaults."""
-
-    @property
-    def steps(self) -> int: ...
-
-    @property
-    def race(self) -> tuple[str, ...]:
-        """The optimizers that it opens with."""
-
-    def refusal(self, optimizer: Optimizer) -> str | None:
-        """Why the optimizer cannot run here, if it cannot."""
-
-    def options(self, optimizer: Optimizer) -> dict[str, Option]:
-        """All that a run of the optimizer can set, with defaults that suit the problem."""
+    def changed(self, **keys: Any) -> Self:
+        """A copy with other values for some keys, which are not checked."""
+        return self.model_copy(update=keys)
 
 
 def declared(option: Option, owner: str = "") -> BeforeValidator:
@@ -41,7 +27,7 @@ def declared(option: Option, owner: str = "") -> BeforeValidator:
 
 
 def filled_in(description: str) -> Any:
-    """A field whose default depends on the problem. It has a value once the scene is validated."""
+    """A field whose default depends on the problem. It has a value once the scene is resolved."""
     return Field(default_factory=lambda: None, description=description)
 
 

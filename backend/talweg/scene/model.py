@@ -1,17 +1,18 @@
 """The scene: the one value that links, files, embeds, Python and the socket all carry."""
 
+from functools import cache
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from talweg.core.errors import SceneError
-from talweg.core.limits import MAX_RUNS, MAX_SEED, MAX_STEPS, MAX_WORK
-from talweg.problems.network.plan import check_plans
+from talweg.core.limits import MAX_RUNS, MAX_SEED, MAX_STEPS
 from talweg.core.options import Option
-from talweg.scene.base import Schema, Point, Problem, declared, filled_in
+from talweg.scene.base import Point, Schema, declared, filled_in
 from talweg.scene.network import NetworkSpec
-from talweg.scene.run import Run, resolve_runs
+from talweg.scene.run import Run
 from talweg.scene.surface import SurfaceSpec
+from talweg.scene.table import Table
 from talweg.scene.view import View
 
 STEPS = Option("steps", "Steps", 1000, "How long each run is.", kind="integer", range=(1, MAX_STEPS), scale="log")
@@ -36,16 +37,16 @@ BATCH_SIZE = Option(
     scale="log",
     limits=(1, 10**6),
 )
-# What a step of a second-order run may cost, in steps of the others.
-_SECOND_ORDER_COST = 16
+# Marks a key that holds a kind of problem. Its code is in the folder of that name under `problems/`.
+PROBLEM = object()
 
 
 class Scene(Schema):
-    """Only the problem is required. Validation fills in every default."""
+    """Only the problem is required. `talweg.load` fills in every default."""
 
     version: Literal[1] = 1
-    surface: SurfaceSpec | None = None
-    network: NetworkSpec | None = None
+    surface: Annotated[SurfaceSpec | None, PROBLEM] = None
+    network: Annotated[NetworkSpec | None, PROBLEM] = None
     start: Point = filled_in("Where every run begins.")
     steps: Annotated[int, declared(STEPS)] = filled_in(STEPS.help)
     runs: Annotated[list[Run], Field(max_length=MAX_RUNS)] = filled_in("By default the problem's own race.")
@@ -55,53 +56,36 @@ class Scene(Schema):
     view: View = Field(default_factory=View)
 
     @model_validator(mode="after")
-    def _resolve(self) -> Self:
-        if self.surface and self.start:
-            self.surface.bring_into_view(self.start)
-        # A scene that holds its rates is checked on every drag, and needs none chosen.
-        has_rates = self.runs is not None and all("lr" in run.options for run in self.runs)
-        problem = self.surface.definition if self.surface and has_rates else self.problem
-        if self.surface:
-            surface = self.surface.definition
-            self.start = self.start or self.surface.default_start
-            self.batch_size = surface.checked_batch_size(self.batch_size)
-        self.steps = self.steps or problem.steps
-        if self.runs is None:
-            self.runs = [Run(optimizer=name) for name in problem.race]
-        resolve_runs(self.runs, problem)
-        if self.surface and (excess := sum(map(self.cost, self.runs)) / MAX_WORK) > 1:
-            remedy = "Use fewer steps or runs, or a shorter formula."
-            raise SceneError("steps", f"this is {excess:.3g} times the most work that a scene may ask for. {remedy}")
-        if self.network:
-            if self.start and any(self.start):
-                raise SceneError("start", 'a network starts from weights. Change "seed", or drag its start.')
-            self.start = (0.0, 0.0)
-            self.batch_size = self.batch_size or int(BATCH_SIZE.default)
-            check_plans(self)
+    def _has_one_problem(self) -> Self:
+        match [kind for kind in kinds() if getattr(self, kind) is not None]:
+            case []:
+                raise SceneError("surface", 'name the problem, such as {"surface": "rosenbrock"}.')
+            case [first, second, *_]:
+                raise SceneError(second, f'give either a "{first}" or a "{second}", not both.')
         return self
 
     @property
-    def problem(self) -> Problem:
-        if self.network and self.surface:
-            raise SceneError("network", 'give either a "surface" or a "network", not both.')
-        if self.network:
-            return self.network.definition
-        if self.surface is None:
-            raise SceneError("surface", 'name the problem, such as {"surface": "rosenbrock"}.')
-        return self.surface.tuned(self.start)
+    def kind(self) -> str:
+        """The key that holds its problem."""
+        return next(kind for kind in kinds() if getattr(self, kind) is not None)
 
-    def cost(self, run: Run) -> int:
-        """The most work that a run on the surface takes, in plain steps."""
-        if self.surface is None:
-            raise SceneError("surface", "this needs a scene with a surface.")
-        return (
-            self.steps
-            * self.surface.definition.loss_function.cost
-            * (_SECOND_ORDER_COST if "line_search" in run.options else 1)
-        )
+    @property
+    def table(self) -> Table | None:
+        """The user's own data."""
+        return self.network and self.network.table
+
+    def shared(self, with_data: bool = False) -> Self:
+        """As it is handed on. The user's table goes along only when that is asked for."""
+        return self if with_data or not self.network else self.changed(network=self.network.changed(table=None))
 
     def _repr_html_(self) -> str:
         """In a notebook, the exported page."""
-        from talweg.export.page import notebook_frame
+        from talweg.api.files import for_notebook
 
-        return notebook_frame(self)
+        return for_notebook(self)
+
+
+@cache
+def kinds() -> list[str]:
+    """The keys that can hold a problem."""
+    return [name for name, field in Scene.model_fields.items() if PROBLEM in field.metadata]

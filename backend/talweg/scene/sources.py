@@ -10,20 +10,14 @@ from typing import Any
 from urllib.parse import unquote
 
 from talweg.core.errors import SceneError, quoted
-from talweg.core.limits import MAX_SCENE_BYTES
+from talweg.core.limits import MAX_LINK_LENGTH, MAX_SCENE_BYTES
 from talweg.scene.model import Scene
-from talweg.scene.validation import validated
 
 Source = Scene | Mapping[str, Any] | str | os.PathLike[str]
 
 _LINK_MARK = "#scene="
 _RAW_DEFLATE = -15
 TOO_LARGE = f"it is larger than {MAX_SCENE_BYTES // 2**20} MB, the limit for a scene."
-
-
-def load(source: Source) -> Scene:
-    """A checked scene from a dict, a `Scene`, JSON text, a share link or a file's path."""
-    return validated(Scene, read(source))
 
 
 def read(source: Source) -> Any:
@@ -34,7 +28,7 @@ def read(source: Source) -> Any:
         return parse_link(source)
     if isinstance(source, str | os.PathLike):
         return parse_json(_file_bytes(Path(source)))
-    return source.model_dump() if isinstance(source, Scene) else source
+    return source.model_dump(exclude_none=True) if isinstance(source, Scene) else source
 
 
 def parse_json(text: bytes) -> Any:
@@ -61,10 +55,13 @@ def parse_link(link: str) -> Any:
     return parse_json(text)
 
 
-def link(source: Source, base: str = "http://127.0.0.1:8765/") -> str:
-    """A link that opens the scene on the server at `base`."""
-    packed = zlib.compress(load(source).model_dump_json().encode(), 9, _RAW_DEFLATE)
-    return base + _LINK_MARK + base64.urlsafe_b64encode(packed).decode().rstrip("=")
+def to_link(scene: Scene, base: str) -> str:
+    packed = zlib.compress(scene.model_dump_json().encode(), 9, _RAW_DEFLATE)
+    link = base + _LINK_MARK + base64.urlsafe_b64encode(packed).decode().rstrip("=")
+    if len(link) > MAX_LINK_LENGTH:
+        cause = f"the link would have {len(link):,} characters, and browsers take at most {MAX_LINK_LENGTH:,}."
+        raise SceneError("with_data", f"{cause} Send the link without the table, or send a scene file.")
+    return link
 
 
 def _file_bytes(path: Path) -> bytes:

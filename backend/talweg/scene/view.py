@@ -32,3 +32,7 @@ class View(Schema):
     )
     inspect: Annotated[int | None, Field(ge=0, lt=MAX_RUNS)] = Field(None, description="The run whose step is shown.")
     speed: Annotated[float, Field(ge=0.01, le=100)] = 1
+
+    def shows(self, part: str) -> bool:
+        """Whether a figure has this view or control."""
+        return self.embed is None or self.embed.parts is None or part in self.embed.parts

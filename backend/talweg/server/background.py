@@ -13,27 +13,17 @@ import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from multiprocessing.process import BaseProcess
-from typing import Any
 
 from starlette.websockets import WebSocketDisconnect
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
-from talweg.problems.surface.probes import PROBES
-
 # Pages open at once. One person's few tabs are not worth the memory.
 CLASS_SIZE = 16
 _NICENESS = 5
-_DRAG_JOBS = frozenset({"describe", "paths", "grid", "floor", "step", *PROBES})
 
 # Serves the app on a listening socket. It is pickled to reach the new process.
 Serve = Callable[[socket.socket], None]
-
-
-def is_drag(job: str, scene: Any) -> bool:
-    """Whether this is a quick job on a built-in surface, whose compiled programs all pages share."""
-    surface = scene.get("surface") if isinstance(scene, dict) else None
-    return job in _DRAG_JOBS and isinstance(surface.get("name") if isinstance(surface, dict) else surface, str)
 
 
 def _run(serve: Serve, listener: socket.socket) -> None:

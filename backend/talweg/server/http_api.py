@@ -10,14 +10,16 @@ from fastapi.responses import FileResponse, JSONResponse
 from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
-from talweg.api import running
+from talweg.analysis.tables import runs_json
 from talweg.core.bundle import STATIC
 from talweg.core.errors import SceneError
 from talweg.core.limits import MAX_SCENE_BYTES
+from talweg.core.stream import SLOW, Stream
+from talweg.jobs.declaration import Message
+from talweg.problems import resolve
 from talweg.scene import Scene, validated
 from talweg.scene.sources import parse_json
 from talweg.server.capacity import BUSY
-from talweg.core.stream import SLOW, Message, Stream
 
 router = APIRouter()
 
@@ -69,10 +71,11 @@ async def run(request: Request) -> Response:
     return Response(status_code=499)
 
 
-def _answer(body: bytes) -> Stream:
-    result = yield from running(validated(Scene, parse_json(body)))
+def _answer(body: bytes) -> Stream[Message]:
+    problem = yield from resolve(validated(Scene, parse_json(body)))
+    runs = yield from problem.results()
     yield SLOW
-    yield {"type": "result", "json": result.to_json()}
+    yield {"type": "result", "json": runs_json(problem.scene, runs)}
 
 
 def _response(message: Message) -> Response:

@@ -8,10 +8,11 @@ import time
 from collections.abc import AsyncGenerator, Callable
 from typing import Generic, NamedTuple, TypeVar
 
-from talweg.core.jax_settings import thread_pool
 from talweg.core.errors import SceneError
-from talweg.messages.core import Done, Failure
-from talweg.core.stream import SLOW, Message, Stream
+from talweg.core.jax_settings import thread_pool
+from talweg.core.stream import SLOW, Stream
+from talweg.jobs.declaration import Message
+from talweg.jobs.wire import Done, Failure
 
 _log = logging.getLogger(__name__)
 
@@ -37,7 +38,7 @@ class Slice(NamedTuple, Generic[Encoded]):
     last: bool = False
 
 
-def _take_slice(stream: Stream, slow: bool, encode: Callable[[Message], Encoded]) -> Slice[Encoded]:
+def _take_slice(stream: Stream[Message], slow: bool, encode: Callable[[Message], Encoded]) -> Slice[Encoded]:
     """Run up to the next slow piece. A slow piece also ends at its first message, which is sent at once."""
     output: list[Encoded] = []
     ending: Message = Done(type="done")
@@ -76,7 +77,7 @@ class Scheduler:
         self.slow_queue_length = 0
 
     async def slices(
-        self, stream: Stream, encode: Callable[[Message], Encoded], slow: bool = False
+        self, stream: Stream[Message], encode: Callable[[Message], Encoded], slow: bool = False
     ) -> AsyncGenerator[Slice[Encoded], None]:
         """Nothing is computed while the caller holds a slice, so a slow reader slows only its own job."""
         try:

@@ -12,21 +12,22 @@ from pydantic import BaseModel, Field, ValidationError
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from talweg.core.errors import unknown
-from talweg.jobs import job_table, perform
 from talweg.core.limits import MAX_SCENE_BYTES
-from talweg.core.arrays import encode
-from talweg.messages.core import Failure
-from talweg.messages.server import Busy
+from talweg.export.job import export
+from talweg.jobs import job_table
+from talweg.jobs.declaration import Message
+from talweg.jobs.wire import Busy, Failure, encode
 from talweg.scene.sources import TOO_LARGE
-from talweg.server.background import BackgroundProcess, Relay, is_drag
+from talweg.server.background import BackgroundProcess, Relay
 from talweg.server.capacity import Capacity
 from talweg.server.scheduler import Scheduler
-from talweg.core.stream import Message
 
 # Room for the largest scene, and for what a request says besides.
 MAX_REQUEST_BYTES = MAX_SCENE_BYTES + 2**16
 # A request longer than this carries data, and takes too long to check in the quick queue.
 _QUICK_BYTES = 2**15
+
+JOBS = job_table() | {export.name: export}
 
 
 class Request(BaseModel):
@@ -85,8 +86,8 @@ class Session:
         except ValidationError:
             await self._send(encode(_failure("request", 'send JSON such as {"id": 1, "job": "paths", "scene": {}}.')))
             return None
-        if request.job not in job_table():
-            await self._send(request.tagged(_failure("job", unknown("job", request.job, job_table()))))
+        if request.job not in JOBS:
+            await self._send(request.tagged(_failure("job", unknown("job", request.job, JOBS))))
             return None
         if len(text) > MAX_REQUEST_BYTES:
             await self._send(request.tagged(_failure("scene", TOO_LARGE)))
@@ -98,11 +99,8 @@ class Session:
     async def _routed(self, request: Request, text: str | bytes, relay: Relay) -> Request:
         """Relay a long job to the background process, and cancel it in the other. Gives the request to run here."""
         stop = Request(id=request.id, job=request.job, cancel=True)
-        if (
-            self.background
-            and not (request.cancel or is_drag(request.job, request.scene))
-            and self.background.is_ready()
-        ):
+        can_relay = self.background and not request.cancel and self.background.is_ready()
+        if can_relay and (len(text) > _QUICK_BYTES or not JOBS[request.job].is_light(request.scene)):
             relay.jobs.add(request.job)
             await relay.forward(text)
             return stop
@@ -119,7 +117,7 @@ class Session:
 
     async def _answer(self, request: Request) -> None:
         job, first, admitted = request.job, True, False
-        stream = perform(job, request.scene, request.ask)
+        stream = JOBS[job].perform(request.scene, request.ask)
         async with aclosing(self.scheduler.slices(stream, request.tagged, slow=job in self.heavy)) as slices:
             async for piece in slices:
                 if first:

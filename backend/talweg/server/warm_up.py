@@ -2,20 +2,18 @@
 
 import gc
 
-from talweg.jobs import perform
-from talweg.scene import load
-from talweg.server.scheduler import Scheduler
 from talweg.core.stream import SLOW, Stream
+from talweg.jobs import perform
+from talweg.jobs.declaration import Message
+from talweg.server.scheduler import Scheduler
 
 _OPENING = {"surface": "rosenbrock"}
 
 
-def _opening_programs() -> Stream:
+def _opening_programs() -> Stream[Message]:
     yield SLOW
-    scene = load(_OPENING)
-    assert scene.surface is not None
     for fine in (True, False):
-        yield from perform("grid", _OPENING, {"window": scene.surface.domain, "fine": fine})
+        yield from perform("grid", _OPENING, {"window": ((0, 1), (0, 1)), "fine": fine})
     for job in ("paths", "floor", "catalogue"):
         yield from perform(job, _OPENING, {})
 

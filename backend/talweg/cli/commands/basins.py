@@ -15,6 +15,6 @@ def command(
     ] = None,
 ) -> None:
     """Print, as JSON, where each run ends from every start."""
-    from talweg.analysis.api import basins
+    from talweg import basins
 
     typer.echo(basins(scene, resolution, (window[:2], window[2:]) if window else None).to_json().encode())

@@ -42,8 +42,8 @@ def command(
 
     Lessons are saved as one such page, or as a site in a folder.
     """
+    from talweg import save
     from talweg.core.errors import SceneError
-    from talweg.export.files import save
     from talweg.export.lessons import save_lessons
     from talweg.lessons.shelf import named_lessons
 

@@ -22,6 +22,6 @@ def command(
     resolution: Annotated[int | None, typer.Option(help="Settings along each axis.")] = None,
 ) -> None:
     """Print, as JSON, how one run ends at every setting of one or two options."""
-    from talweg.analysis.api import hypermap
+    from talweg import hypermap
 
     typer.echo(hypermap(scene, run, [_axis(text) for text in axis or []], resolution).to_json().encode())

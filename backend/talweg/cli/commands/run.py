@@ -16,7 +16,7 @@ def command(
     surfaces: SurfaceFolders = None,
 ) -> None:
     """Run a scene and print each run's path."""
-    from talweg.api import run
+    from talweg import run
 
     load_additions(plugin, surfaces)
     result = run(with_data(scene, data))

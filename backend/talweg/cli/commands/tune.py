@@ -7,7 +7,7 @@ from talweg.cli.arguments import SceneArgument
 
 def command(scene: SceneArgument) -> None:
     """Tune every run on the same budget, and print the tuned scene."""
-    from talweg.analysis.api import tune
+    from talweg import tune
 
     race = tune(scene)
     typer.echo(f"Budget: {race.budget}\nObjective: {race.objective}", err=True)

@@ -9,6 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
+from talweg.optimizers.stepping import State, Stepper
 from talweg.problems.network import noise, regularisers
 from talweg.problems.network.compiling import CALL_WORK, compile_float32, floats, integers, sample_shapes
 from talweg.problems.network.datasets import IMAGE_SIDE
@@ -18,7 +19,6 @@ from talweg.problems.network.noise import CounterRng
 from talweg.problems.network.plan import SNAPSHOTS, TrainingConfig
 from talweg.problems.network.prediction import predict, values_of
 from talweg.problems.network.regularisers import REGULARISERS, Batch, Context, WeightNoise
-from talweg.optimizers.stepping import State, Stepper
 
 SERIES = ("loss", "test_loss", "validation_loss", "accuracy", "test_accuracy", "gradient_norm", "lr", "evaluations")
 

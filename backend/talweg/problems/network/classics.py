@@ -9,12 +9,12 @@ import jax
 import jax.numpy as jnp
 import optax
 
+from talweg.core.options import Option
 from talweg.optimizers import Optimizer
 from talweg.optimizers.adam import ADAM
 from talweg.optimizers.adaptive import ADADELTA, ADAGRAD, RMSPROP
 from talweg.optimizers.base import Params, Values
 from talweg.optimizers.gradient import MOMENTUM, SGD
-from talweg.core.options import Option
 
 # Each is a plain transformation whose state is at most two vectors, which start at zero. So they can share one state.
 _RULES = (SGD, MOMENTUM, ADAGRAD, RMSPROP, ADADELTA, ADAM)

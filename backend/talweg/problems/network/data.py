@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from talweg.problems.network.seeding import stream
 from talweg.problems.network.datasets import Rows
+from talweg.problems.network.seeding import stream
 
 # A standardised test value is cut off here, where float32 can still square it.
 _FARTHEST = 1e12

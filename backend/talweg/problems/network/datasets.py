@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from talweg.core.limits import MAX_CELLS, MAX_ROWS
+from talweg.core.options import Option
+from talweg.optimizers import Optimizer, with_rate
 from talweg.problems.network.seeding import stream
 from talweg.problems.network.settings import network_options
-from talweg.optimizers import Optimizer, with_rate
-from talweg.core.options import Option
 
 IMAGE_SIDE = 8
 # Where an optimizer's own default does not suit a small network.
@@ -74,18 +74,12 @@ class Dataset:
     race: tuple[str, ...] = ("sgd", "momentum", "adam")
     credit: str = ""
 
-    def refusal(self, optimizer: Optimizer) -> str | None:
-        return None if "network" in optimizer.problems else f"{optimizer.name} needs a surface; choose another."
-
-    def options(self, optimizer: Optimizer) -> dict[str, Option]:
-        return _options(optimizer)
-
     def rows(self, size: int, noise: float, seed: int) -> Rows:
         return _generated(self.generate, size, noise, seed) if self.generate else _digits()
 
 
 @cache
-def _options(optimizer: Optimizer) -> dict[str, Option]:
+def run_options(optimizer: Optimizer) -> dict[str, Option]:
     return with_rate(network_options(optimizer), _RATES.get(optimizer.name))
 
 

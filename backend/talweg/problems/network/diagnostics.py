@@ -1,26 +1,27 @@
 """Looks inside a run: each layer's gradient and activations, and the sharpness."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import jax
 import numpy as np
+from typing_extensions import TypedDict
 
-from talweg.messages.network import Diagnostics
-from talweg.problems.network.seeding import stream
+from talweg.core.arrays import Floats, Integers
+from talweg.core.programs import program
+from talweg.core.stream import SLOW, Work
 from talweg.problems.network.compiling import CALL_WORK, compile_float32, floats, sample_shapes
 from talweg.problems.network.data import Sample
 from talweg.problems.network.landscape import sample_for
 from talweg.problems.network.losses import data_loss
 from talweg.problems.network.model import Model
 from talweg.problems.network.plan import Plan
-from talweg.problems.network.plane import plans
+from talweg.problems.network.plane import trained
 from talweg.problems.network.regularisers import REGULARISERS
-from talweg.problems.network.training import training_of
-from talweg.core.programs import program
+from talweg.problems.network.seeding import stream
+from talweg.problems.runs import optimizer_of
 from talweg.scene import Run, Scene
-from talweg.core.stream import SLOW, Slow, Stream
 
 FRAMES, BINS = 26, 24
 _LANCZOS_STEPS = 40
@@ -28,9 +29,25 @@ _LANCZOS_STEPS = 40
 _RESIDUAL = 3e-3
 
 
-def _top_eigenvalue(
-    times_hessian: Callable[[np.ndarray], np.ndarray], probe: np.ndarray, work: int
-) -> Work[float]:
+class RunDiagnostics(TypedDict):
+    """At up to 26 of a run's checkpoints, for its own model's data loss on `rows` of its training rows."""
+
+    step: Floats
+    rows: int
+    # Hidden layers.
+    depth: int
+    bins: int
+    # [frame, depth + 1], the output layer last.
+    gradient_norm: Floats
+    # [frame, depth, bins] counts of activations, and [frame, depth, 2] for the span of those bins.
+    histogram: Integers
+    span: Floats
+    # The Hessian's top eigenvalue and, for plain gradient descent, the 2 / lr above which it is unstable.
+    sharpness: Floats
+    stability_limit: Floats | None
+
+
+def _top_eigenvalue(times_hessian: Callable[[np.ndarray], np.ndarray], probe: np.ndarray, work: int) -> Work[float]:
     """By Lanczos, which unlike power iteration finds it even where a negative one is larger in size."""
     count = min(_LANCZOS_STEPS, len(probe))
     basis, reduced = np.empty((count, len(probe))), np.zeros((count, count))
@@ -66,10 +83,10 @@ def _product(inspect: Callable[..., Any], direction: np.ndarray) -> np.ndarray:
 
 def _is_gradient_descent(run: Run, plan: Plan) -> bool:
     """Whether the run is plain gradient descent on the loss whose sharpness is shown. Only then is 2/η its limit."""
-    values = plan.values
+    values, stability = plan.values, optimizer_of(run).stability
     return (
-        optimizer_of(run).stability is not None
-        and optimizer_of(run).stability(values) == 2
+        stability is not None
+        and stability(values) == 2
         and values["batch_size"] == values["train_end"]
         # Under averaging the sharpness is measured at the average, and not where the steps are taken.
         and not any(values[name] for name in ("weight_decay", "clip", "average"))
@@ -77,42 +94,40 @@ def _is_gradient_descent(run: Run, plan: Plan) -> bool:
     )
 
 
-def diagnostics(scene: Scene) -> Stream:
-    for index, plan in enumerate((yield from plans(scene))):
-        training = yield from training_of(plan).complete()
-        model = plan.config.model
-        sample = sample_for(model, plan.data)
-        # A run may train on fewer rows than the scene has.
-        sample = sample._replace(counted=sample.counted & (np.arange(len(sample.counted)) < plan.values["train_end"]))
-        inspect = yield from program(_inspection_program, model, len(sample.inputs))
-        probe = stream(plan.seed, "sharpness").standard_normal(model.size)
-        # A product costs about three gradients.
-        work = 3 * model.size * len(sample.inputs)
-        frames = np.unique(np.linspace(0, len(training.steps) - 1, FRAMES).round().astype(int))
-        norms, histograms, sharpness = [], [], []
-        for weights in training.weights[frames]:
-            yield SLOW
-            here = partial(inspect, weights, sample)
-            gradient, _, activations = jax.device_get(here(weights))
-            layers = model.split(gradient.astype(float))
-            norms.append([np.sqrt(sum(np.square(part).sum() for part in layer.values())) for layer in layers])
-            histograms += [_histogram(layer[sample.counted]) for layer in activations]
-            sharpness.append((yield from _top_eigenvalue(partial(_product, here), probe, work)))
-        with np.errstate(divide="ignore"):
-            limit = 2 / training.series()["lr"][frames] if _is_gradient_descent(scene.runs[index], plan) else None
-        yield Diagnostics(
-            type="diagnostics",
-            run=index,
-            step=training.steps[frames].astype(np.float32),
-            rows=int(sample.counted.sum()),
-            depth=len(model.hidden),
-            bins=BINS,
-            gradient_norm=np.array(norms, np.float32),
-            histogram=np.array([counts for counts, _ in histograms], np.int32),
-            span=np.array([edges[[0, -1]] for _, edges in histograms], np.float32),
-            sharpness=np.array(sharpness, np.float32),
-            stability_limit=limit,
-        )
+def diagnose(scene: Scene, run: Run) -> Work[RunDiagnostics]:
+    training = yield from trained(scene, run)
+    plan = training.plan
+    model = plan.config.model
+    sample = sample_for(model, plan.data)
+    # A run may train on fewer rows than the scene has.
+    sample = sample._replace(counted=sample.counted & (np.arange(len(sample.counted)) < plan.values["train_end"]))
+    inspect = yield from program(_inspection_program, model, len(sample.inputs))
+    probe = stream(plan.seed, "sharpness").standard_normal(model.size)
+    # A product costs about three gradients.
+    work = 3 * model.size * len(sample.inputs)
+    frames = np.unique(np.linspace(0, len(training.steps) - 1, FRAMES).round().astype(int))
+    norms, histograms, sharpness = [], [], []
+    for weights in training.weights[frames]:
+        yield SLOW
+        here = partial(inspect, weights, sample)
+        gradient, _, activations = jax.device_get(here(weights))
+        layers = model.split(gradient.astype(float))
+        norms.append([np.sqrt(sum(np.square(part).sum() for part in layer.values())) for layer in layers])
+        histograms += [_histogram(layer[sample.counted]) for layer in activations]
+        sharpness.append((yield from _top_eigenvalue(partial(_product, here), probe, work)))
+    with np.errstate(divide="ignore"):
+        limit = 2 / training.series()["lr"][frames] if _is_gradient_descent(run, plan) else None
+    return RunDiagnostics(
+        step=training.steps[frames].astype(np.float32),
+        rows=int(sample.counted.sum()),
+        depth=len(model.hidden),
+        bins=BINS,
+        gradient_norm=np.array(norms, np.float32),
+        histogram=np.array([counts for counts, _ in histograms], np.int32),
+        span=np.array([edges[[0, -1]] for _, edges in histograms], np.float32),
+        sharpness=np.array(sharpness, np.float32),
+        stability_limit=limit,
+    )
 
 
 def _histogram(activations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,31 +1,33 @@
 """The data loss over a plane of weights, and along a line."""
 
-from collections.abc import Callable, Generator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+from typing_extensions import TypedDict
 
+from talweg.core.arrays import Floats
+from talweg.core.programs import program
+from talweg.core.stream import SLOW, Work, each
 from talweg.problems.heights import heights
-from talweg.messages.core import Grid
-from talweg.messages.network import Landscape, LandscapeAsk, Line, Projection
 from talweg.problems.network.compiling import CALL_WORK, compile_float32, floats, integers, sample_shapes
 from talweg.problems.network.data import Data, Sample, padded
 from talweg.problems.network.losses import data_loss
 from talweg.problems.network.model import Model
 from talweg.problems.network.plan import data_of, model_of, network_of, seeded_weights
-from talweg.problems.network.plane import WeightPlane, held_plane, mesh, plane_of, plans, sound_paths
-from talweg.problems.network.training import training_of
-from talweg.core.programs import program
-from talweg.scene import Scene
+from talweg.problems.network.plane import WeightPlane, held_plane, mesh, plane_of, trained
+from talweg.problems.network.training import Training
+from talweg.problems.plane import LossGrid
+from talweg.scene import Run, Scene
+from talweg.scene.base import Window
 from talweg.scene.network import HeldPlane
-from talweg.core.stream import SLOW, Slow, Stream
 
 FINE_SIZE, COARSE_SIZE = 51, 21
 # Parameters times rows at one point. Past it the loss is taken on some of the rows.
 _POINT_WORK = 2**24
-_LINE = np.linspace(-0.25, 1.25, 61, dtype=np.float32)
+LINE = np.linspace(-0.25, 1.25, 61, dtype=np.float32)
 
 
 def sample_for(model: Model, data: Data) -> Sample:
@@ -61,83 +63,67 @@ def _heights_program(size: int) -> Callable[..., Any]:
     return compile_float32(heights, floats(size, size))
 
 
-def _shown(scene: Scene) -> Work[tuple[WeightPlane, list[int], HeldPlane]]:
-    """The plane in view, the runs on it, and the record that rebuilds it."""
-    view, held = scene.view.network, network_of(scene).plane
+class ProjectedPath(TypedDict):
+    """A run's checkpoints in the plane."""
+
+    step: Floats
+    x: Floats
+    y: Floats
+    # The landscape's loss at the checkpoint itself, and at its shadow in the plane, where a 3D path lies.
+    true_loss: Floats
+    plane_loss: Floats
+
+
+class PlaneInView(NamedTuple):
+    plane: WeightPlane
+    # The record that rebuilds it.
+    hold: HeldPlane
+    # Of the runs that lie in it, by their index.
+    trainings: dict[int, Training]
+    sample: Sample
+
+    def projection(self, run: int) -> Work[ProjectedPath]:
+        plane, training = self.plane, self.trainings[run]
+        points = plane.project(training.weights)
+        return ProjectedPath(
+            step=training.steps.astype(np.float32),
+            x=points[:, 0],
+            y=points[:, 1],
+            true_loss=(yield from losses_at(plane.model, self.sample, training.weights)),
+            plane_loss=(yield from losses_at(plane.model, self.sample, points, plane.weights_at)),
+        )
+
+    def grid(self, window: Window, fine: bool) -> Work[LossGrid]:
+        size = FINE_SIZE if fine else COARSE_SIZE
+        losses = yield from losses_at(self.plane.model, self.sample, mesh(window, size), self.plane.weights_at)
+        loss, to_heights = losses.reshape(size, size), (yield from program(_heights_program, size))
+        return LossGrid(window=window, size=size, loss=loss, height=np.asarray(to_heights(loss)))
+
+
+def plane_in_view(scene: Scene) -> Work[PlaneInView]:
+    view, hold = scene.view.network, network_of(scene).plane
     models = [model_of(scene, run) for run in scene.runs]
     selected = view.selected if view.selected is not None and view.selected < len(models) else None
     plane = yield from held_plane(scene)
     model = models[selected] if selected is not None else plane.model if plane else model_of(scene)
     runs = [index for index, own in enumerate(models) if own == model]
-    if held and plane and plane.model == model:
-        return plane, runs, held
-    # Only a random plane depends on which run comes first.
-    order = sorted(runs, key=lambda index: view.plane == "random" and index != selected)
-    makers = [scene.runs[index] for index in order]
-    plane = yield from plane_of(scene, view.plane, makers)
-    x, y = plane.project(seeded_weights(scene, model)).tolist()
-    assert scene.batch_size is not None
-    hold = HeldPlane(
-        kind=view.plane, runs=makers, steps=scene.steps, batch_size=scene.batch_size, noise=scene.noise, start=(x, y)
+    if not (hold and plane and plane.model == model):
+        # Only a random plane depends on which run comes first.
+        order = sorted(runs, key=lambda index: view.plane == "random" and index != selected)
+        makers = [scene.runs[index] for index in order]
+        plane = yield from plane_of(scene, view.plane, makers)
+        x, y = plane.project(seeded_weights(scene, model)).tolist()
+        made_with = {name: getattr(scene, name) for name in ("steps", "batch_size", "noise")}
+        hold = HeldPlane(kind=view.plane, runs=makers, start=(x, y), **made_with)
+    trainings = yield from each(trained(scene, scene.runs[index]) for index in runs)
+    return PlaneInView(plane, hold, dict(zip(runs, trainings, strict=True)), sample_for(model, data_of(scene)))
+
+
+def losses_between(scene: Scene, first: Run, second: Run) -> Work[np.ndarray]:
+    """At each point of `LINE`, from the last weights of one run to those of another of the same model."""
+    begin, end = (
+        training.weights[-1] for training in (yield from each(trained(scene, run) for run in (first, second)))
     )
-    return plane, runs, hold
-
-
-def _note(scene: Scene, model: Model, sample: Sample) -> str:
-    whose = "the scene's" if model == model_of(scene) else "this run's"
-    counted, train = int(sample.counted.sum()), data_of(scene).train
-    rows = "the training rows" if counted == train else f"{counted:,} of the {train:,} training rows"
-    statistics = " Batch normalisation uses those rows' own statistics." * model.batch_norm
-    return f"The loss of {whose} model on {rows}, with no penalty or dropout.{statistics}"
-
-
-def landscape(scene: Scene, ask: LandscapeAsk) -> Stream:
-    plane, runs, hold = yield from _shown(scene)
-    model, all_plans, trainings = plane.model, (yield from plans(scene)), []
-    for index in runs:
-        trainings.append((yield from training_of(all_plans[index]).complete()))
+    model = model_of(scene, first)
     sample = sample_for(model, data_of(scene))
-    yield SLOW
-    yield Landscape(
-        type="landscape",
-        kind=hold.kind,
-        window=plane.window,
-        explained=(yield from plane.explained(sound_paths(trainings))),
-        runs=runs,
-        note=_note(scene, model, sample),
-        hold=hold,
-        held=hold is network_of(scene).plane,
-    )
-    for index, training in zip(runs, trainings, strict=True):
-        true_loss = yield from losses_at(model, sample, training.weights)
-        points = plane.project(training.weights)
-        plane_loss = yield from losses_at(model, sample, points, plane.weights_at)
-        yield Projection(
-            type="projection",
-            run=index,
-            step=training.steps.astype(np.float32),
-            x=points[:, 0],
-            y=points[:, 1],
-            true_loss=true_loss,
-            plane_loss=plane_loss,
-        )
-    window, size = ask.window or plane.window, FINE_SIZE if ask.fine else COARSE_SIZE
-    loss = yield from losses_at(model, sample, mesh(window, size), plane.weights_at)
-    to_heights = yield from program(_heights_program, size)
-    loss = loss.reshape(size, size)
-    yield Grid(type="grid", window=window, size=size, loss=loss, height=np.asarray(to_heights(loss)))
-
-
-def line(scene: Scene) -> Stream:
-    pair = scene.view.network.between
-    nothing = np.zeros(0, np.float32)
-    models = {model_of(scene, scene.runs[index]) if index < len(scene.runs) else None for index in pair}
-    if len(models) > 1 or (model := models.pop()) is None:
-        yield Line(type="line", runs=pair, note="Choose two runs of the same model.", position=nothing, loss=nothing)
-        return
-    all_plans = yield from plans(scene)
-    first = (yield from training_of(all_plans[pair[0]]).complete()).weights[-1]
-    second = (yield from training_of(all_plans[pair[1]]).complete()).weights[-1]
-    sample = sample_for(model, data_of(scene))
-    loss = yield from losses_at(model, sample, _LINE[:, None], lambda share: (1 - share) * first + share * second)
-    yield Line(type="line", runs=pair, note="", position=_LINE, loss=loss)
+    return (yield from losses_at(model, sample, LINE[:, None], lambda share: (1 - share) * begin + share * end))

@@ -2,7 +2,7 @@
 
 from talweg.core.errors import quoted
 from talweg.problems.network.datasets import Rows
-from talweg.problems.network.table import Table
+from talweg.scene.table import Table
 
 _MOST_NAMES = 6
 

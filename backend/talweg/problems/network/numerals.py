@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from talweg.core.errors import SceneError, quoted
-from talweg.problems.network.table import MAX_NUMBER
+from talweg.scene.table import MAX_NUMBER
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "<na>", "?", "-", "--", "–", "—", "."}
 # As a spreadsheet writes a failed formula, in any language: #DIV/0!, #NAME?, #WERT!, Err:502.

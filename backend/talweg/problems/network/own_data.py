@@ -5,7 +5,8 @@ from typing import Any
 
 from talweg.core.errors import SceneError
 from talweg.problems.network.losses import losses_for
-from talweg.problems.network.table import Table, table_rows
+from talweg.problems.network.table import table_rows
+from talweg.scene.table import Table
 
 # What a saved scene holds about the data that is being replaced.
 _OF_THE_OLD_DATA = ("size", "noise", "plane")

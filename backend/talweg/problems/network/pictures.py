@@ -1,30 +1,79 @@
 """What each run has learned, at every checkpoint: its boundary, its curve, or its first layer."""
 
-from collections.abc import Callable, Generator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Literal
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+from typing_extensions import TypedDict
 
-from talweg.messages.network import Boundary, Curve, Features, Points
+from talweg.core.arrays import Bytes, Floats
+from talweg.core.programs import program
+from talweg.core.stream import SLOW, Work
 from talweg.problems.network.compiling import CALL_WORK, compile_float32, floats, integers
 from talweg.problems.network.data import Data
 from talweg.problems.network.losses import class_scores, variance_of
-from talweg.problems.network.plan import TrainingConfig, data_of
-from talweg.problems.network.plane import mesh, plans
+from talweg.problems.network.plan import TrainingConfig
+from talweg.problems.network.plane import mesh
 from talweg.problems.network.prediction import predict, values_of
-from talweg.problems.network.training import Training, training_of
-from talweg.core.programs import program
-from talweg.scene import Scene
+from talweg.problems.network.training import Training
 from talweg.scene.base import Window
-from talweg.core.stream import SLOW, Slow, Stream
 
 BOUNDARY_SIZE, CURVE_SIZE = 48, 128
 _MOST_POINTS, _MOST_IMAGES, _MOST_UNITS = 1000, 40, 24
 _MOST_INK = 16
 # Taking the likeliest class costs about as much, for each class, as this many parameters.
 _CLASS_WORK = 100
+
+
+class DataPoints(TypedDict):
+    """The data, in its own units, to draw predictions over: up to 1,000 rows, or 40 images."""
+
+    view: Literal["boundary", "curve", "features"]
+    # What a boundary or curve spans. A curve of class probabilities runs from 0 to 1.
+    window: Window
+    axes: tuple[str, str]
+    # True if there are more than two inputs: the boundary is then a slice, with the others at their means.
+    is_slice: bool
+    # Empty for images. On a curve of classes, y is 1 for every class but the first.
+    x: Floats
+    y: Floats
+    # A class's index, or a regression's target from 0 to 1 as in `BoundaryFrames.value`.
+    target: Floats
+    is_test: Bytes
+    # [row, 8, 8], ink from 0 to 255, top row first.
+    images: Bytes
+
+
+class BoundaryFrames(TypedDict):
+    """[frame, size, size] over `DataPoints.window`, ends included, a row for each y from the lowest."""
+
+    step: Floats
+    size: int
+    # From 0 to 255. Two classes: the probability of the second. More: that of `label`.
+    # A regression: the prediction, between the lowest and highest target.
+    value: Bytes
+    # The likeliest class, if there are more than two.
+    label: Bytes | None
+
+
+class CurveFrames(TypedDict):
+    """[frame, line, size] across `DataPoints.window`, for data with one input."""
+
+    step: Floats
+    size: int
+    # `fit`, with `low` and `high` at one standard deviation under a Gaussian loss; or the classes.
+    lines: tuple[str, ...]
+    y: Floats
+
+
+class FeatureFrames(TypedDict):
+    """[frame, unit, 8, 8]: the weights into the first layer's first units. 128 is zero; each unit fills 1 to 255."""
+
+    step: Floats
+    units: int
+    weights: Bytes
 
 
 def _bytes(shares: np.ndarray) -> np.ndarray:
@@ -40,7 +89,7 @@ def _share_of_range(data: Data, values: np.ndarray) -> np.ndarray:
     return (values - data.raw_target.min()) / (np.ptp(data.raw_target) or 1)
 
 
-def _points(data: Data) -> Points:
+def data_points(data: Data) -> DataPoints:
     rows, inputs, target = data.rows, data.raw_inputs, data.raw_target.astype(float)
     shown = (
         np.linspace(0, data.size - 1, min(data.size, _MOST_IMAGES if rows.images else _MOST_POINTS)).round().astype(int)
@@ -48,8 +97,7 @@ def _points(data: Data) -> Points:
     is_curve = inputs.shape[1] == 1
     x, y = inputs[:, 0], inputs[:, 1] if not is_curve else np.sign(target) if rows.classes else target
     placed = shown[:0] if rows.images else shown
-    return Points(
-        type="points",
+    return DataPoints(
         view="features" if rows.images else "curve" if is_curve else "boundary",
         window=(_span(x), _span(y)),
         axes=(rows.names[0], rows.target_name if is_curve else rows.names[1]),
@@ -101,7 +149,7 @@ def _answers(
     return np.array(frames)
 
 
-def _boundary(run: int, training: Training, window: Window) -> Stream:
+def boundary(training: Training, window: Window) -> Work[BoundaryFrames]:
     data, classes = training.plan.data, training.plan.config.model.classes
     raw = np.tile(data.raw_inputs[: data.train].mean(axis=0), (BOUNDARY_SIZE**2, 1))
     raw[:, :2] = mesh(window, BOUNDARY_SIZE)
@@ -113,32 +161,22 @@ def _boundary(run: int, training: Training, window: Window) -> Stream:
 
     frames = yield from _answers(training, raw, painted)
     step, label = training.steps.astype(np.float32), frames[:, 1] if classes > 2 else None
-    yield Boundary(type="boundary", run=run, step=step, size=BOUNDARY_SIZE, value=frames[:, 0], label=label)
+    return BoundaryFrames(step=step, size=BOUNDARY_SIZE, value=frames[:, 0], label=label)
 
 
-def _curve(run: int, training: Training, window: Window) -> Stream:
+def curve(training: Training, window: Window) -> Work[CurveFrames]:
     y = yield from _answers(training, np.linspace(*window[0], CURVE_SIZE)[:, None])
     lines = training.plan.data.rows.classes or ("fit",)
     if training.plan.config.model.loss == "gaussian":
         lines, y = ("fit", "low", "high"), y[:, :1] + y[:, 1:] * np.array([[0], [-1], [1]])
     step = training.steps.astype(np.float32)
-    yield Curve(type="curve", run=run, step=step, size=CURVE_SIZE, lines=lines, y=y.astype(np.float32))
+    return CurveFrames(step=step, size=CURVE_SIZE, lines=lines, y=y.astype(np.float32))
 
 
-def _features(run: int, training: Training, window: Window) -> Stream:
+def features(training: Training, window: Window) -> Work[FeatureFrames]:
     yield SLOW
     model, pixels = training.plan.config.model, len(training.plan.data.rows.names)
     tiles = np.array([model.split(weights)[0]["weight"][:pixels, :_MOST_UNITS].T for weights in training.weights])
     scaled = tiles / np.maximum(np.abs(tiles).max(axis=2, keepdims=True), 1e-30)
     weights = np.round(128 + 127 * scaled).astype(np.uint8)
-    yield Features(
-        type="features", run=run, step=training.steps.astype(np.float32), units=tiles.shape[1], weights=weights
-    )
-
-
-def predictions(scene: Scene) -> Stream:
-    points = _points(data_of(scene))
-    yield points
-    draw = {"boundary": _boundary, "curve": _curve, "features": _features}[points["view"]]
-    for index, plan in enumerate((yield from plans(scene))):
-        yield from draw(index, (yield from training_of(plan).complete()), points["window"])
+    return FeatureFrames(step=training.steps.astype(np.float32), units=tiles.shape[1], weights=weights)

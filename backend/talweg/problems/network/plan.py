@@ -3,24 +3,25 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from talweg.core.errors import SceneError
 from talweg.core.limits import MAX_DENSE_PARAMETERS, MAX_NETWORK_BYTES, MAX_NETWORK_WORK
+from talweg.optimizers import Optimizer
+from talweg.optimizers.gradient import SGD
+from talweg.problems.network import regularisers
 from talweg.problems.network.classics import as_compiled
 from talweg.problems.network.data import Data, bucket, prepared
 from talweg.problems.network.losses import losses_for
 from talweg.problems.network.model import Model, first_weights
 from talweg.problems.network.regularisers import REGULARISERS
-from talweg.problems.network.settings import AS_SCENE, OVERRIDES, WIDTH, network_options
-from talweg.optimizers import Optimizer
-from talweg.optimizers.gradient import SGD
-
-if TYPE_CHECKING:
-    from talweg.scene import Run, Scene
-    from talweg.scene.network import NetworkSpec
+from talweg.problems.network.resolving import rows_of
+from talweg.problems.network.settings import AS_SCENE, OVERRIDES, network_options
+from talweg.problems.runs import optimizer_of
+from talweg.scene import Run, Scene
+from talweg.scene.network import WIDTH, NetworkSpec
 
 SNAPSHOTS = 5
 MONTE_CARLO_PASSES = 16
@@ -30,6 +31,7 @@ _CHECKPOINT_BYTES = 12 * 2**20
 # The numbers in one layer-by-layer pass of Newton's Hessian.
 _MAX_HESSIAN_PASS = 2**25
 _OVERRIDDEN = {option.name for option in OVERRIDES}
+_OWN_OPTIONS = _OVERRIDDEN | {option.name for option in regularisers.OPTIONS}
 
 
 class TrainingConfig(NamedTuple):
@@ -123,19 +125,18 @@ class Plan:
         return len(self.checkpoints) * self.config.checkpoint_bytes + int(4 * size * vectors)
 
 
-def network_of(scene: "Scene") -> "NetworkSpec":
-    if scene.network is None:
-        raise SceneError("network", "this needs a scene with a network.")
+def network_of(scene: Scene) -> NetworkSpec:
+    assert scene.network is not None
     return scene.network
 
 
-def data_of(scene: "Scene") -> Data:
+def data_of(scene: Scene) -> Data:
     network = network_of(scene)
     features = tuple(name for name in ("squares", "product", "polar") if getattr(network, name))
-    return prepared(network.rows(scene.seed), network.size, network.test_share, features, scene.seed)
+    return prepared(rows_of(network, scene.seed), network.size, network.test_share, features, scene.seed)
 
 
-def model_of(scene: "Scene", run: "Run | None" = None) -> Model:
+def model_of(scene: Scene, run: Run | None = None) -> Model:
     """The scene's own model, or the run's."""
     network, data = network_of(scene), data_of(scene)
     own = {name: value for name, value in run.options.items() if value != AS_SCENE} if run else {}
@@ -152,12 +153,12 @@ def model_of(scene: "Scene", run: "Run | None" = None) -> Model:
     )
 
 
-def seeded_weights(scene: "Scene", model: Model) -> np.ndarray:
+def seeded_weights(scene: Scene, model: Model) -> np.ndarray:
     network = network_of(scene)
     return first_weights(model, network.init, network.init_scale, scene.seed)
 
 
-def plan_of(scene: "Scene", run: "Run") -> Plan:
+def plan_of(scene: Scene, run: Run) -> Plan:
     """The run, from the seed's own weights."""
     data, model = data_of(scene), model_of(scene, run)
     rule, given = as_compiled(optimizer_of(run), run.options)
@@ -167,7 +168,7 @@ def plan_of(scene: "Scene", run: "Run") -> Plan:
     held_out = min(used - 1, max(1, round(used * given["validation_share"]))) if given["early_stopping"] else 0
     data = data.fitted_on(used - held_out) if held_out else data
     batch_size = min(given["batch_size"] or scene.batch_size or used, used - held_out)
-    free = {option.name: given[option.name] for option in options if not option.compiled_in} | {
+    of_the_scene = {
         "steps": scene.steps,
         "gradient_noise": scene.noise,
         "batch_size": batch_size,
@@ -179,24 +180,27 @@ def plan_of(scene: "Scene", run: "Run") -> Plan:
         "test_begin": data.train,
         "test_end": data.size,
     }
+    for name in sorted({option.name for option in rule.options} & {*of_the_scene, *_OWN_OPTIONS, "layout"}):
+        raise SceneError("runs", f"a network's run already has {name!r}. Give that slider of {rule.name} another name.")
+    free = {option.name: given[option.name] for option in options if not option.compiled_in} | of_the_scene
     fixed = tuple((option.name, option.number(given[option.name])) for option in options if option.compiled_in)
     config = TrainingConfig(model, rule, fixed, tuple(free), len(data.inputs), bucket(batch_size), data.rows.images)
     return Plan(config, tuple(free.values()), data, scene.seed, seeded_weights(scene, model).tobytes())
 
 
-def before_dragging(scene: "Scene") -> "Scene":
+def before_dragging(scene: Scene) -> Scene:
     """The scene whose runs gave the held plane."""
     network = network_of(scene)
     assert network.plane is not None
     recorded = {name: getattr(network.plane, name) for name in ("runs", "steps", "batch_size", "noise")}
-    return scene.model_copy(update={**recorded, "network": network.model_copy(update={"plane": None})})
+    return scene.changed(**recorded, network=network.changed(plane=None))
 
 
 def starting_from(plan: Plan, weights: np.ndarray) -> Plan:
     return replace(plan, start=weights.astype(np.float32).tobytes())
 
 
-def check_plans(scene: "Scene", path: str = "runs") -> None:
+def check_plans(scene: Scene, path: str = "runs") -> None:
     """Refuse what cannot be trained, or not within the limits."""
     _check_loss(model_of(scene), data_of(scene), "network")
     plans = [plan_of(scene, run) for run in scene.runs]
@@ -222,7 +226,7 @@ def _check_run(plan: Plan, path: str) -> None:
     config, model, values = plan.config, plan.config.model, plan.values
     _check_loss(model, plan.data, path)
     if config.optimizer.dense and model.size > MAX_DENSE_PARAMETERS:
-        limit = f"{recipe.optimizer.title} takes up to {MAX_DENSE_PARAMETERS:,} parameters"
+        limit = f"{config.optimizer.title} takes up to {MAX_DENSE_PARAMETERS:,} parameters"
         raise SceneError(f"{path}.optimizer", f"{limit}, and this network has {model.size:,}. Use L-BFGS (lbfgs).")
     units = sum(model.hidden) + (model.classes**2 if "hinge" in model.loss else model.classes) + 1
     if config.optimizer.exact_hessian and model.size * config.batch * units > _MAX_HESSIAN_PASS:

@@ -1,20 +1,28 @@
 """Planes through weight space, and the start that is dragged in one."""
 
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
 
-from talweg.problems.network.seeding import stream
+from talweg.core.stream import SLOW, Work, each
 from talweg.problems.network.model import Model
-from talweg.problems.network.plan import Plan, before_dragging, model_of, network_of, plan_of, seeded_weights, starting_from
+from talweg.problems.network.plan import (
+    Plan,
+    before_dragging,
+    model_of,
+    network_of,
+    plan_of,
+    seeded_weights,
+    starting_from,
+)
 from talweg.problems.network.principal import DIRECTIONS, for_each, mean_point, principal
+from talweg.problems.network.seeding import stream
 from talweg.problems.network.training import Training, training_of
 from talweg.scene import Run, Scene
 from talweg.scene.base import Window
-from talweg.core.stream import SLOW, Slow
 
 _MARGIN = 0.25
 
@@ -85,9 +93,7 @@ def plane_of(scene: Scene, kind: str, runs: Sequence[Run]) -> Work[WeightPlane]:
     with _lock:
         plane = _planes.get(key)
     if plane is None:
-        trainings = []
-        for plan in makers:
-            trainings.append((yield from training_of(plan).complete()))
+        trainings = yield from each(training_of(plan).complete() for plan in makers)
         plane = yield from _through(sound_paths(trainings) or [start[None]], model, kind, scene.seed)
         with _lock:
             _planes[key] = plane
@@ -122,11 +128,13 @@ def held_plane(scene: Scene) -> Work[WeightPlane | None]:
     return (yield from plane_of(earlier, held.kind, alike))
 
 
-def plans(scene: Scene) -> Work[list[Plan]]:
-    """Each run's plan. A dragged start moves the runs that have the held plane's model."""
-    seeded = [plan_of(scene, run) for run in scene.runs]
-    held, plane = network_of(scene).plane, (yield from held_plane(scene))
-    if held is None or plane is None:
-        return seeded
-    start = plane.weights_at(np.array(held.start))
-    return [starting_from(plan, start) if plan.config.model == plane.model else plan for plan in seeded]
+def started_plan(scene: Scene, run: Run) -> Work[Plan]:
+    """A dragged start moves the runs that have the held plane's model."""
+    plan, held, plane = plan_of(scene, run), network_of(scene).plane, (yield from held_plane(scene))
+    if held is None or plane is None or plan.config.model != plane.model:
+        return plan
+    return starting_from(plan, plane.weights_at(np.array(held.start)))
+
+
+def trained(scene: Scene, run: Run) -> Work[Training]:
+    return (yield from training_of((yield from started_plan(scene, run))).complete())

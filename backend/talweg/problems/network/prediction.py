@@ -3,11 +3,11 @@
 import jax
 import jax.numpy as jnp
 
+from talweg.optimizers.base import Values
 from talweg.problems.network.losses import pooled
 from talweg.problems.network.noise import TEST, CounterRng
 from talweg.problems.network.plan import MONTE_CARLO_PASSES, SNAPSHOTS, TrainingConfig
 from talweg.problems.network.regularisers import Context, noisy_batch, weight_noise
-from talweg.optimizers.base import Values
 
 
 def values_of(config: TrainingConfig, numbers: jax.Array) -> Values:

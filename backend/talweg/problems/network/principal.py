@@ -1,11 +1,11 @@
 """The principal plane of some paths, found a path at a time, so that a large network needs little memory."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import numpy as np
 
-from talweg.core.stream import SLOW, Slow
+from talweg.core.stream import SLOW, Work
 
 Found = TypeVar("Found")
 

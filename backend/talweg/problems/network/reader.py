@@ -15,8 +15,9 @@ from talweg.core.errors import SceneError, quoted
 from talweg.core.limits import MAX_CLASSES, MAX_DATA_FILE_BYTES, MAX_ROWS, MAX_TABLE_BYTES
 from talweg.problems.network.layout import LOOK_AHEAD, Body, Row, body_of, is_row_count
 from talweg.problems.network.numerals import Readings, is_missing, is_number
-from talweg.problems.network.table import MAX_TEXT, Column, Table, is_identifier
+from talweg.problems.network.table import is_identifier
 from talweg.problems.network.workbook import read_sheet
+from talweg.scene.table import MAX_TEXT, Column, Table
 
 # The comma also comes inside numbers, and the space inside any cell.
 _DELIMITERS = "\t;|, "

@@ -14,11 +14,11 @@ import numpy as np
 import optax
 
 from talweg.core.limits import MAX_STEPS
-from talweg.problems.network.seeding import mixup_shares
+from talweg.core.options import Condition, Option, choice, toggle
+from talweg.optimizers.base import Values, branch
 from talweg.problems.network.model import Masks, Model
 from talweg.problems.network.noise import CounterRng
-from talweg.optimizers.base import Values, branch
-from talweg.core.options import Condition, Option, choice, toggle
+from talweg.problems.network.seeding import mixup_shares
 
 if TYPE_CHECKING:
     from talweg.problems.network.plan import Plan

@@ -1,20 +1,16 @@
-"""The user's own data as a scene holds it, and how its columns become inputs and a target."""
+"""How the columns of the user's table become inputs and a target."""
 
-import hashlib
 import re
 import threading
-from typing import Annotated
 
 import numpy as np
 from cachetools import LRUCache, cached
-from pydantic import BaseModel, ConfigDict, Field
 
 from talweg.core.errors import SceneError, quoted, unknown
-from talweg.core.limits import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS
+from talweg.core.limits import MAX_CLASSES, MAX_COLUMNS
 from talweg.problems.network.datasets import Rows
+from talweg.scene.table import Column, Table
 
-MAX_TEXT = 200
-MAX_NUMBER = 1e100
 NUMBERS_THE_ROWS = "only numbers the rows"
 # A target of whole numbers with no more values than this is read as classes.
 _FEW_VALUES = 12
@@ -26,38 +22,8 @@ _IDENTIFIER = re.compile(
 )
 _TIME = re.compile(r"(?i)(t|time|year|month|week|day|hour|minute|second|age)s?([\W_].*)?")
 
-Text = Annotated[str, Field(max_length=MAX_TEXT)]
-Number = Annotated[float, Field(strict=True, ge=-MAX_NUMBER, le=MAX_NUMBER)]
-Count = Annotated[int, Field(ge=0, le=10**9)]
-_CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False, json_schema_serialization_defaults_required=True)
 
-
-class Column(BaseModel):
-    """Numbers, with null for a missing one. In a text column each is an index into `labels`."""
-
-    model_config = _CONFIG
-
-    name: Text
-    values: Annotated[list[Number | None], Field(max_length=MAX_ROWS)]
-    labels: Annotated[list[Text], Field(max_length=MAX_CLASSES)] = []
-    annotation: bool = Field(False, description="It names rows or remarks on them, so by default it is not used.")
-
-
-class Table(BaseModel):
-    model_config = _CONFIG
-
-    name: Text = ""
-    columns: Annotated[list[Column], Field(min_length=2, max_length=MAX_COLUMNS)]
-    rows_left_out: Count = Field(0, description="Lines that did not fit the columns.")
-    sampled_from: Count = Field(0, description="The file's rows, if the table holds only a sample of them.")
-    sheet: Text = Field("", description="The sheet that was read, if the workbook has several.")
-
-
-def _fingerprint(table: Table, *choices: object) -> tuple[object, ...]:
-    return hashlib.sha256(table.model_dump_json().encode()).digest(), *choices
-
-
-@cached(LRUCache(maxsize=4), key=_fingerprint, lock=threading.Lock())
+@cached(LRUCache(maxsize=4), key=lambda table, *choices: (table.digest, *choices), lock=threading.Lock())
 def table_rows(table: Table, target: str | None, task: str, ignored: tuple[str, ...] | None = None, /) -> Rows:
     """The rows that have a target. Unless told which to ignore, it leaves out the columns that make poor inputs."""
     cells, columns = _cells(table), table.columns

@@ -1,8 +1,6 @@
 """Trains a plan chunk by chunk. Jobs that need the same plan share one training, and its checkpoints."""
 
 import threading
-from collections.abc import Generator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import jax
@@ -10,15 +8,15 @@ import numpy as np
 from cachetools import LRUCache
 
 from talweg.core.limits import MAX_NETWORK_BYTES
-from talweg.messages.core import Ending
-from talweg.problems.network.seeding import batches
+from talweg.core.programs import program
+from talweg.core.status import Status
+from talweg.core.stream import SLOW, Stream, Work
 from talweg.problems.network.chunk import SERIES, RunInputs, capacity, chunk_program
 from talweg.problems.network.data import padded
 from talweg.problems.network.plan import Plan
 from talweg.problems.network.regularisers import per_step_draws
-from talweg.core.programs import program
-from talweg.core.status import Status
-from talweg.core.stream import SLOW, Slow
+from talweg.problems.network.seeding import batches
+from talweg.problems.results import Ending, PathRows
 
 # A loss this many times the first (or 1, if that is more) has diverged.
 _DIVERGED = 1e6
@@ -86,6 +84,15 @@ class Training:
         while self.progress.ending is None:
             yield from self.advance()
         return self
+
+    def path(self) -> Stream[PathRows]:
+        sent, ending = 0, None
+        while ending is None:
+            yield from self.advance()
+            rows, ending = self.progress
+            if rows > sent or ending:
+                yield PathRows(offset=sent, series=self.series(sent, rows), ending=ending)
+            sent = rows
 
     def _take(self, take_chunk: Any, carry: Any) -> None:
         plan, values, first, had = self.plan, self.plan.values, self._done, self.progress.rows
@@ -173,12 +180,3 @@ def training_of(plan: Plan) -> Training:
         if plan not in _trainings:
             _trainings[plan] = Training(plan)
         return _trainings[plan]
-
-
-def final_measures(plan: Plan) -> Work[dict[str, float]]:
-    """The last value of each series, or NaN if the run diverged. It keeps nothing, so it suits sweeps."""
-    brief = plan if plan.config.has("early_stopping") else replace(plan, most_intervals=2)
-    training = yield from Training(brief).complete()
-    ending = training.progress.ending
-    diverged = ending is not None and ending["status"] == "diverged"
-    return {name: np.nan if diverged else float(values[-1]) for name, values in training.series().items()}

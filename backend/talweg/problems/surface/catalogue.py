@@ -11,15 +11,17 @@ from typing import NamedTuple
 
 from talweg import formula
 from talweg.core.errors import SceneError, unknown
+from talweg.core.names import find_name
+from talweg.core.options import Option
 from talweg.formula.vocabulary import split_subscript
 from talweg.optimizers import Optimizer, all_options, with_rate
-from talweg.core.options import Option
 from talweg.problems.surface import differences
 from talweg.problems.surface.files import SidePlot, Slider, SurfaceFile
-from talweg.problems.surface.survey import NEED_RATES
 from talweg.problems.surface.loss_function import Domain, LossFunction
+from talweg.problems.surface.survey import NEED_RATES
+from talweg.scene import validated
 
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE = Path(__file__).parents[2]
 # A wheel carries the files inside the package; a checkout keeps them at its root.
 _FOLDER = _PACKAGE / "surfaces" if (_PACKAGE / "surfaces").is_dir() else _PACKAGE.parents[1] / "surfaces"
 _GROUPS = ("Your surfaces", "Bowls", "Valleys", "Saddles and plateaus", "Many minima", "Made of data")
@@ -57,20 +59,10 @@ class Surface:
     def is_tuned(self) -> bool:
         return self.rates.keys() >= NEED_RATES
 
-    def refusal(self, optimizer: Optimizer) -> str | None:
-        return None if "surface" in optimizer.problems else f"{optimizer.name} needs a network; choose another."
-
     def options(self, optimizer: Optimizer) -> dict[str, Option]:
         if optimizer not in self._options:
             self._options[optimizer] = with_rate(surface_options(optimizer), self.rates.get(optimizer.name))
         return self._options[optimizer]
-
-    def checked_batch_size(self, batch_size: int | None) -> int | None:
-        """By default the whole table."""
-        rows = self.loss_function.rows
-        if batch_size and not rows:
-            raise SceneError("batch_size", 'this surface has no data to sample. Use "noise" for noisy gradients.')
-        return min(batch_size or rows, rows) or None
 
 
 def surface_options(optimizer: Optimizer) -> tuple[Option, ...]:
@@ -128,8 +120,6 @@ def _data_plot(plot: SidePlot, surface: Surface) -> DataPlot:
 
 def read_surface(path: Path) -> Surface:
     """A fault is reported with the file's name."""
-    from talweg.scene import validated  # the scene model imports this module
-
     try:
         entry = validated(SurfaceFile, {"title": path.stem, **tomllib.loads(path.read_text(encoding="utf-8-sig"))})
         surface = from_formula(entry, tuple(entry.params) or None)
@@ -158,16 +148,23 @@ def _shipped(name: str) -> Surface:
     return read_surface(surface_files()[name])
 
 
-# Filled only by `talweg.plugins`.
+# The local user's own.
 ADDED: dict[str, Surface] = {}
 
 
-def named_surface(name: str) -> Surface:
-    if name in ADDED:
-        return ADDED[name]
-    if name not in surface_files():
-        raise SceneError("surface", unknown("surface", name, [*ADDED, *surface_files()]))
-    return _shipped(name)
+def surface_name(given: str) -> str:
+    """The catalogue's own name for it."""
+    if given in ADDED or given in surface_files():
+        return given
+    names = [*ADDED, *surface_files()]
+    if (name := find_name(given, names, lambda name: [named_surface(name).title])) is None:
+        raise SceneError("surface", unknown("surface", given, names))
+    return name
+
+
+def named_surface(given: str) -> Surface:
+    name = surface_name(given)
+    return ADDED[name] if name in ADDED else _shipped(name)
 
 
 def surfaces() -> dict[str, Surface]:

@@ -6,8 +6,8 @@ import jax.numpy as jnp
 from talweg.optimizers.newton import hessian_2x2, solve_2x2
 from talweg.problems.surface.descent import descend
 from talweg.problems.surface.grid import mesh
-from talweg.problems.surface.poles import is_pole
 from talweg.problems.surface.loss_function import XY, Loss
+from talweg.problems.surface.poles import is_pole
 from talweg.problems.surface.verdict import rings
 
 KINDS = ("minimum", "saddle", "maximum")

@@ -5,8 +5,8 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 
-from talweg.optimizers.base import Values, branch, is_off
 from talweg.core.options import Condition, Option, choice
+from talweg.optimizers.base import Values, branch, is_off
 from talweg.problems.surface.loss_function import XY, Loss
 
 METHOD = choice("gradient", "Gradient", ("exact", "forward", "central"), "Exact, or by finite differences.", "Gradient")

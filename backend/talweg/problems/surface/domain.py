@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from talweg.core.limits import MAX_COORDINATE
-from talweg.problems.surface.survey import Point, Sliders
 from talweg.problems.surface.loss_function import Domain, LossFunction
+from talweg.problems.surface.survey import Point, Sliders
 
 # Points [..., 2] to their losses [...], which are NaN where there is no value.
 Sampler = Callable[[np.ndarray], np.ndarray]

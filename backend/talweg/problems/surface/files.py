@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from talweg import formula
 from talweg.core.errors import SceneError, unknown
 from talweg.core.limits import MAX_COORDINATE, MAX_RUNS, MAX_STEPS
-from talweg.optimizers import OPTIMIZERS
 from talweg.core.options import Option
+from talweg.optimizers import named_optimizer
 
 MAX_TABLE_ROWS = 500
 
@@ -86,9 +86,8 @@ class SurfaceFile(Entry):
     def _check(self) -> Self:
         if any(high <= low for low, high in self.domain or ()):
             raise SceneError("domain", "give each lower end first, such as [[-2, 2], [-1, 3]].")
-        for key, names in (("runs", self.runs), ("rates", self.rates)):
-            for name in sorted({*names} - OPTIMIZERS.keys()):
-                raise SceneError(key, unknown("optimizer", name, OPTIMIZERS))
+        self.runs = tuple(named_optimizer(name, "runs").name for name in self.runs)
+        self.rates = {named_optimizer(name, "rates").name: rate for name, rate in self.rates.items()}
         if len({len(column) for column in self.table.values()}) > 1:
             lengths = ", ".join(f"{name} has {len(column)}" for name, column in self.table.items())
             raise SceneError("table", f"give every column the same number of rows: {lengths}.")

@@ -1,24 +1,27 @@
 """The surface itself: its loss and height over a window, and its lowest value."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
+from talweg.core.programs import compile_float64, program
+from talweg.core.stream import Work
 from talweg.core.xla import as_one_kernel
 from talweg.problems.heights import heights
-from talweg.messages.core import Floor, Grid, GridAsk, Thumbnail
-from talweg.core.programs import compile_float64, program
-from talweg.scene import Scene, load
-from talweg.core.stream import Slow, Stream
-from talweg.problems.surface.catalogue import surfaces
+from talweg.problems.plane import LossGrid
 from talweg.problems.surface.descent import descend
-from talweg.problems.surface.inputs import Setting, scene_vector, surface_of
+from talweg.problems.surface.inputs import Setting, scene_vector, spec_of, surface_of
 from talweg.problems.surface.loss_function import XY, LossFunction
+from talweg.problems.sweep import LossScale
+from talweg.scene import Scene
+from talweg.scene.base import Window
 
 COARSE_SIZE, FINE_SIZE = 81, 201
+# Losses closer to the floor than this share of the surface's relief are equally good.
+_PRECISION = 1e-12
 
 
 def mesh(low: XY, high: XY, size: int) -> XY:
@@ -65,7 +68,10 @@ def floor_function(loss_function: LossFunction) -> Callable[[jax.Array], jax.Arr
 
 def _loss_program(loss_function: LossFunction, size: int) -> Callable[..., Any]:
     return compile_float64(
-        _loss_function(loss_function, size), np.zeros(Setting.size(loss_function)), np.zeros(4), options=loss_function.compiler_options
+        _loss_function(loss_function, size),
+        np.zeros(Setting.size(loss_function)),
+        np.zeros(4),
+        options=loss_function.compiler_options,
     )
 
 
@@ -76,35 +82,33 @@ def _height_program(size: int) -> Callable[..., Any]:
 
 def _floor_program(loss_function: LossFunction) -> Callable[..., Any]:
     return compile_float64(
-        as_one_kernel(floor_function(loss_function)), np.zeros(Setting.size(loss_function)), options=loss_function.compiler_options
+        as_one_kernel(floor_function(loss_function)),
+        np.zeros(Setting.size(loss_function)),
+        options=loss_function.compiler_options,
     )
 
 
-def _evaluated(scene: Scene, window: Any, size: int) -> Work[tuple[np.ndarray, np.ndarray]]:
+def loss_grid(scene: Scene, window: Window, fine: bool = True) -> Work[LossGrid]:
+    """A coarse one keeps up with a gesture."""
+    size = FINE_SIZE if fine else COARSE_SIZE
     loss_of = yield from program(_loss_program, surface_of(scene).loss_function, size)
     height_of = yield from program(_height_program, size)
     loss = loss_of(scene_vector(scene), np.ravel(window))
-    return np.asarray(loss), np.asarray(height_of(loss))
+    return LossGrid(window=window, size=size, loss=np.asarray(loss), height=np.asarray(height_of(loss)))
 
 
-def grid(scene: Scene, ask: GridAsk) -> Stream:
-    size = FINE_SIZE if ask.fine else COARSE_SIZE
-    loss, height = yield from _evaluated(scene, ask.window, size)
-    yield Grid(type="grid", window=ask.window, size=size, loss=loss, height=height)
-
-
-def floor(scene: Scene) -> Stream:
+def lowest_loss(scene: Scene) -> Work[float]:
+    """In the domain."""
     find = yield from program(_floor_program, surface_of(scene).loss_function)
-    yield Floor(type="floor", loss=float(find(scene_vector(scene))))
+    return float(find(scene_vector(scene)))
 
 
-def thumbnails() -> Stream:
-    for name in surfaces():
-        scene = load({"surface": name, "runs": []})
-        domain = spec_of(scene).domain
-        # A square tile gets a square window, so that a round bowl looks round.
-        middle, reach = np.mean(domain, axis=1), np.ptp(domain, axis=1)
-        reach = np.full(2, reach.max()) if reach.max() < 4 * reach.min() else reach
-        window = np.column_stack([middle - reach / 2, middle + reach / 2])
-        _, height = yield from _evaluated(scene, window, COARSE_SIZE)
-        yield Thumbnail(type="thumbnail", name=name, size=COARSE_SIZE, height=height)
+def loss_scale(scene: Scene) -> Work[LossScale]:
+    lowest = yield from lowest_loss(scene)
+    sampled = (yield from loss_grid(scene, spec_of(scene).domain, fine=False))["loss"]
+    if not np.isfinite(lowest):
+        return LossScale(0.0, _PRECISION, 1)
+    relief = float(np.quantile(sampled[np.isfinite(sampled)], 0.9)) - lowest
+    # Below this, differences from the floor are its rounding.
+    least = max(_PRECISION * relief, 1e-14 * abs(lowest), 1e-280)
+    return LossScale(lowest, least, max(relief, 100 * least))

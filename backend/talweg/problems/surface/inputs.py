@@ -6,36 +6,60 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from talweg.core.errors import SceneError
+from talweg.core.options import Option
 from talweg.optimizers import Optimizer
 from talweg.optimizers.base import Values
-from talweg.core.options import Option
+from talweg.problems.runs import optimizer_of
+from talweg.problems.surface.catalogue import Surface, named_surface, surface_options
+from talweg.problems.surface.loss_function import XY, LossFunction
+from talweg.problems.surface.typed import typed_surface
 from talweg.scene import Run, Scene
 from talweg.scene.surface import SurfaceSpec
-from talweg.problems.surface.catalogue import surface_options
-from talweg.problems.surface.loss_function import XY, LossFunction
 
 # Steps whose random numbers are drawn together, and the most that one call to a program takes.
 CHUNK = 1024
+# What a step of a second-order run may cost, in steps of the others.
+_SECOND_ORDER_COST = 16
 
 
-def surface_of(scene: Scene) -> SurfaceSpec:
-    if scene.surface is None:
-        raise SceneError("surface", "this needs a scene with a surface.")
+def spec_of(scene: Scene) -> SurfaceSpec:
+    assert scene.surface is not None
     return scene.surface
+
+
+def surface_of(scene: Scene) -> Surface:
+    spec = spec_of(scene)
+    if spec.formula is None:
+        return named_surface(spec.name or "")
+    base = None if spec.based_on is None else named_surface(spec.based_on)
+    return typed_surface(spec.formula, base, tuple(spec.params) if "params" in spec.model_fields_set else None)
+
+
+def is_sampled(scene: Scene) -> bool:
+    """Whether each step sees only some rows of the surface's table."""
+    return (scene.batch_size or 0) < surface_of(scene).loss_function.rows
+
+
+def is_random(scene: Scene, run: Run) -> bool:
+    return bool(scene.noise) or is_sampled(scene) or optimizer_of(run).random
+
+
+def run_cost(scene: Scene, run: Run) -> int:
+    each_step = _SECOND_ORDER_COST if optimizer_of(run).second_order else 1
+    return scene.steps * surface_of(scene).loss_function.cost * each_step
 
 
 def scene_numbers(scene: Scene) -> dict[str, float]:
     """Each number by its path in the scene's JSON, in the order that `Setting.unpack` reads them."""
-    surface = surface_of(scene)
+    spec = spec_of(scene)
     return {
         "start.0": scene.start[0],
         "start.1": scene.start[1],
-        **{f"surface.domain.{axis}.{end}": surface.domain[axis][end] for end in (0, 1) for axis in (0, 1)},
+        **{f"surface.domain.{axis}.{end}": spec.domain[axis][end] for end in (0, 1) for axis in (0, 1)},
         "steps": scene.steps,
         "noise": scene.noise,
         "batch_size": scene.batch_size or 0,
-        **{f"surface.params.{name}": surface.params[name] for name in surface.definition.loss_function.parameters},
+        **{f"surface.params.{name}": spec.params[name] for name in surface_of(scene).loss_function.parameters},
     }
 
 
@@ -82,6 +106,18 @@ class PathConfig(NamedTuple):
         given = run.options
         fixed = tuple((option.name, option.number(given[option.name])) for option in _compiled_in(optimizer_of(run)))
         return cls(loss_function, optimizer_of(run), fixed)
+
+    @classmethod
+    def for_export(cls, loss_function: LossFunction, run: Run) -> "PathConfig":
+        """With as little compiled in as can be, so that the options stay live."""
+        optimizer = optimizer_of(run)
+        fixed = tuple((option.name, run.options[option.name]) for option in optimizer.options if not option.traceable)
+        return cls(loss_function, optimizer, fixed)
+
+    @property
+    def key(self) -> str:
+        """Tells an exported page's programs apart."""
+        return ",".join(map(str, [self.optimizer.name, *(value for _, value in self.fixed)]))
 
     @property
     def free(self) -> tuple[Option, ...]:

@@ -7,21 +7,18 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from talweg.core.programs import compile_float64, program
+from talweg.core.stream import SLOW, Work
 from talweg.core.xla import as_one_kernel
-from talweg.core.errors import SceneError
-from talweg.messages.probes import PartInfo, Step, StepAsk
-from talweg.optimizers import Optimizer
 from talweg.optimizers.newton import Symmetric, hessian_2x2, to_flat_point
 from talweg.optimizers.parts import StepRecord
-from talweg.core.programs import compile_float64, program
-from talweg.scene import Scene
-from talweg.core.stream import SLOW, Stream
 from talweg.problems.surface.curvature import Axes
 from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, scene_vector, surface_of
+from talweg.problems.surface.loss_function import Loss
 from talweg.problems.surface.paths import chunk_program, device_draws
 from talweg.problems.surface.probes import Named, as_arrays, flattened
-from talweg.problems.surface.loss_function import Loss
 from talweg.problems.surface.runner import Runner, carry_size, resume
+from talweg.scene import Run, Scene
 
 # Where the loss is sampled along the step, as fractions of the length shown. Zero is among them.
 _ALONG = np.linspace(-0.5, 1, 121)
@@ -100,28 +97,19 @@ def step_function(config: PathConfig) -> Callable[[jax.Array, jax.Array], Named]
     return inside
 
 
-def part_infos(optimizer: Optimizer) -> list[PartInfo]:
-    return [
-        PartInfo(name=p.name, kind=p.kind, tex=p.tex, working=p.working, title=p.title, tone=p.tone, when=p.when)
-        for p in optimizer.parts
-    ]
-
-
 def _step_program(config: PathConfig) -> Callable[..., Named]:
     numbers = np.zeros(Setting.size(config.loss_function) + len(config.free))
     return compile_float64(as_one_kernel(step_function(config)), numbers, np.zeros(step_size(config)))
 
 
-def inside_step(scene: Scene, ask: StepAsk) -> Stream:
+def inside_step(scene: Scene, run: Run, done: int) -> Work[dict[str, np.ndarray]]:
     """The path's own program is run up to the step, so that even a chaotic run is met where it is drawn."""
-    if ask.run >= len(scene.runs) or ask.done >= scene.steps:
-        raise SceneError("ask", f"this scene has {len(scene.runs)} runs of {scene.steps} steps. Ask about one of them.")
-    run, loss_function = scene.runs[ask.run], surface_of(scene).loss_function
+    loss_function = surface_of(scene).loss_function
     config = PathConfig.of(loss_function, run)
     numbers = scene_vector(scene, *config.numbers(run))
     take_chunk, carry = yield from program(chunk_program, config)
     explain = yield from program(_step_program, config)
-    chunks, row = divmod(ask.done, CHUNK)
+    chunks, row = divmod(done, CHUNK)
     if chunks > 1:
         yield SLOW
     for chunk in range(chunks):
@@ -129,5 +117,4 @@ def inside_step(scene: Scene, ask: StepAsk) -> Stream:
     draws = np.array(device_draws(scene.seed, chunks, loss_function.rows))
     draw, draws[row] = draws[row].copy(), np.nan
     _, carry, _ = take_chunk(numbers, carry, draws)
-    arrays = as_arrays(explain(numbers, np.concatenate([np.asarray(carry), draw])))
-    yield Step(type="step", parts=part_infos(optimizer_of(run)), arrays=arrays)
+    return as_arrays(explain(numbers, np.concatenate([np.asarray(carry), draw])))

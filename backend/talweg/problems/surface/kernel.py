@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 
-from talweg.problems.surface.rest import ARRIVED, plainly_converged, will_stay
 from talweg.core.status import STATUSES
 from talweg.optimizers.stepping import State
 from talweg.problems.surface.inputs import PathConfig, Setting
-from talweg.problems.surface.path_stats import TOLERANCE, PathStats, distance, is_good, raised_peaks, tail_start
 from talweg.problems.surface.loss_function import XY, LossFunction
+from talweg.problems.surface.path_stats import TOLERANCE, PathStats, distance, is_good, raised_peaks, tail_start
+from talweg.problems.surface.rest import ARRIVED, plainly_converged, will_stay
+from talweg.problems.surface.runner import Runner, RunState
 from talweg.problems.surface.verdict import status_code
-from talweg.problems.surface.runner import RunState, Runner
 
 # The most runs in a tile.
 TILE = 4096

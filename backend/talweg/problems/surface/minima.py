@@ -1,6 +1,6 @@
 """Numbers a surface's minima, from the surface alone, so that a colour means one minimum in every map."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -10,23 +10,19 @@ import jax.numpy as jnp
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from talweg.core.xla import as_one_kernel
-from talweg.problems.surface.sweep import Ends
-from talweg.messages.core import GridAsk
-from talweg.messages.maps import Minimum, Share
 from talweg.core.programs import compile_float64, program
-from talweg.scene import Scene
-from talweg.core.status import STATUSES
-from talweg.core.stream import Message, Slow, Stream
+from talweg.core.stream import Work
+from talweg.core.xla import as_one_kernel
+from talweg.problems.outcomes import UNLISTED, Minima, Minimum
 from talweg.problems.surface.descent import descend
-from talweg.problems.surface.grid import grid
-from talweg.problems.surface.inputs import Setting, scene_vector, surface_of
-from talweg.problems.surface.poles import is_pole
+from talweg.problems.surface.grid import loss_grid
+from talweg.problems.surface.inputs import Setting, scene_vector, spec_of, surface_of
 from talweg.problems.surface.loss_function import XY, Loss, LossFunction
+from talweg.problems.surface.poles import is_pole
 from talweg.problems.surface.verdict import NEAR, WIDE, rings
+from talweg.problems.sweep import Ends
+from talweg.scene import Scene
 
-# Outcomes from this code on are statuses. So only this many minima, the lowest, have a number.
-UNLISTED = 240
 _MAX_SEEDS = 1024
 _BATCH = 64
 # Distances are in domain widths. Bottoms closer than this are one minimum.
@@ -37,13 +33,6 @@ _STRIDE = 0.01
 # A run belongs to a minimum only this near it: if it rests or hovers, and if it is still on its way.
 _NEAR, _ALMOST = 0.15, 0.01
 _COMPASS = np.exp(2j * np.pi * np.arange(16) / 16)
-
-
-def answer(stream: Stream) -> Work[Message]:
-    """Use as `yield from answer(stream)`: the one message of a stream."""
-    while isinstance(item := next(stream), Slow):
-        yield item
-    return item
 
 
 def _feel_down(loss: Loss, extent: XY, point: XY, level: jax.Array) -> tuple[XY, jax.Array]:
@@ -144,8 +133,7 @@ def _almost_at(places: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Minima:
-    listed: list[Minimum]
+class _SurfaceMinima(Minima):
     _domain: np.ndarray
     _ground: _Ground
     # Every known bottom, of which a valley has many: its place, its loss and its minimum's number.
@@ -157,11 +145,10 @@ class Minima:
     _known: dict[complex, int] = field(default_factory=dict)
 
     def outcomes(self, ends: Ends) -> np.ndarray:
-        """For each run, the number of the minimum that it ends near, or `UNLISTED` plus its status."""
-        outcomes = ends.status + np.uint8(UNLISTED)
+        outcomes = super().outcomes(ends)
         x, y = (
             np.rint((end - low) * (_LATTICE / (high - low)))
-            for end, (low, high) in zip((ends.x, ends.y), self._domain, strict=True)
+            for end, (low, high) in zip((ends.measures["x"], ends.measures["y"]), self._domain, strict=True)
         )
         arrived, moving = ends.among("converged", "hovering"), ends.among("max_steps")
         moving &= (np.minimum(x, y) >= 0) & (np.maximum(x, y) <= _LATTICE)
@@ -192,9 +179,9 @@ class Minima:
 
 def find_minima(scene: Scene) -> Work[Minima]:
     """The minima in and just around the domain, the lowest first, and equal ones from left to right."""
-    surface = surface_of(scene)
-    bottoms = yield from program(_bottom_program, surface.definition.loss_function)
-    sampled = yield from answer(grid(scene, GridAsk(window=surface.domain)))
+    domain = spec_of(scene).domain
+    bottoms = yield from program(_bottom_program, surface_of(scene).loss_function)
+    sampled = yield from loss_grid(scene, domain)
     sample = sampled["loss"][::8, ::8]
     sample = sample[np.isfinite(sample)]
     slack = 1e-10 * float(np.median(sample) - sample.min()) if sample.size else 0
@@ -209,22 +196,9 @@ def find_minima(scene: Scene) -> Work[Minima]:
     places, losses = places[order], losses[order]
 
     heads, numbers, counts = np.unique(_floors(ground, places, losses), return_inverse=True, return_counts=True)
-    (x0, x1), (y0, y1) = surface.domain
+    (x0, x1), (y0, y1) = domain
     listed = [
         Minimum(x=x0 + place.real * (x1 - x0), y=y0 + place.imag * (y1 - y0), loss=loss, valley=count > 1)
         for place, loss, count in zip(places[heads].tolist(), losses[heads].tolist(), counts.tolist(), strict=True)
     ]
-    return Minima(listed[:UNLISTED], np.array(surface.domain), ground, places, losses, numbers, _almost_at(places))
-
-
-def shares(outcomes: np.ndarray) -> list[Share]:
-    return [
-        Share(
-            code=code,
-            minimum=code if code < UNLISTED else None,
-            status=None if code < UNLISTED else STATUSES[code - UNLISTED],
-            share=count / outcomes.size,
-        )
-        for code, count in enumerate(np.bincount(outcomes.ravel()).tolist())
-        if count
-    ]
+    return _SurfaceMinima(listed[:UNLISTED], np.array(domain), ground, places, losses, numbers, _almost_at(places))

@@ -2,63 +2,67 @@
 
 Each program is a JavaScript expression for a function from Float64Arrays to a list of them:
 
-    path.NAME   (numbers + options, carry, a chunk's draws) -> [rows, carry, summary]
+    path.KEY    (numbers + options, carry, a chunk's draws) -> [rows, carry, summary]
     judge       (summary) -> [verdict]
     grid.coarse, grid.fine   (numbers, [x0, x1, y0, y1]) -> [loss, height]
     floor       (numbers) -> [lowest loss]
 
 A run begins with a carry of zeros and takes chunks until its verdict is `finished`. `rows` has
-`chunk` numbers for each series in turn. To add a program, list it in `_surface_programs`.
+`chunk` numbers for each series in turn.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
-
 import jax
-import numpy as np
+from typing_extensions import TypedDict
 
-from talweg.export.javascript import translate
-from talweg.messages.export import OptionInput, PathLayout, SurfaceLayout
-from talweg.scene import Scene
 from talweg.core.status import STATUSES
+from talweg.problems.problem import Live, Program
 from talweg.problems.surface.grid import COARSE_SIZE, FINE_SIZE, floor_function, grid_function
 from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, scene_numbers, surface_of
-from talweg.problems.surface.loss_function import LossFunction
-from talweg.problems.surface.verdict import VERDICT, judge_function, summary_size
 from talweg.problems.surface.runner import AVERAGE_SERIES, carry_size, chunk_function, series_names
+from talweg.problems.surface.verdict import VERDICT, judge_function, summary_size
+from talweg.scene import Scene
 
 _GRID_SIZES = {"coarse": COARSE_SIZE, "fine": FINE_SIZE}
 # In a row of draws, before the table's ranks.
 _NORMAL_COLUMNS = 4
 
 
-class Program(NamedTuple):
-    function: Callable[..., Any]
-    shapes: tuple[tuple[int, ...], ...]
-
-    def code(self) -> str:
-        return translate(self.function, *(jax.ShapeDtypeStruct(shape, np.float64) for shape in self.shapes))
+class OptionInput(TypedDict):
+    name: str
+    # A choice is passed as its place in this list, and a toggle as 0 or 1.
+    choices: list[str]
 
 
-class OfflinePrograms(NamedTuple):
-    code: dict[str, str]
-    layout: SurfaceLayout
+class PathLayout(TypedDict):
+    program: str
+    options: list[OptionInput]
+    series: list[str]
+    carry_size: int
 
 
-def _surface_programs(loss_function: LossFunction) -> dict[str, Program]:
-    numbers = (Setting.size(loss_function),)
-    return {
-        "judge": Program(judge_function(loss_function), ((summary_size(loss_function),),)),
-        "floor": Program(floor_function(loss_function), (numbers,)),
-        **{f"grid.{name}": Program(grid_function(loss_function, n), (numbers, (4,))) for name, n in _GRID_SIZES.items()},
-    }
+class SurfaceLayout(TypedDict):
+    """How to call a surface's programs."""
+
+    # Each number's path in the scene's JSON. A null there is passed as 0.
+    numbers: list[str]
+    # By optimizer: the options that are compiled in.
+    fixed: dict[str, list[str]]
+    # By the optimizer's name and the values of those options, joined with commas.
+    paths: dict[str, PathLayout]
+    # Series that count only while the run's toggle of that name is on.
+    optional_series: dict[str, list[str]]
+    chunk: int
+    table_rows: int
+    verdict: list[str]
+    statuses: list[str]
+    grid_sizes: dict[str, int]
 
 
 def _path(config: PathConfig) -> tuple[PathLayout, Program]:
     with jax.enable_x64(True):
         carry = carry_size(config)
     layout = PathLayout(
-        program=f"path.{recipe.optimizer.name}",
+        program=f"path.{config.key}",
         options=[OptionInput(name=option.name, choices=list(option.choices)) for option in config.free],
         series=list(series_names(config)),
         carry_size=carry,
@@ -68,15 +72,19 @@ def _path(config: PathConfig) -> tuple[PathLayout, Program]:
     return layout, Program(chunk_function(config), shapes)
 
 
-def offline_programs(scene: Scene) -> OfflinePrograms:
-    """No option is compiled in, so every one of them stays live."""
-    loss_function = surface_of(scene).loss_function
-    programs, paths = _surface_programs(loss_function), {}
-    for optimizer in dict.fromkeys(optimizer_of(run) for run in scene.runs):
-        layout, program = _path(PathConfig(loss_function, optimizer))
-        paths[optimizer.name], programs[layout["program"]] = layout, program
+def export_configs(scene: Scene) -> list[PathConfig]:
+    return list(dict.fromkeys(PathConfig.for_export(surface_of(scene).loss_function, run) for run in scene.runs))
+
+
+def live_paths(scene: Scene) -> Live:
+    loss_function, configs = surface_of(scene).loss_function, export_configs(scene)
+    programs, paths = {"judge": Program(judge_function(loss_function), ((summary_size(loss_function),),))}, {}
+    for config in configs:
+        layout, program = _path(config)
+        paths[config.key], programs[layout["program"]] = layout, program
     whole = SurfaceLayout(
         numbers=list(scene_numbers(scene)),
+        fixed={config.optimizer.name: list(dict(config.fixed)) for config in configs},
         paths=paths,
         optional_series={"average": list(AVERAGE_SERIES)},
         chunk=CHUNK,
@@ -85,4 +93,15 @@ def offline_programs(scene: Scene) -> OfflinePrograms:
         grid_sizes=dict(_GRID_SIZES),
         table_rows=loss_function.rows,
     )
-    return OfflinePrograms({name: program.code() for name, program in programs.items()}, whole)
+    return Live(programs, whole)
+
+
+def live_grid(scene: Scene) -> Live:
+    loss_function = surface_of(scene).loss_function
+    shapes = (Setting.size(loss_function),), (4,)
+    return Live({f"grid.{name}": Program(grid_function(loss_function, n), shapes) for name, n in _GRID_SIZES.items()})
+
+
+def live_floor(scene: Scene) -> Live:
+    loss_function = surface_of(scene).loss_function
+    return Live({"floor": Program(floor_function(loss_function), ((Setting.size(loss_function),),))})

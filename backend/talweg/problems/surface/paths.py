@@ -1,4 +1,4 @@
-"""Streams the paths of a scene's runs."""
+"""Computes a run's path on a surface, a chunk of steps at a time."""
 
 import math
 from collections.abc import Callable, Collection
@@ -9,16 +9,16 @@ from typing import Any
 import jax
 import numpy as np
 
-from talweg.core.xla import as_one_kernel
-from talweg.messages.core import Ending, PathPart
 from talweg.core.programs import compile_float64, is_ready, on_device, program
-from talweg.scene import Scene
 from talweg.core.status import STATUSES
 from talweg.core.stream import SLOW, Stream
-from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, draws, scene_vector, surface_of
+from talweg.core.xla import as_one_kernel
+from talweg.problems.results import Ending, PathRows
+from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, draws, scene_vector, spec_of, surface_of
 from talweg.problems.surface.loss_function import LossFunction
-from talweg.problems.surface.verdict import judge_function, summary_size
 from talweg.problems.surface.runner import carry_size, chunk_function, series_names
+from talweg.problems.surface.verdict import judge_function, summary_size
+from talweg.scene import Run, Scene
 
 # After its first chunk a long run sends this many at a time.
 _CHUNKS_PER_PART = 8
@@ -38,7 +38,9 @@ def chunk_program(config: PathConfig) -> tuple[Callable[..., Any], jax.Array]:
 
 def _judge_program(loss_function: LossFunction) -> Callable[..., Any]:
     example = np.zeros(summary_size(loss_function))
-    return compile_float64(as_one_kernel(judge_function(loss_function)), example, options=loss_function.compiler_options)
+    return compile_float64(
+        as_one_kernel(judge_function(loss_function)), example, options=loss_function.compiler_options
+    )
 
 
 @lru_cache(maxsize=128)
@@ -46,39 +48,17 @@ def device_draws(seed: int, chunk: int, rows: int) -> jax.Array:
     return on_device(draws(seed, chunk, rows))
 
 
-def paths(scene: Scene, wanted: Collection[str] | None = None) -> Stream:
-    """Every run's `PathPart`s, with the `wanted` series or all. Runs take turns, compiled ones first."""
-    loss_function = surface_of(scene).loss_function
-    recipes = [PathConfig.of(loss_function, run) for run in scene.runs]
-    order = sorted(range(len(recipes)), key=lambda index: not is_ready(chunk_program, recipes[index]))
-    running = [
-        _parts(
-            index,
-            recipes[index],
-            scene_vector(scene, *recipes[index].numbers(scene.runs[index])),
-            scene,
-            wanted,
-        )
-        for index in order
-    ]
-    while running:
-        parts = running.pop(0)
-        while (item := next(parts)) is SLOW:
-            yield item
-        yield item
-        if item["ending"] is None:
-            running.append(parts)
-
-
-def _parts(index: int, config: PathConfig, numbers: np.ndarray, scene: Scene, wanted: Collection[str] | None) -> Stream:
+def path(scene: Scene, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
+    config = PathConfig.of(surface_of(scene).loss_function, run)
+    numbers = scene_vector(scene, *config.numbers(run))
     take_chunk, carry = yield from program(chunk_program, config)
     names = series_names(config)
     blocks: list[np.ndarray] = []
     offset = 0
 
-    def part(block: np.ndarray, ending: Ending | None) -> PathPart:
+    def part(block: np.ndarray, ending: Ending | None) -> PathRows:
         series = {name: block[row] for row, name in enumerate(names) if wanted is None or name in wanted}
-        return PathPart(type="path", run=index, offset=offset, series=series, ending=ending)
+        return PathRows(offset=offset, series=series, ending=ending)
 
     for chunk in count():
         rows, carry, summary = take_chunk(numbers, carry, device_draws(scene.seed, chunk, config.loss_function.rows))
@@ -100,5 +80,7 @@ def _parts(index: int, config: PathConfig, numbers: np.ndarray, scene: Scene, wa
             beyond=(beyond_x, beyond_y) if math.isfinite(beyond_x + beyond_y) else None,
         )
         yield part(block, ending if finished else None)
+        if finished:
+            return
         blocks, offset = [], int(points)
         yield SLOW

@@ -11,13 +11,11 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from talweg.core.xla import as_one_kernel
 from talweg.core.errors import SceneError
 from talweg.core.limits import MAX_RUNS
-from talweg.messages.probes import Arrays, ProbeAsk
 from talweg.core.programs import compile_float64, program
-from talweg.scene import Scene
-from talweg.core.stream import Stream
+from talweg.core.stream import Work
+from talweg.core.xla import as_one_kernel
 from talweg.problems.surface import differences
 from talweg.problems.surface.catalogue import DataPlot
 from talweg.problems.surface.critical import critical_points
@@ -25,6 +23,7 @@ from talweg.problems.surface.curvature import curvature, flow
 from talweg.problems.surface.grid import mesh
 from talweg.problems.surface.inputs import Setting, scene_vector, surface_of
 from talweg.problems.surface.loss_function import Loss, LossFunction
+from talweg.scene import Scene
 
 Named = dict[str, jax.Array]
 
@@ -107,10 +106,14 @@ PROBES = {
 }
 
 
-def probe_function(name: str, loss_function: LossFunction, plot: DataPlot | None) -> Callable[[jax.Array, jax.Array], Named]:
+def probe_function(
+    name: str, loss_function: LossFunction, plot: DataPlot | None
+) -> Callable[[jax.Array, jax.Array], Named]:
     def probe(numbers: jax.Array, asked: jax.Array) -> Named:
         setting = Setting.unpack(loss_function, numbers)
-        return flattened(PROBES[name].answer(Subject(loss_function.bind(setting.params), setting, loss_function, plot), asked))
+        return flattened(
+            PROBES[name].answer(Subject(loss_function.bind(setting.params), setting, loss_function, plot), asked)
+        )
 
     return probe
 
@@ -128,11 +131,11 @@ def _probe_program(name: str, loss_function: LossFunction, plot: DataPlot | None
     return compile_float64(function, np.zeros(Setting.size(loss_function)), np.zeros(PROBES[name].size))
 
 
-def probe(name: str, scene: Scene, ask: ProbeAsk) -> Stream:
+def probe(name: str, scene: Scene, numbers: list[float]) -> Work[dict[str, np.ndarray]]:
     """Numbers that are left out are zero."""
     surface, asked = surface_of(scene), np.zeros(PROBES[name].size)
-    if len(ask.numbers) > asked.size:
-        raise SceneError("numbers", f"give at most {asked.size}, not {len(ask.numbers)}.")
-    asked[: len(ask.numbers)] = ask.numbers
+    if len(numbers) > asked.size:
+        raise SceneError("numbers", f"give at most {asked.size}, not {len(numbers)}.")
+    asked[: len(numbers)] = numbers
     answer = yield from program(_probe_program, name, surface.loss_function, surface.plot)
-    yield Arrays(type="arrays", arrays=as_arrays(answer(scene_vector(scene), asked)))
+    return as_arrays(answer(scene_vector(scene), asked))

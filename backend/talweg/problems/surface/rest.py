@@ -3,13 +3,13 @@
 import jax
 import jax.numpy as jnp
 
-from talweg.analysis.theory import curvatures
 from talweg.optimizers.base import is_off
 from talweg.optimizers.line_search import SearchState, has_given_up
 from talweg.optimizers.newton import hessian_2x2, solve_2x2
 from talweg.problems.surface.path_stats import distance
+from talweg.problems.surface.quadratic import curvatures
+from talweg.problems.surface.runner import Runner, RunState
 from talweg.problems.surface.verdict import NEAR, RESTING_STRIDE, decayed_loss
-from talweg.problems.surface.runner import RunState, Runner
 
 # A run is stopped only with less than this left to go, in domain widths.
 ARRIVED = 1e-8

@@ -11,8 +11,8 @@ from talweg.optimizers.base import is_off
 from talweg.optimizers.stepping import Objective, Report, State, Stepper
 from talweg.problems.surface.differences import with_estimated_gradient
 from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting
-from talweg.problems.surface.path_stats import PathStats
 from talweg.problems.surface.loss_function import XY, LossFunction
+from talweg.problems.surface.path_stats import PathStats
 
 SERIES = ("x", "y", "loss", "gradient_norm", "lr", "evaluations")
 AVERAGE_SERIES = ("average_x", "average_y", "average_loss")
@@ -108,7 +108,9 @@ def chunk_function(config: PathConfig) -> Callable[..., tuple[jax.Array, jax.Arr
 
         blank = jnp.zeros((len(series_names(config)), CHUNK))
         _, run_state, rows = jax.lax.while_loop(unfinished, advance, (jnp.int32(0), resume(runner, carry), blank))
-        summary = ravel_pytree((numbers[: Setting.size(config.loss_function)], run_state.stats, runner.decay(run_state)))[0]
+        summary = ravel_pytree(
+            (numbers[: Setting.size(config.loss_function)], run_state.stats, runner.decay(run_state))
+        )[0]
         return rows, ravel_pytree((1.0, run_state))[0], summary
 
     return chunk

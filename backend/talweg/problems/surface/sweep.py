@@ -1,159 +1,42 @@
-"""Runs one optimizer at many starts or settings, a tile at a time, on every core."""
+"""Repeats a run on a surface at thousands of settings at once, on every core."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future
-from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
-
-import jax
 import numpy as np
 
-from talweg.core.jax_settings import thread_pool
-from talweg.core.xla import WIDE, as_one_kernel
-from talweg.core.limits import MAX_STEPS
-from talweg.problems.surface.kernel import SUMMARY_SHAPE, TILE, TileConfig, ending_function, tile_function
-from talweg.core.programs import compile_float64, on_device, program
-from talweg.scene import Run, Scene
-from talweg.core.status import STATUSES, Status
-from talweg.core.stream import SLOW, Slow
-from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, draws, scene_numbers, scene_vector, surface_of
-from talweg.problems.surface.loss_function import LossFunction
-
-Item = TypeVar("Item")
-
-# A tile holds about this many steps, some tens of milliseconds' work.
-_TILE_STEPS = 2**22
-_CORES = os.cpu_count() or 1
-_pool = thread_pool(_CORES, "tile")
+from talweg.core.parallel import at_once, in_parallel
+from talweg.core.stream import Stream, Work, ready
+from talweg.problems.surface.budget import MAX_MAP_WORK, passes
+from talweg.problems.surface.tiles import tiler
+from talweg.problems.surface.trials import trials
+from talweg.problems.sweep import Ends, RaceRules, Sweep, Trials
 
 
-class Ends(NamedTuple):
-    """How runs ended, an entry for each."""
-
-    x: np.ndarray
-    y: np.ndarray
-    loss: np.ndarray
-    # The step from which it stayed put, or at which it was cut.
-    steps: np.ndarray
-    # The index in `STATUSES`.
-    status: np.ndarray
-
-    def among(self, *statuses: Status) -> np.ndarray:
-        return np.array([status in statuses for status in STATUSES]).take(self.status)
-
-    def steps_taken(self, steps: int) -> np.ndarray:
-        """Steps to come to rest or to be cut, and all the `steps` for a run that keeps moving."""
-        return np.where(self.among("hovering", "max_steps"), np.int32(steps), self.steps)
-
-
-class Sweep(NamedTuple):
-    # The values of each varied number, an entry for each run -> their ends.
-    compute: Callable[..., Ends]
-    # How many runs to give it at a time.
-    tile_size: int
-
-    def tiles(self, count: int) -> Iterator[np.ndarray]:
-        """The indices below `count`, in tiles."""
-        return (np.arange(first, min(first + self.tile_size, count)) for first in range(0, count, self.tile_size))
-
-
-def joined(tiles: Iterable[Ends]) -> Ends:
-    return Ends(*map(np.concatenate, zip(*tiles, strict=True)))
-
-
-def _draws_shape(rows: int) -> tuple[int, int]:
-    """Room for the longest run, so that the step count is not compiled in."""
-    return (MAX_STEPS // CHUNK + 1) * CHUNK, 4 + rows
-
-
-@lru_cache(maxsize=3)
-def _all_draws(seed: int, chunks: int, rows: int) -> jax.Array:
-    table = np.zeros(_draws_shape(rows))
-    for chunk in range(chunks):
-        table[chunk * CHUNK : (chunk + 1) * CHUNK] = draws(seed, chunk, rows)
-    return on_device(table)
-
-
-def inputs(scene: Scene, run: Run, tiling: TileConfig) -> tuple[np.ndarray, jax.Array | None]:
-    """The numbers and the draws that all of a tile's runs share."""
-    table = _all_draws(scene.seed, scene.steps // CHUNK + 1, tiling.config.loss_function.rows) if tiling.random else None
-    return scene_vector(scene, *tiling.config.numbers(run)), table
-
-
-def example_inputs(tiling: TileConfig) -> tuple[np.ndarray, np.ndarray | None]:
-    loss_function = tiling.config.loss_function
-    table = np.zeros(_draws_shape(loss_function.rows)) if tiling.random else None
-    return np.zeros(Setting.size(loss_function) + len(tiling.config.free)), table
-
-
-def _tile_program(tiling: TileConfig) -> Callable[..., Any]:
-    (numbers, table), varied = example_inputs(tiling), np.zeros((len(tiling.varied), TILE))
-    return compile_float64(
-        as_one_kernel(tile_function(tiling)), numbers, varied, np.int32(0), table, options=WIDE if tiling.lanes > 1 else {}
+class SurfaceSweep(Sweep):
+    resolution = 256
+    race_rules = RaceRules(
+        grids={1: ((512,), (1024,)), 2: ((64, 8), (64, 16))},
+        reach=20,
+        # Wide enough for a typed formula of any usual scale.
+        rates=(1e-12, 1e6),
+        tuned="its one or two main sliders",
+        loss="loss",
+        sight="its path must stay in sight. If the ground falls on past the edge, the first below all in view wins.",
     )
 
+    def most_runs(self, samples: np.ndarray) -> Work[float]:
+        return ready(MAX_MAP_WORK / self.problem.cost(self.run))
 
-def _ending_program(loss_function: LossFunction) -> Callable[..., Any]:
-    examples = (np.zeros(Setting.size(loss_function)), np.zeros(SUMMARY_SHAPE), np.int32(0))
-    return compile_float64(as_one_kernel(ending_function(loss_function)), *examples)
+    def passes(self, size: int) -> list[int]:
+        return passes(size, self.problem.cost(self.run), len(self.names))
 
+    def ends(self, settings: np.ndarray) -> Stream[Ends]:
+        tiles = yield from tiler(self.problem.scene, self.run, self.names)
+        yield from in_parallel(lambda cells: tiles.compute(*settings[:, cells]), tiles.tiles(settings.shape[1]))
 
-def is_random(scene: Scene, run: Run) -> bool:
-    """Whether the seed matters to the run's path on a surface."""
-    sampled = (scene.batch_size or 0) < surface_of(scene).loss_function.rows
-    return bool(scene.noise) or sampled or optimizer_of(run).random
+    def first_ends(self, settings: np.ndarray) -> Work[Ends]:
+        """With no chance to stop it, so that it arrives even during a steady drag."""
+        tiles = yield from tiler(self.problem.scene, self.run, self.names)
+        return Ends.joined(at_once(lambda cells: tiles.compute(*settings[:, cells]), tiles.tiles(settings.shape[1])))
 
-
-def tile_config(scene: Scene, run: Run, varied: tuple[str, ...]) -> TileConfig:
-    config = PathConfig.of(surface_of(scene).loss_function, run)
-    # The average never moves the path, and the others cost nothing while they are off.
-    off = {"average": 0} | {name: 0 for name in ("clip", "weight_decay") if not run.options[name]}
-    fixed = tuple((name, value) for name, value in (dict(config.fixed) | off).items() if name not in varied)
-    config = config._replace(fixed=fixed)
-    names = [*scene_numbers(scene), *(option.name for option in config.free)]
-    return TileConfig(config, tuple(map(names.index, varied)), bool(scene.noise), is_random(scene, run))
-
-
-def sweep(scene: Scene, run: Run, varied: tuple[str, ...]) -> Work[Sweep]:
-    """Prepare to repeat a run with other values of some options, or of `start.0` and `start.1`."""
-    tiling = tile_config(scene, run, varied)
-    loss_function, setting = tiling.config.loss_function, scene_vector(scene)
-    take_tile = yield from program(_tile_program, tiling)
-    judge = yield from program(_ending_program, loss_function)
-    numbers, table = inputs(scene, run, tiling)
-
-    def compute(*values: np.ndarray) -> Ends:
-        count = np.int32(len(values[0]))
-        # Spare lanes repeat the last run, so they hold no batch back.
-        padded = np.empty((len(values), TILE))
-        padded[:, :count] = values
-        padded[:, count:] = padded[:, count - 1 : count]
-        summaries = take_tile(numbers, padded, count, table).block_until_ready()
-        return Ends(*(np.asarray(column)[:count] for column in judge(setting, summaries, count)))
-
-    batches = _TILE_STEPS // scene.cost(run) // tiling.lanes
-    return Sweep(compute, min(max(batches, 1) * tiling.lanes, TILE))
-
-
-def in_parallel(work: Callable[[Any], Item], tiles: Iterable[Any]) -> Generator[Item | Slow, None, None]:
-    """`work(tile)` for each tile, in order, each after a `SLOW`. Closing it drops the tiles not yet begun."""
-    remaining = iter(tiles)
-    ahead: deque[Future[Item]] = deque()
-    try:
-        while True:
-            yield SLOW
-            while len(ahead) < 2 * _CORES and (tile := next(remaining, None)) is not None:
-                ahead.append(_pool.submit(work, tile))
-            if not ahead:
-                return
-            yield ahead.popleft().result()
-    finally:
-        for future in ahead:
-            future.cancel()
-
-
-def at_once(work: Callable[[Any], Item], tiles: Iterable[Any]) -> list[Item]:
-    """`work(tile)` for each tile, with no chance to stop between them."""
-    return [done for done in in_parallel(work, tiles) if not isinstance(done, Slow)]
+    def trials(self, settings: np.ndarray) -> Work[Trials]:
+        scale = yield from self.problem.loss_scale()
+        return (yield from trials(self.problem.scene, self.run, self.names, settings, scale))

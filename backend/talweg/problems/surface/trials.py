@@ -1,23 +1,23 @@
 """The fair race's trials on a surface. Distances are in domain widths."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
+from talweg.core.parallel import in_parallel
+from talweg.core.programs import compile_float64, program
+from talweg.core.stream import Work, collected
 from talweg.core.xla import as_one_kernel
 from talweg.problems.surface.kernel import LANES, TileConfig
-from talweg.problems.surface.sweep import example_inputs, in_parallel, inputs, tile_config
-from talweg.analysis.trials import LossScale
-from talweg.analysis.tuning import HOME_STRETCH, STEADY, Attempt, Trials
-from talweg.core.programs import compile_float64, program
-from talweg.scene import Run, Scene
-from talweg.core.stream import Slow
-from talweg.problems.surface.path_stats import distance, is_good, remoteness
 from talweg.problems.surface.loss_function import XY
+from talweg.problems.surface.path_stats import distance, is_good, remoteness
 from talweg.problems.surface.runner import Runner
+from talweg.problems.surface.tiles import example_inputs, inputs, tile_config
+from talweg.problems.sweep import HOME_STRETCH, STEADY, LossScale, Trials
+from talweg.scene import Run, Scene
 
 # How far past the domain's edge, or past a start outside it, a path is still in sight.
 _MARGIN = 0.05
@@ -36,7 +36,9 @@ class _Record(NamedTuple):
     cut: Any
 
 
-def _trial(tiling: TileConfig, runner: Runner, draws: jax.Array | None, floor: jax.Array, least: jax.Array) -> jax.Array:
+def _trial(
+    tiling: TileConfig, runner: Runner, draws: jax.Array | None, floor: jax.Array, least: jax.Array
+) -> jax.Array:
     setting, loss_at = runner.setting, runner.loss_function.bind(runner.setting.params)
     edge = jnp.maximum(0.5, remoteness(setting, setting.start)) + _MARGIN
 
@@ -78,26 +80,19 @@ def _trial_program(tiling: TileConfig) -> Callable[..., Any]:
 
         return jax.vmap(trial)(settings) if tiling.lanes > 1 else jax.lax.map(trial, settings)
 
-    return compile_float64(as_one_kernel(tile), *example_inputs(tiling), np.zeros((LANES, len(tiling.varied))), np.zeros(2))
+    return compile_float64(
+        as_one_kernel(tile), *example_inputs(tiling), np.zeros((LANES, len(tiling.varied))), np.zeros(2)
+    )
 
 
-def surface_attempt(scene: Scene, run: Run, names: tuple[str, ...], scale: LossScale) -> Attempt:
+def trials(scene: Scene, run: Run, names: tuple[str, ...], settings: np.ndarray, scale: LossScale) -> Work[Trials]:
     tiling = tile_config(scene, run, names)
+    take_tile = yield from program(_trial_program, tiling)
+    given, count = inputs(scene, run, tiling), settings.shape[1]
 
-    def attempt(settings: np.ndarray) -> Work[Trials]:
-        take_tile = yield from program(_trial_program, tiling)
-        given, count = inputs(scene, run, tiling), settings.shape[1]
+    def compute(tile: np.ndarray) -> np.ndarray:
+        return np.asarray(take_tile(*given, tile, np.array([scale.floor, scale.least])))
 
-        def compute(tile: np.ndarray) -> np.ndarray:
-            return np.asarray(take_tile(*given, tile, np.array([scale.floor, scale.gaps.low])))
-
-        tiles = []
-        for item in in_parallel(compute, np.resize(settings.T, (-(-count // LANES), LANES, len(names)))):
-            if isinstance(item, Slow):
-                yield item
-            else:
-                tiles.append(item)
-        loss, evaluations, in_sight = np.vstack(tiles)[:count].T
-        return Trials(loss, evaluations, in_sight != 0)
-
-    return attempt
+    tiles = yield from collected(in_parallel(compute, np.resize(settings.T, (-(-count // LANES), LANES, len(names)))))
+    loss, evaluations, in_sight = np.vstack(tiles)[:count].T
+    return Trials(loss, evaluations, in_sight != 0)

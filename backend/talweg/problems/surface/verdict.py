@@ -14,12 +14,12 @@ import jax.numpy as jnp
 import numpy as np
 from jax.flatten_util import ravel_pytree
 
-from talweg.optimizers.newton import hessian_2x2
 from talweg.core.status import STATUSES, Status
+from talweg.optimizers.newton import hessian_2x2
 from talweg.problems.surface.inputs import Setting
-from talweg.problems.surface.poles import is_pole
-from talweg.problems.surface.path_stats import CUTOFF, TOLERANCE, PathStats, distance, remoteness
 from talweg.problems.surface.loss_function import XY, Loss, LossFunction
+from talweg.problems.surface.path_stats import CUTOFF, TOLERANCE, PathStats, distance, remoteness
+from talweg.problems.surface.poles import is_pole
 
 _SPOKES = 16
 _ANGLES = np.arange(_SPOKES) * 2 * np.pi / _SPOKES

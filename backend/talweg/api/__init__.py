@@ -1,0 +1,1 @@
+"""What Python users call. `talweg/__init__.pyi` lists the public names."""

@@ -1,0 +1,34 @@
+"""Saving a scene as a file of any kind."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from talweg.api.pictures import FORMATS, save_picture
+from talweg.api.scenes import problem_of
+from talweg.core.errors import SceneError, quoted
+from talweg.core.files import replace_files
+from talweg.export.page import notebook_frame, scene_page
+from talweg.scene import Source
+
+
+def to_html(scene: Source, *, with_3d: bool = False) -> str:
+    """One page that shows the scene and needs no server or network. A 2D one has a 3D switch only `with_3d`."""
+    return scene_page(problem_of(scene), with_3d)
+
+
+def save(scene: Source, path: str | os.PathLike[str], *, with_3d: bool = False, **picture: Any) -> Path:
+    """Write a scene as the kind of file that `path` ends in. A picture or video takes `save_picture`'s keywords."""
+    file = Path(path).expanduser()
+    if file.suffix.lower().removeprefix(".") in FORMATS:
+        return save_picture(scene, file, **picture)
+    if file.suffix.lower() not in (".html", ".htm"):
+        raise SceneError("output", f"end the name in .html, .{', .'.join(FORMATS)}, not {quoted(file.suffix)}.")
+    if misplaced := sorted(picture.keys() - {"progress"}):
+        raise SceneError(misplaced[0], "this is for pictures and video. A page follows the scene's view.embed.")
+    replace_files({file: to_html(scene, with_3d=with_3d).encode()})
+    return file
+
+
+def for_notebook(scene: Source) -> str:
+    return notebook_frame(problem_of(scene))

@@ -1,0 +1,116 @@
+"""Maps from Python. Each takes a scene as `talweg.run` does, and raises `ValueError` if anything is bad."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from talweg.analysis.basins import start_grid
+from talweg.analysis.cloud import QUANTILES, by_run, release
+from talweg.analysis.hypermap import Hypergrid
+from talweg.analysis.race import Race as FairRace
+from talweg.analysis.theory import theory
+from talweg.api.map_results import BasinRun, Basins, CloudCopies, Clouds, Hypermap, Race
+from talweg.api.scenes import problem_of
+from talweg.core.errors import check_size
+from talweg.core.parallel import at_once
+from talweg.core.status import STATUSES
+from talweg.core.stream import finish, items
+from talweg.jobs.basins import BasinAsk
+from talweg.jobs.cloud import CloudAsk
+from talweg.jobs.hypermap import HyperAsk
+from talweg.problems.outcomes import UNLISTED, shares
+from talweg.problems.surface.budget import largest_size
+from talweg.problems.surface.problem import SurfaceProblem
+from talweg.problems.sweep import Ends
+from talweg.scene import Run, Source, validated
+
+# As objects, a name takes 8 bytes a cell.
+_STATUS_NAMES = np.array(STATUSES, object)
+
+
+def _endings(run: Run, ends: Ends, shape: tuple[int, ...]) -> dict[str, Any]:
+    last = {name: values.reshape(shape) for name, values in ends.measures.items()}
+    return {
+        "optimizer": run.optimizer,
+        "label": run.label,
+        "end": np.stack([last["x"], last["y"]], axis=-1) if "x" in last else None,
+        **{name: last[name] for name in ("loss", "test_loss", "test_accuracy") if name in last},
+        "status": _STATUS_NAMES.take(ends.status).reshape(shape),
+    }
+
+
+def _arrivals(run: Run, ends: Ends, outcomes: np.ndarray) -> dict[str, Any]:
+    minimum = np.where(outcomes < UNLISTED, outcomes, np.int16(-1))
+    return {**_endings(run, ends, outcomes.shape), "minimum": minimum, "shares": shares(outcomes)}
+
+
+def basins(scene: Source, resolution: int = 256, window: Sequence[Sequence[float]] | None = None) -> Basins:
+    """Run every optimizer from each point of a grid that spans `window`, [[x0, x1], [y0, y1]], or the domain."""
+    problem = problem_of(scene).as_a(SurfaceProblem)
+    checked, ask = problem.scene, validated(BasinAsk, {"resolution": resolution, "window": window})
+    size = ask.resolution
+    check_size("resolution", size, largest_size(sum(map(problem.cost, checked.runs)), 2))
+    grid = finish(start_grid(problem, ask.window, range(len(checked.runs))))
+    runs = []
+    for index, run in enumerate(checked.runs):
+        tiles, outcomes = zip(*at_once(grid.compute, grid.tiles(index, size)), strict=True)
+        ends = Ends.joined(tiles)
+        steps = ends.steps_taken(checked.steps).reshape(size, size)
+        runs.append(BasinRun(steps=steps, **_arrivals(run, ends, np.concatenate(outcomes).reshape(size, size))))
+    x, y = grid.sides(size)
+    return Basins(scene=checked, x=x, y=y, minima=grid.minima.listed, runs=runs)
+
+
+def hypermap(
+    scene: Source, run: int = 0, axes: Sequence[str | Mapping[str, Any]] = (), resolution: int | None = None
+) -> Hypermap:
+    """Repeat one run over a grid of one or two of its options, by default its main ones.
+
+    An axis is an option's name, or such as `{"option": "lr", "range": [0.001, 1], "scale": "log"}`.
+    """
+    listed = [axes] if isinstance(axes, str | Mapping) else axes
+    named = [{"option": axis} if isinstance(axis, str) else axis for axis in listed]
+    problem = problem_of(scene)
+    size = problem.sweep_type.resolution if resolution is None else resolution
+    checked, ask = problem.scene, validated(HyperAsk, {"run": run, "axes": named, "resolution": size})
+    mapped, sides, sweep = grid = Hypergrid.of(problem, ask.run, ask.axes)
+    check_size("resolution", ask.resolution, finish(grid.largest_size()))
+    ends, known = Ends.joined(items(sweep.ends(grid.settings(ask.resolution)))), finish(theory(problem, mapped, sides))
+    shape = (ask.resolution,) * len(sides)
+    return Hypermap(
+        scene=checked,
+        axes={side.option.name: side.cells(ask.resolution) for side in sides},
+        steps=ends.steps_taken(checked.steps).reshape(shape),
+        boundary={side.option.name: side.at(line) for side, line in zip(sides, known["boundary"], strict=True)}
+        if known
+        else None,
+        optimum=known["optimum"]["options"] if known and known["optimum"] else None,
+        **_endings(mapped, ends, shape),
+    )
+
+
+def tune(scene: Source) -> Race:
+    """Tune every run on the same budget. The result holds the tuned `scene`, and can be given as one."""
+    race = FairRace(problem_of(scene))
+    return Race(**finish(race.result(list(items(race.settings())))))
+
+
+def cloud(scene: Source, copies: int = 300) -> Clouds:
+    """Release seeded copies of every run. Copy i is the single run with the scene's seed plus i."""
+    released = finish(release(problem_of(scene), validated(CloudAsk, {"copies": copies}).copies))
+    gathered = by_run([copy for tile in at_once(released.compute, released.tiles) for copy in tile])
+    runs = [
+        CloudCopies(
+            path=own.tracks[..., :2], bands=own.bands(), **_arrivals(run, own.ends, released.minima.outcomes(own.ends))
+        )
+        for run, own in zip(released.problem.scene.runs, gathered, strict=True)
+    ]
+    return Clouds(
+        scene=released.problem.scene,
+        seeds=released.seeds,
+        frames=released.frames,
+        quantiles=QUANTILES,
+        minima=released.minima.listed,
+        runs=runs,
+    )

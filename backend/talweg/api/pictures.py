@@ -1,0 +1,100 @@
+"""Stills and video of a scene, drawn by the page itself in a headless browser."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+from pydantic.alias_generators import to_camel
+
+from talweg.api.scenes import load
+from talweg.core.errors import SceneError, quoted
+from talweg.core.files import replace_files
+from talweg.scene import Source, validated
+from talweg.scene.base import Schema
+
+FORMATS = ("png", "svg", "pdf", "gif", "mp4")
+SLIDE = (1920, 1080)
+# H.264 in slide programs stops at 4K, and a GIF past full HD is too heavy for them.
+MAX_PIXELS = {"mp4": 3840 * 2160, "gif": 1920 * 1080}
+MAX_STRETCH = 4
+
+_Side = Annotated[int, Field(ge=200, le=8000)]
+
+
+class _Settings(Schema):
+    size: tuple[_Side, _Side]
+    theme: Literal["light", "dark"]
+    text_scale: Annotated[float, Field(ge=0.4, le=2.5)]
+    title: Annotated[str, Field(max_length=200)] | None
+    panels: bool
+    legend: bool
+    step: Annotated[int, Field(ge=0)] | None
+    seconds: Annotated[float, Field(ge=0.1, le=120)] | None
+
+
+def save_picture(
+    scene: Source,
+    path: str | os.PathLike[str],
+    *,
+    size: tuple[int, int] | None = None,
+    theme: Literal["light", "dark"] = "light",
+    text_scale: float = 1,
+    title: str | None = None,
+    panels: bool = True,
+    legend: bool = True,
+    step: int | None = None,
+    seconds: float | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Path:
+    """Save a scene as PNG, SVG, PDF, GIF or MP4, as the path's ending says. Needs the `pictures` extra.
+
+    Args:
+        size: Width and height in pixels: 1920 × 1080, or half that for a GIF. A PDF has 300 to the inch.
+        text_scale: Enlarges type and lines, for a picture that will be printed small.
+        title: Replaces the problem's name and formula. `""` gives no heading.
+        panels: Whether the chart and the other views stand beside the main plot.
+        legend: Whether the legend and the step counter show.
+        step: The step that a still shows, or that a video ends on. By default the last.
+        seconds: How long a video plays before it holds its last frame. By default as long as the page takes.
+        progress: Called with the share of a video's frames that are done.
+
+    Raises `ValueError` for a bad scene or setting, and `OSError` if no browser can draw it.
+    """
+    target = Path(path).expanduser()
+    kind = target.suffix.lower().removeprefix(".")
+    if kind not in FORMATS:
+        raise SceneError("path", f"{quoted(target.name)} must end in one of: .{', .'.join(FORMATS)}.")
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"There is no folder {target.parent} to save {target.name} in.")
+    checked = load(scene)
+    given = {
+        "size": size or ((SLIDE[0] // 2, SLIDE[1] // 2) if kind == "gif" else SLIDE),
+        "theme": theme,
+        "text_scale": text_scale,
+        "title": title,
+        "panels": panels,
+        "legend": legend,
+        "step": checked.steps if step is None else step,
+        "seconds": seconds,
+    }
+    settings = validated(_Settings, given)
+    _check_size(kind, *settings.size)
+    if (settings.step or 0) > checked.steps:
+        raise SceneError("step", f"the scene has only {checked.steps} steps.")
+    # Late, so that exporting a page does not load the server.
+    from talweg.api.picture_browser import draw
+
+    asked = {to_camel(name): value for name, value in settings.model_dump(mode="json").items()}
+    replace_files({target: draw(checked, {"format": kind, **asked}, progress or (lambda share: None))})
+    return target
+
+
+def _check_size(kind: str, width: int, height: int) -> None:
+    if max(width, height) > MAX_STRETCH * min(width, height):
+        raise SceneError("size", f"one side can be at most {MAX_STRETCH} times the other.")
+    if kind in MAX_PIXELS and width * height > MAX_PIXELS[kind]:
+        raise SceneError("size", f"{kind.upper()} frames can have at most {MAX_PIXELS[kind]:,} pixels.")
+    if kind == "mp4" and (width % 2 or height % 2):
+        raise SceneError("size", "H.264 needs an even width and height.")

@@ -1,0 +1,80 @@
+"""What the page needs to draw a scene's controls."""
+
+from typing import Any, Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from talweg.core.options import Option
+from talweg.core.stream import Stream
+from talweg.jobs.declaration import job
+from talweg.optimizers import OPTIMIZERS
+from talweg.optimizers.base import Equation
+from talweg.problems import Problem
+from talweg.problems.network.describe import NetworkInfo
+from talweg.problems.runs import optimizer_of
+from talweg.problems.surface.problem import SurfaceInfo
+from talweg.scene import Scene
+
+
+class OptimizerEntry(TypedDict):
+    name: str
+    title: str
+    family: str
+    help: str
+
+
+class RunInfo(TypedDict):
+    title: str
+    help: str
+    source: str
+    rule: tuple[Equation, ...]
+    options: list[Option]
+
+
+class Description(TypedDict):
+    """A scene with every default filled in, and what the page needs to draw its controls."""
+
+    type: Literal["description"]
+    scene: Scene
+    # The problem's `details`, under its key in the scene.
+    surface: NotRequired[SurfaceInfo]
+    network: NotRequired[NetworkInfo]
+    # Those at the scene's top level.
+    options: list[Option]
+    runs: list[RunInfo]
+    # What can be added, and what the problem opens with.
+    optimizers: list[OptimizerEntry]
+    race: tuple[str, ...]
+
+
+def description(problem: Problem) -> Description:
+    details: Any = {problem.scene.kind: problem.details()}
+    return (
+        Description(
+            type="description",
+            scene=problem.scene,
+            options=problem.scene_options(),
+            runs=[
+                RunInfo(
+                    title=optimizer.title,
+                    help=optimizer.help,
+                    source=optimizer.source,
+                    rule=optimizer.rule,
+                    options=list(problem.options(optimizer).values()),
+                )
+                for optimizer in map(optimizer_of, problem.scene.runs)
+            ],
+            optimizers=[
+                OptimizerEntry(name=optimizer.name, title=optimizer.title, family=optimizer.family, help=optimizer.help)
+                for optimizer in OPTIMIZERS.values()
+                if not problem.refusal(optimizer)
+            ],
+            race=problem.race,
+        )
+        | details
+    )
+
+
+@job("describe", "brief")
+def describe(problem: Problem) -> Stream[Description]:
+    yield description(problem)

@@ -1,0 +1,42 @@
+"""A surface's loss over a window, and its lowest value."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from talweg.core.stream import Stream
+from talweg.jobs.declaration import job
+from talweg.problems.plane import LossGrid
+from talweg.problems.surface.grid import loss_grid, lowest_loss
+from talweg.problems.surface.offline import live_floor, live_grid
+from talweg.problems.surface.problem import SurfaceProblem
+from talweg.scene import Schema
+from talweg.scene.base import Window
+
+
+class GridAsk(Schema):
+    window: Window
+    # Coarse grids keep up with a gesture.
+    fine: Annotated[bool, Field(strict=True)] = True
+
+
+class Grid(LossGrid):
+    type: Literal["grid"]
+
+
+@job("grid", "drag", lambda problem: [live_grid(problem.scene)])
+def grid(problem: SurfaceProblem, ask: GridAsk) -> Stream[Grid]:
+    yield Grid(type="grid", **(yield from loss_grid(problem.scene, ask.window, ask.fine)))
+
+
+class Floor(TypedDict):
+    """The lowest loss in the domain, which a log axis measures from."""
+
+    type: Literal["floor"]
+    loss: float
+
+
+@job("floor", "drag", lambda problem: [live_floor(problem.scene)])
+def floor(problem: SurfaceProblem) -> Stream[Floor]:
+    yield Floor(type="floor", loss=(yield from lowest_loss(problem.scene)))

@@ -1,0 +1,80 @@
+"""Inside one step of a run on a surface."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from talweg.core.arrays import Floats
+from talweg.core.errors import SceneError
+from talweg.core.limits import MAX_RUNS, MAX_STEPS
+from talweg.core.options import Condition
+from talweg.core.stream import Stream
+from talweg.jobs.declaration import job
+from talweg.jobs.probes import ProbeLayout, carried_probe
+from talweg.optimizers import Optimizer
+from talweg.optimizers.parts import Kind, Tone
+from talweg.problems.problem import Live
+from talweg.problems.runs import optimizer_of
+from talweg.problems.surface.inputs import Setting
+from talweg.problems.surface.inside import inside_step, step_function, step_size
+from talweg.problems.surface.offline import export_configs
+from talweg.problems.surface.problem import SurfaceProblem
+from talweg.scene import Schema
+
+
+class StepAsk(Schema):
+    run: Annotated[int, Field(ge=0, lt=MAX_RUNS)]
+    # The steps taken before this one.
+    done: Annotated[int, Field(ge=0, lt=MAX_STEPS)]
+
+
+class PartInfo(TypedDict):
+    """An optimizer's `Part`, less its value."""
+
+    name: str
+    kind: Kind
+    tex: str
+    working: str
+    title: str
+    tone: Tone
+    when: Condition | None
+
+
+class Step(TypedDict):
+    type: Literal["step"]
+    parts: list[PartInfo]
+    # Each part's value by its name, the step itself, and the cut along it.
+    arrays: dict[str, Floats]
+
+
+class StepLayout(TypedDict):
+    probe: ProbeLayout
+    parts: list[PartInfo]
+
+
+def _parts(optimizer: Optimizer) -> list[PartInfo]:
+    return [
+        PartInfo(name=p.name, kind=p.kind, tex=p.tex, working=p.working, title=p.title, tone=p.tone, when=p.when)
+        for p in optimizer.parts
+    ]
+
+
+def _carry(problem: SurfaceProblem) -> Iterator[Live]:
+    if problem.scene.view.shows("step") or problem.scene.view.inspect is not None:
+        programs, layouts = {}, {}
+        for config in export_configs(problem.scene):
+            name, numbers = f"step.{config.key}", Setting.size(config.loss_function) + len(config.free)
+            programs[name], probe = carried_probe(name, step_function(config), numbers, step_size(config))
+            layouts[config.key] = StepLayout(probe=probe, parts=_parts(config.optimizer))
+        yield Live(programs, layouts)
+
+
+@job("step", "drag", _carry)
+def step(problem: SurfaceProblem, ask: StepAsk) -> Stream[Step]:
+    scene = problem.scene
+    if ask.run >= len(scene.runs) or ask.done >= scene.steps:
+        raise SceneError("ask", f"this scene has {len(scene.runs)} runs of {scene.steps} steps. Ask about one of them.")
+    run = scene.runs[ask.run]
+    yield Step(type="step", parts=_parts(optimizer_of(run)), arrays=(yield from inside_step(scene, run, ask.done)))

@@ -1,0 +1,133 @@
+"""A small network that learns a data set."""
+
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from talweg.core.errors import SceneError
+from talweg.core.limits import MAX_NETWORK_WORK, MAX_WORK
+from talweg.core.options import Option
+from talweg.core.stream import SLOW, Stream, Work, each
+from talweg.optimizers import Optimizer
+from talweg.problems.network import landscape
+from talweg.problems.network.datasets import run_options
+from talweg.problems.network.describe import NetworkInfo, describe_network, notices_of
+from talweg.problems.network.plan import check_plans, data_of, model_of, network_of, plan_of
+from talweg.problems.network.plane import started_plan
+from talweg.problems.network.reader import read_file
+from talweg.problems.network.resolving import dataset_of, resolved_network
+from talweg.problems.network.sketch import data_sketch
+from talweg.problems.network.training import Training, training_of
+from talweg.problems.plane import Plane, Sketch
+from talweg.problems.problem import Problem
+from talweg.problems.results import PathRows, RunResult
+from talweg.scene import Run, Scene
+from talweg.scene.model import BATCH_SIZE, NOISE, SEED, STEPS
+
+_COUNTS_ROWS = ("batch_size", "data_size")
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkRun(RunResult):
+    """Its rows are checkpoints. The losses are the data's alone, with no penalty.
+
+    `gradient_norm` and `lr` are those of the step that led to the checkpoint; in row 0, of the first step.
+    """
+
+    # The step of each checkpoint.
+    step: np.ndarray = field(repr=False)
+    test_loss: np.ndarray = field(repr=False)
+    # From 0 to 1. NaN for a regression.
+    accuracy: np.ndarray = field(repr=False)
+    test_accuracy: np.ndarray = field(repr=False)
+    # If the run asks for early stopping.
+    validation_loss: np.ndarray | None = field(default=None, repr=False)
+
+
+class NetworkProblem(Problem):
+    run_result = NetworkRun
+    main_part = "predictions"
+
+    @classmethod
+    def from_python(cls, spec: Any) -> Any:
+        is_file = isinstance(spec, Mapping) and isinstance(spec.get("table"), os.PathLike)
+        return {**spec, "table": read_file(Path(spec["table"]))} if is_file else spec
+
+    @classmethod
+    def resolve(cls, scene: Scene) -> Work[Self]:
+        # Its data is prepared, and may be large.
+        yield SLOW
+        if scene.start and any(scene.start):
+            raise SceneError("start", 'a network starts from weights. Change "seed", or drag its start.')
+        network, batch_size = resolved_network(network_of(scene)), scene.batch_size or BATCH_SIZE.default
+        filled = scene.changed(network=network, start=(0.0, 0.0), batch_size=batch_size)
+        problem = cls(filled).with_runs(dataset_of(network).steps)
+        check_plans(problem.scene)
+        return problem
+
+    @property
+    def title(self) -> str:
+        return "a network"
+
+    @property
+    def race(self) -> tuple[str, ...]:
+        return dataset_of(network_of(self.scene)).race
+
+    @property
+    def notices(self) -> list[str]:
+        return notices_of(network_of(self.scene))
+
+    def details(self) -> NetworkInfo:
+        return describe_network(self.scene)
+
+    def scene_options(self) -> list[Option]:
+        return [STEPS, replace(BATCH_SIZE, range=(1, data_of(self.scene).train)), NOISE, SEED]
+
+    def refusal(self, optimizer: Optimizer) -> None:
+        return None
+
+    def options(self, optimizer: Optimizer) -> dict[str, Option]:
+        return run_options(optimizer)
+
+    def path(self, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
+        yield from training_of((yield from started_plan(self.scene, run))).path()
+
+    def trial_path(self, run: Run, intervals: int) -> Stream[PathRows]:
+        plan = yield from started_plan(self.scene, run)
+        # Early stopping judges at checkpoints, so fewer of them would change the run.
+        yield from Training(plan if run.options["early_stopping"] else replace(plan, most_intervals=intervals)).path()
+
+    def cost(self, run: Run) -> int:
+        return 1 + replace(plan_of(self.scene, run), most_intervals=2).work * MAX_WORK // MAX_NETWORK_WORK
+
+    def is_random(self, run: Run) -> bool:
+        return True
+
+    def sweep_options(self, run: Run) -> dict[str, Option]:
+        """A count of rows runs from the fewest that can be trained on to all of them."""
+        fewest = 2 if model_of(self.scene, run).batch_norm or run.options["early_stopping"] else 1
+        options, rows = super().sweep_options(run), (fewest, max(fewest + 1, data_of(self.scene).train))
+        return options | {name: replace(options[name], range=rows) for name in _COUNTS_ROWS}
+
+    def main_options(self, run: Run) -> list[str]:
+        return ["lr", "batch_size"]
+
+    def plane(self) -> Work[Plane | None]:
+        view = yield from landscape.plane_in_view(self.scene)
+        shadows = yield from each(map(view.projection, view.trainings))
+        paths = {
+            index: np.column_stack([shadow["x"], shadow["y"], shadow["true_loss"]])
+            for index, shadow in zip(view.trainings, shadows, strict=True)
+        }
+        return Plane(view.plane.window, ("direction 1", "direction 2"), view.hold.start, paths, view.grid)
+
+    def sketch(self) -> Work[Sketch]:
+        yield SLOW
+        return data_sketch(data_of(self.scene))
+
+
+PROBLEM = NetworkProblem

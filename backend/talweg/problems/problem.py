@@ -1,0 +1,210 @@
+"""What every kind of problem gives. Maps, races, clouds, exports and lessons are written against this alone."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+
+from talweg.core.errors import SceneError
+from talweg.core.options import Option
+from talweg.core.stream import SLOW, Slow, Stream, Work, collected, ready
+from talweg.optimizers import Optimizer, all_options, with_rate
+from talweg.problems.outcomes import Minima
+from talweg.problems.plane import Plane, Sketch, plane_sketch
+from talweg.problems.results import PathRows, RunResult
+from talweg.problems.runs import Options, optimizer_of, resolved_runs
+from talweg.problems.sweep import LossScale, Sweep
+from talweg.scene import Run, Scene
+from talweg.scene.model import NOISE, SEED, STEPS
+
+Kind = TypeVar("Kind", bound="Problem")
+
+
+class Program(NamedTuple):
+    """A JAX function of float64 arrays of these shapes."""
+
+    function: Callable[..., Any]
+    shapes: tuple[tuple[int, ...], ...]
+
+
+class Live(NamedTuple):
+    """Programs that an exported page carries translated, and what the page needs to know to call them."""
+
+    programs: Mapping[str, Program] = {}
+    layout: Any = None
+
+
+@dataclass(frozen=True)
+class Problem(ABC):
+    """A new kind needs only `path`. Everything else has a default, which a kind overrides to do better."""
+
+    # With every default filled in.
+    scene: Scene
+
+    run_result: ClassVar[type[RunResult]] = RunResult
+    sweep_type: ClassVar[type[Sweep]] = Sweep
+    # The view that a lesson shows besides the runs and the chart.
+    main_part: ClassVar[str] = "formula"
+
+    # Resolving.
+
+    @classmethod
+    def from_python(cls, spec: Any) -> Any:
+        """The problem's entry in a scene, with the local user's own objects, such as a function, made into JSON."""
+        return spec
+
+    @classmethod
+    def resolve(cls, scene: Scene) -> Work[Self]:
+        """Check the scene against the problem, and fill in what it leaves out."""
+        return ready(cls(scene.changed(start=scene.start or (0.0, 0.0))).with_runs(int(STEPS.default)))
+
+    @classmethod
+    def is_shared(cls, scene: Scene) -> bool:
+        """Whether many pages use the same few programs for it, so that its quick jobs never wait for long."""
+        return False
+
+    def with_runs(self, steps: int, options: Options | None = None) -> Self:
+        """With its runs checked and filled in, and these `steps` unless the scene has its own."""
+        runs = [Run(optimizer=name) for name in self.race] if self.scene.runs is None else self.scene.runs
+        checked = resolved_runs(runs, options or self.options, self.refusal)
+        return self.changed(steps=self.scene.steps or steps, runs=checked)
+
+    def changed(self, **keys: Any) -> Self:
+        """With other values for some of the scene's keys, which are not checked."""
+        return replace(self, scene=self.scene.changed(**keys))
+
+    def as_a(self, kind: type[Kind]) -> Kind:
+        """For work that only one kind of problem has."""
+        if not isinstance(self, kind):
+            key = kind.__name__.removesuffix("Problem").lower()
+            raise SceneError(key, f"this needs a scene with a {key}.")
+        return self
+
+    # Describing.
+
+    @property
+    def title(self) -> str:
+        return self.scene.kind
+
+    @property
+    def race(self) -> tuple[str, ...]:
+        """The optimizers that it opens with."""
+        return "sgd", "momentum", "adam"
+
+    @property
+    def notices(self) -> list[str]:
+        """Sentences on what was done to the user's data."""
+        return []
+
+    def details(self) -> Any:
+        """What the page needs to draw its own controls."""
+        return None
+
+    def scene_options(self) -> list[Option]:
+        """What can be set at the scene's top level."""
+        return [STEPS, NOISE, SEED]
+
+    def refusal(self, optimizer: Optimizer) -> str | None:
+        """Why the optimizer cannot run here, if it cannot."""
+        if optimizer.needs_matrices:
+            return f"{optimizer.name} works on a network's weight matrices, and there are none here. Choose another."
+        return f"{optimizer.name} needs a network; choose another." if optimizer.network_only else None
+
+    def options(self, optimizer: Optimizer) -> dict[str, Option]:
+        """All that a run of the optimizer can set, with defaults that suit the problem."""
+        return with_rate(all_options(optimizer), None)
+
+    # Running.
+
+    @abstractmethod
+    def path(self, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
+        """The run's rows up to its ending, with at least those of the `wanted` series that it has, or else all."""
+
+    def trial_path(self, run: Run, intervals: int) -> Stream[PathRows]:
+        """As `path`, for a run that is not shown. It may measure only this many times."""
+        return self.path(run)
+
+    def cost(self, run: Run) -> int:
+        """The most work that the run takes, in plain steps: those of gradient descent on a short formula."""
+        return self.scene.steps
+
+    def is_random(self, run: Run) -> bool:
+        """Whether the seed matters to the run."""
+        return bool(self.scene.noise) or optimizer_of(run).random
+
+    def paths(self, wanted: Collection[str] | None = None) -> Stream[tuple[int, PathRows]]:
+        """Each run's index and rows. What is ready goes first, and then the runs take turns."""
+        waiting: deque[tuple[int, Iterator[PathRows | Slow]]] = deque()
+        for index, run in enumerate(self.scene.runs):
+            first = next(path := self.path(run, wanted))
+            if isinstance(first, Slow):
+                waiting.append((index, chain([SLOW], path)))
+                continue
+            yield index, first
+            if first["ending"] is None:
+                waiting.append((index, path))
+        while waiting:
+            index, rest = waiting.popleft()
+            while isinstance(rows := next(rest), Slow):
+                yield rows
+            yield index, rows
+            if rows["ending"] is None:
+                waiting.append((index, rest))
+
+    def results(self) -> Work[list[RunResult]]:
+        parts = yield from collected(self.paths())
+        return [
+            self.run_result.gathered(run, [rows for owner, rows in parts if owner == index])
+            for index, run in enumerate(self.scene.runs)
+        ]
+
+    def sweep(self, run: Run, names: tuple[str, ...]) -> Sweep:
+        """Repeats the run at other values of the options with these names."""
+        return self.sweep_type(self, run, names)
+
+    def sweep_options(self, run: Run) -> dict[str, Option]:
+        """The run's numeric options that have an effect as it is set."""
+        return {
+            name: option
+            for name, option in self.options(optimizer_of(run)).items()
+            if option.kind in ("number", "integer")
+            and option.group != "Averaging"
+            and (option.when is None or run.options[option.when.name] in option.when.values)
+        }
+
+    def main_options(self, run: Run) -> list[str]:
+        """The two that matter most, or just the rate."""
+        options = self.sweep_options(run).values()
+        return [option.name for option in options if option.group == "main" and not option.compiled_in][:2]
+
+    # What is known of its loss.
+
+    def plane(self) -> Work[Plane | None]:
+        """Two dimensions in which to draw the loss and the runs."""
+        return ready(None)
+
+    def sketch(self) -> Work[Sketch]:
+        """A small picture by which to know it."""
+        return plane_sketch(self.scene, (yield from self.plane()))
+
+    def loss_scale(self) -> Work[LossScale]:
+        return ready(LossScale(floor=0, least=1e-5, most=10))
+
+    def minima(self) -> Work[Minima]:
+        return ready(Minima([]))
+
+    def curvatures(self) -> Work[tuple[float, float] | None]:
+        """The Hessian's least and greatest eigenvalue, if every step sees one and the same quadratic."""
+        return ready(None)
+
+    # In an exported page.
+
+    @property
+    def runs_offline(self) -> bool:
+        """Whether the page computes its paths, from `live_paths`. Otherwise they are recorded."""
+        return False
+
+    def live_paths(self) -> Live:
+        return Live()

@@ -1,0 +1,79 @@
+"""What a run gives: its rows as they come, and then the whole of it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from talweg.core.arrays import Floats
+from talweg.core.status import Status
+from talweg.scene import Run
+
+
+class Ending(TypedDict):
+    status: Status
+    # Steps taken.
+    steps: int
+    # The step from which it stayed put, if it came to rest.
+    settled: int | None
+    # Where the step that cut the path short would have led.
+    beyond: tuple[float, float] | None
+
+
+class PathRows(TypedDict):
+    """Rows of one run, from row `offset` on. Its last rows come with the ending."""
+
+    offset: int
+    # By measure: those of `RunResult`, and any others.
+    # `x` and `y` place it in its plane. Without `step`, there is a row each step.
+    series: dict[str, Floats]
+    ending: Ending | None
+
+
+def joined_series(parts: list[PathRows]) -> dict[str, np.ndarray]:
+    return {
+        name: np.concatenate([part["series"][name] for part in parts], dtype=float).astype(
+            int if name == "step" else float, copy=False
+        )
+        for name in parts[0]["series"]
+    }
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunResult:
+    """One run. Each array has a row for each recorded step, and row 0 is the start."""
+
+    optimizer: str
+    label: str
+    status: Status
+    # Steps taken: fewer than the scene's if the run was cut short.
+    steps: int
+    # The step from which it stayed put, if it came to rest.
+    settled: int | None
+    loss: np.ndarray = field(repr=False)
+    gradient_norm: np.ndarray = field(repr=False)
+    lr: np.ndarray = field(repr=False)
+    # Gradient evaluations spent to reach each point.
+    evaluations: np.ndarray = field(repr=False)
+
+    @classmethod
+    def gathered(cls, run: Run, parts: list[PathRows]) -> "RunResult":
+        series = joined_series(parts)
+        for prefix in ("", "average_"):
+            if f"{prefix}x" in series:
+                series[f"{prefix}path"] = np.column_stack([series.pop(f"{prefix}x"), series.pop(f"{prefix}y")])
+        ending = parts[-1]["ending"]
+        assert ending is not None
+        status, steps, settled = ending["status"], ending["steps"], ending["settled"]
+        return cls(optimizer=run.optimizer, label=run.label, status=status, steps=steps, settled=settled, **series)
+
+    def columns(self) -> dict[str, np.ndarray]:
+        """The run as a table."""
+        arrays = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        table = {"step": np.arange(len(self.loss))}
+        for name, array in arrays.items():
+            if name.endswith("path"):
+                table |= {name.removesuffix("path") + axis: array[:, index] for index, axis in enumerate("xy")}
+            else:
+                table[name] = array
+        return table

@@ -1,0 +1,102 @@
+"""Checks a scene's runs against its problem, and fills in what they leave out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from talweg.core.errors import SceneError, quoted, unknown
+from talweg.core.limits import MAX_RUNS
+from talweg.core.options import Option
+from talweg.optimizers import OPTIMIZERS, Optimizer, named_optimizer
+from talweg.scene import Run
+
+# All that a run of an optimizer can set, and why an optimizer cannot run, if it cannot.
+Options = Callable[[Optimizer], Mapping[str, Option]]
+Refusal = Callable[[Optimizer], str | None]
+
+# What PyTorch and optax call the same options.
+_OTHER_NAMES = {
+    "learning_rate": "lr",
+    "alpha": "decay",
+    "rho": "decay",
+    "b1": "beta1",
+    "b2": "beta2",
+    "epsilon": "eps",
+    "history_size": "memory",
+}
+
+
+def optimizer_of(run: Run) -> Optimizer:
+    """Of a resolved run."""
+    return OPTIMIZERS[run.optimizer]
+
+
+def resolved_runs(
+    runs: Sequence[Run], options: Options, refusal: Refusal = lambda _: None, path: str = "runs"
+) -> list[Run]:
+    labels, colors = {run.label for run in runs}, {run.color for run in runs}
+    resolved = []
+    for index, run in enumerate(runs):
+        try:
+            optimizer, values = _checked(run, options, refusal)
+        except SceneError as error:
+            raise SceneError(f"{path}[{index}].{error.field}", error.remedy) from None
+        titles = (optimizer.title + (f" {number}" if number > 1 else "") for number in range(1, MAX_RUNS + 1))
+        label = run.label or next(title for title in titles if title not in labels)
+        color = min(set(range(MAX_RUNS)) - colors) if run.color is None else run.color
+        labels.add(label)
+        colors.add(color)
+        resolved.append(run.with_options(values, optimizer=optimizer.name, label=label, color=color))
+    return resolved
+
+
+def _checked(run: Run, options: Options, refusal: Refusal) -> tuple[Optimizer, dict[str, Any]]:
+    optimizer, given = _as_pytorch_sgd(named_optimizer(run.optimizer), run.options)
+    if reason := refusal(optimizer):
+        raise SceneError("optimizer", reason)
+    declared = options(optimizer)
+    if given.keys() - declared.keys():
+        given = _in_own_names(optimizer, given, declared)
+    values = {
+        name: option.checked(given[name]) if name in given else option.default for name, option in declared.items()
+    }
+    return optimizer, values
+
+
+def _as_pytorch_sgd(optimizer: Optimizer, given: Mapping[str, Any]) -> tuple[Optimizer, Mapping[str, Any]]:
+    """`torch.optim.SGD` is three optimizers here, told apart by its `momentum` and `nesterov`."""
+    if optimizer.name not in ("sgd", "momentum") or not given.keys() & {"momentum", "nesterov"}:
+        return optimizer, given
+    rest = dict(given)
+    if not isinstance(nesterov := rest.pop("nesterov", False), bool):
+        raise SceneError("nesterov", f"use true or false, not {quoted(nesterov)}.")
+    if nesterov:
+        return OPTIMIZERS["nesterov"], rest
+    if optimizer.name == "sgd" and rest.get("momentum", 0) == 0:
+        return optimizer, {name: value for name, value in rest.items() if name != "momentum"}
+    return OPTIMIZERS["momentum"], rest
+
+
+def _in_own_names(optimizer: Optimizer, given: Mapping[str, Any], declared: Mapping[str, Option]) -> dict[str, Any]:
+    own: dict[str, Any] = {}
+    for name, value in given.items():
+        if name == "betas" and name not in declared and "beta2" in declared:
+            if not isinstance(value, list | tuple) or len(value) != 2:
+                raise SceneError(name, f"give two numbers, such as [0.9, 0.999], not {quoted(value)}.")
+            meant = dict(zip(("beta1", "beta2"), value, strict=True))
+        else:
+            meant = {name if name in declared else _OTHER_NAMES.get(name, name): value}
+        if not meant.keys() <= declared.keys():
+            raise SceneError(name[:50], _not_an_option(name, optimizer, [*declared, *Run.model_fields]))
+        for twice in meant.keys() & own.keys():
+            raise SceneError(name, f"{twice} is set twice, under two names. Keep one.")
+        own |= meant
+    return own
+
+
+def _not_an_option(name: str, optimizer: Optimizer, known: list[str]) -> str:
+    if name == "name":
+        return "unknown option 'name'. Did you mean 'label'?"
+    owners = [other.name for other in OPTIMIZERS.values() if any(option.name == name for option in other.options)]
+    if owners:
+        return f"{optimizer.name} has no option {name!r}. Remove it, or use one of: {', '.join(owners)}."
+    return unknown("option", name, known)

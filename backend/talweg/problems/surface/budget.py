@@ -1,0 +1,18 @@
+"""How much work a map on a surface may be, and the passes in which it arrives. Work is counted in plain steps."""
+
+# A few minutes on two cores: twelve runs at 1024² with 5,000 steps each.
+MAX_MAP_WORK = 2**36
+# The first pass cannot be interrupted, so it is about a tile's work for each of two cores.
+_FIRST_WORK = 2**23
+_FIRST_SIZES = (4, 64)
+
+
+def largest_size(cost: int, dimensions: int, work: int = MAX_MAP_WORK) -> int:
+    return int((work / max(cost, 1)) ** (1 / dimensions))
+
+
+def passes(resolution: int, cost: int, dimensions: int) -> list[int]:
+    """The size of each pass, up to the resolution or the limit on work."""
+    last = max(2, min(resolution, largest_size(cost, dimensions)))
+    first = min(max(largest_size(cost, dimensions, _FIRST_WORK), _FIRST_SIZES[0]), _FIRST_SIZES[1], last)
+    return sorted({first, last} | {size for size in (last // 4, last // 16) if size >= 2 * first})

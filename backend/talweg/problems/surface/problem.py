@@ -1,0 +1,173 @@
+"""A function of two numbers: from the catalogue, typed, or the local user's own."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from talweg.core.errors import SceneError, unknown
+from talweg.core.limits import MAX_WORK
+from talweg.core.options import Option
+from talweg.core.stream import SLOW, Stream, Work, ready
+from talweg.optimizers import Optimizer
+from talweg.problems.outcomes import Minima
+from talweg.problems.plane import Plane
+from talweg.problems.problem import Live, Problem
+from talweg.problems.results import PathRows, RunResult
+from talweg.problems.surface import grid, paths
+from talweg.problems.surface.catalogue import Surface, surface_name
+from talweg.problems.surface.domain import good_domain, including
+from talweg.problems.surface.functions import add_function
+from talweg.problems.surface.inputs import is_random, is_sampled, run_cost, spec_of, surface_of
+from talweg.problems.surface.minima import find_minima
+from talweg.problems.surface.offline import live_paths
+from talweg.problems.surface.quadratic import quadratic_curvatures
+from talweg.problems.surface.survey import good_rates, good_start
+from talweg.problems.surface.sweep import SurfaceSweep
+from talweg.problems.sweep import LossScale
+from talweg.scene import Run, Scene
+from talweg.scene.model import BATCH_SIZE, NOISE, SEED, STEPS
+
+
+class SurfaceInfo(TypedDict):
+    title: str
+    teaches: str
+    # As typed; empty for a surface written in Python.
+    formula: str
+    # The equation in TeX, then its helper definitions.
+    tex: list[str]
+    coordinates: tuple[str, str]
+    params: tuple[Option, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SurfaceRun(RunResult):
+    path: np.ndarray = field(repr=False)
+    # The Polyak average, if the run asks for it.
+    average_path: np.ndarray | None = field(default=None, repr=False)
+    average_loss: np.ndarray | None = field(default=None, repr=False)
+
+
+class SurfaceProblem(Problem):
+    run_result = SurfaceRun
+    sweep_type = SurfaceSweep
+
+    @classmethod
+    def from_python(cls, spec: Any) -> Any:
+        return add_function(spec) if callable(spec) else spec
+
+    @classmethod
+    def resolve(cls, scene: Scene) -> Work[Self]:
+        spec, surface = spec_of(scene), surface_of(scene)
+        params = _checked_params(spec.params, surface)
+        domain, start = spec.domain or surface.domain, scene.start or surface.start
+        # A scene that holds all of these is checked on every drag, and needs nothing chosen.
+        has_rates = surface.is_tuned or (scene.runs is not None and all("lr" in run.options for run in scene.runs))
+        if not (domain and start and has_rates):
+            yield SLOW
+        if domain is None:
+            domain = good_domain(surface.loss_function, tuple(params.items()))
+            domain = including(domain, start) if start else domain
+        rows = surface.loss_function.rows
+        if scene.batch_size and not rows:
+            raise SceneError("batch_size", 'this surface has no data to sample. Use "noise" for noisy gradients.')
+        names = {key: surface_name(name) for key in ("name", "based_on") if (name := getattr(spec, key))}
+        filled = scene.changed(
+            surface=spec.changed(params=params, domain=domain, **names),
+            start=start or good_start(surface.loss_function, tuple(params.items()), domain),
+            batch_size=min(scene.batch_size or rows, rows) or None,
+        )
+        problem = cls(filled).with_runs(surface.steps, surface.options if has_rates else None)
+        if (excess := sum(map(problem.cost, problem.scene.runs)) / MAX_WORK) > 1:
+            remedy = "Use fewer steps or runs, or a shorter formula."
+            raise SceneError("steps", f"this is {excess:.3g} times the most work that a scene may ask for. {remedy}")
+        return problem
+
+    @classmethod
+    def is_shared(cls, scene: Scene) -> bool:
+        return spec_of(scene).name is not None
+
+    @property
+    def surface(self) -> Surface:
+        return surface_of(self.scene)
+
+    @cached_property
+    def _tuned(self) -> Surface:
+        """With any rates that it lacks chosen for this start, these sliders and this domain."""
+        surface, spec = self.surface, spec_of(self.scene)
+        if surface.is_tuned:
+            return surface
+        rates = good_rates(surface.loss_function, tuple(spec.params.items()), spec.domain, self.scene.start)
+        return replace(surface, rates={**rates, **surface.rates})
+
+    @property
+    def title(self) -> str:
+        return self.surface.title
+
+    @property
+    def race(self) -> tuple[str, ...]:
+        return self.surface.race
+
+    def details(self) -> SurfaceInfo:
+        surface = self.surface
+        return SurfaceInfo(
+            title=surface.title,
+            teaches=surface.teaches,
+            formula=surface.text,
+            tex=list(surface.tex),
+            coordinates=surface.coordinates,
+            params=surface.params,
+        )
+
+    def scene_options(self) -> list[Option]:
+        rows = self.surface.loss_function.rows
+        return [STEPS, *[replace(BATCH_SIZE, default=rows, range=(1, rows), limits=None)] * (rows > 0), NOISE, SEED]
+
+    def options(self, optimizer: Optimizer) -> dict[str, Option]:
+        return self._tuned.options(optimizer)
+
+    def path(self, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
+        return paths.path(self.scene, run, wanted)
+
+    def cost(self, run: Run) -> int:
+        return run_cost(self.scene, run)
+
+    def is_random(self, run: Run) -> bool:
+        return is_random(self.scene, run)
+
+    def plane(self) -> Work[Plane | None]:
+        tables = [run.columns() for run in (yield from self.results())]
+        points = [np.column_stack([table["x"], table["y"], table["loss"]]) for table in tables]
+        domain, losses = spec_of(self.scene).domain, partial(grid.loss_grid, self.scene)
+        return Plane(domain, self.surface.coordinates, self.scene.start, dict(enumerate(points)), losses)
+
+    def loss_scale(self) -> Work[LossScale]:
+        return grid.loss_scale(self.scene)
+
+    def minima(self) -> Work[Minima]:
+        return find_minima(self.scene)
+
+    def curvatures(self) -> Work[tuple[float, float] | None]:
+        return ready(None) if is_sampled(self.scene) else quadratic_curvatures(self.scene)
+
+    @property
+    def runs_offline(self) -> bool:
+        return True
+
+    def live_paths(self) -> Live:
+        return live_paths(self.scene)
+
+
+def _checked_params(given: dict[str, Any], surface: Surface) -> dict[str, Any]:
+    declared = {option.name: option for option in surface.params}
+    for name in given.keys() - declared.keys():
+        raise SceneError(f"surface.params.{name[:50]}", unknown("parameter", name, declared))
+    return {
+        name: option.checked(given.get(name, option.default), "surface.params") for name, option in declared.items()
+    }
+
+
+PROBLEM = SurfaceProblem

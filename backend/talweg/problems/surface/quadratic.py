@@ -1,0 +1,50 @@
+"""Detects a surface that is one quadratic everywhere."""
+
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import numpy as np
+
+from talweg.core.programs import compile_float64, program
+from talweg.core.stream import Work
+from talweg.optimizers.newton import hessian_2x2
+from talweg.problems.surface.inputs import Setting, scene_vector, spec_of, surface_of
+from talweg.problems.surface.loss_function import LossFunction
+from talweg.scene import Scene
+
+# Half of the probes lie in the domain, and half far around it, where unstable runs go.
+_PROBES = 0.5 + (np.random.RandomState(0).random_sample((2, 512)) - 0.5) * np.repeat([1, 30], 256)
+
+
+def curvatures(hessian: tuple[Any, Any, Any]) -> tuple[Any, Any]:
+    """The eigenvalues of [[a, b], [b, c]], the lower first."""
+    a, b, c = hessian
+    radius = ((a - c) ** 2 / 4 + b * b) ** 0.5
+    return (a + c) / 2 - radius, (a + c) / 2 + radius
+
+
+def _probe_program(loss_function: LossFunction) -> Callable[..., Any]:
+    def probe(numbers: jax.Array, x: jax.Array, y: jax.Array) -> Any:
+        loss = loss_function.bind(Setting.unpack(loss_function, numbers).params)
+        return jax.vmap(lambda *point: (*jax.value_and_grad(loss)(point), hessian_2x2(loss, point)))(x, y)
+
+    return compile_float64(probe, np.zeros(Setting.size(loss_function)), *_PROBES)
+
+
+def quadratic_curvatures(scene: Scene) -> Work[tuple[float, float] | None]:
+    """The Hessian's eigenvalues, if the surface is one quadratic everywhere."""
+    probe = yield from program(_probe_program, surface_of(scene).loss_function)
+    x, y = (low + (high - low) * shares for (low, high), shares in zip(spec_of(scene).domain, _PROBES, strict=True))
+    numbers = scene_vector(scene)
+    loss, (gx, gy), hessians = jax.tree.map(np.asarray, probe(numbers, x, y))
+    hessians = np.array(hessians)
+    if not np.isfinite([loss, gx, gy, *hessians]).all():
+        return None
+    (a, b, c), dx, dy = hessians[:, 0], x - x[0], y - y[0]
+    # The values are compared too, since x² + |x| has one Hessian but is no quadratic.
+    model = loss[0] + gx[0] * dx + gy[0] * dy + (a * dx * dx + 2 * b * dx * dy + c * dy * dy) / 2
+    constant = np.ptp(hessians, axis=1).max() <= 1e-9 * np.abs(hessians).max()
+    fits = np.abs(model - loss).max() <= 1e-11 * np.abs(loss).max()
+    low, high = curvatures((float(a), float(b), float(c)))
+    return (0 if abs(low) <= 1e-14 * high else low, high) if constant and fits else None

@@ -1,0 +1,118 @@
+"""Takes a tile of runs to their ends in one call. They differ in their starts, or in some of their options."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from talweg.core.limits import MAX_STEPS
+from talweg.core.programs import compile_float64, on_device, program
+from talweg.core.stream import Work
+from talweg.core.xla import WIDE, as_one_kernel
+from talweg.problems.surface.inputs import (
+    CHUNK,
+    PathConfig,
+    Setting,
+    draws,
+    is_random,
+    run_cost,
+    scene_numbers,
+    scene_vector,
+    surface_of,
+)
+from talweg.problems.surface.kernel import SUMMARY_SHAPE, TILE, TileConfig, ending_function, tile_function
+from talweg.problems.surface.loss_function import LossFunction
+from talweg.problems.sweep import Ends
+from talweg.scene import Run, Scene
+
+# A tile holds about this many steps, some tens of milliseconds' work.
+_TILE_STEPS = 2**22
+
+
+class Tiler(NamedTuple):
+    # The values of each varied number, an entry for each run -> their ends.
+    compute: Callable[..., Ends]
+    # How many runs to give it at a time.
+    size: int
+
+    def tiles(self, count: int) -> Iterator[np.ndarray]:
+        """The indices below `count`, in tiles."""
+        return (np.arange(first, min(first + self.size, count)) for first in range(0, count, self.size))
+
+
+def _draws_shape(rows: int) -> tuple[int, int]:
+    """Room for the longest run, so that the step count is not compiled in."""
+    return (MAX_STEPS // CHUNK + 1) * CHUNK, 4 + rows
+
+
+@lru_cache(maxsize=3)
+def _all_draws(seed: int, chunks: int, rows: int) -> jax.Array:
+    table = np.zeros(_draws_shape(rows))
+    for chunk in range(chunks):
+        table[chunk * CHUNK : (chunk + 1) * CHUNK] = draws(seed, chunk, rows)
+    return on_device(table)
+
+
+def inputs(scene: Scene, run: Run, tiling: TileConfig) -> tuple[np.ndarray, jax.Array | None]:
+    """The numbers and the draws that all of a tile's runs share."""
+    table = (
+        _all_draws(scene.seed, scene.steps // CHUNK + 1, tiling.config.loss_function.rows) if tiling.random else None
+    )
+    return scene_vector(scene, *tiling.config.numbers(run)), table
+
+
+def example_inputs(tiling: TileConfig) -> tuple[np.ndarray, np.ndarray | None]:
+    loss_function = tiling.config.loss_function
+    table = np.zeros(_draws_shape(loss_function.rows)) if tiling.random else None
+    return np.zeros(Setting.size(loss_function) + len(tiling.config.free)), table
+
+
+def _tile_program(tiling: TileConfig) -> Callable[..., Any]:
+    (numbers, table), varied = example_inputs(tiling), np.zeros((len(tiling.varied), TILE))
+    return compile_float64(
+        as_one_kernel(tile_function(tiling)),
+        numbers,
+        varied,
+        np.int32(0),
+        table,
+        options=WIDE if tiling.lanes > 1 else {},
+    )
+
+
+def _ending_program(loss_function: LossFunction) -> Callable[..., Any]:
+    examples = (np.zeros(Setting.size(loss_function)), np.zeros(SUMMARY_SHAPE), np.int32(0))
+    return compile_float64(as_one_kernel(ending_function(loss_function)), *examples)
+
+
+def tile_config(scene: Scene, run: Run, varied: tuple[str, ...]) -> TileConfig:
+    config = PathConfig.of(surface_of(scene).loss_function, run)
+    # The average never moves the path, and the others cost nothing while they are off.
+    off = {"average": 0} | {name: 0 for name in ("clip", "weight_decay") if not run.options[name]}
+    fixed = tuple((name, value) for name, value in (dict(config.fixed) | off).items() if name not in varied)
+    config = config._replace(fixed=fixed)
+    names = [*scene_numbers(scene), *(option.name for option in config.free)]
+    return TileConfig(config, tuple(map(names.index, varied)), bool(scene.noise), is_random(scene, run))
+
+
+def tiler(scene: Scene, run: Run, varied: tuple[str, ...]) -> Work[Tiler]:
+    """Prepare to repeat a run with other values of some options, or of `start.0` and `start.1`."""
+    tiling = tile_config(scene, run, varied)
+    loss_function, setting = tiling.config.loss_function, scene_vector(scene)
+    take_tile = yield from program(_tile_program, tiling)
+    judge = yield from program(_ending_program, loss_function)
+    numbers, table = inputs(scene, run, tiling)
+
+    def compute(*values: np.ndarray) -> Ends:
+        count = np.int32(len(values[0]))
+        # Spare lanes repeat the last run, so they hold no batch back.
+        padded = np.empty((len(values), TILE))
+        padded[:, :count] = values
+        padded[:, count:] = padded[:, count - 1 : count]
+        summaries = take_tile(numbers, padded, count, table).block_until_ready()
+        x, y, loss, steps, status = (np.asarray(column)[:count] for column in judge(setting, summaries, count))
+        return Ends(status, steps, {"x": x, "y": y, "loss": loss})
+
+    batches = _TILE_STEPS // run_cost(scene, run) // tiling.lanes
+    return Tiler(compute, min(max(batches, 1) * tiling.lanes, TILE))
