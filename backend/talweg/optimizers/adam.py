@@ -20,6 +20,7 @@ from talweg.optimizers.base import (
     branch,
     epsilon,
     equations,
+    is_off,
     rate,
     weight_decay,
 )
@@ -43,20 +44,28 @@ class Moments(NamedTuple):
 
     mu: Params
     nu: Params
+    # For AMSGrad: the largest that `nu` has been.
+    nu_max: Params = None
+
+
+def _mean_square(values: Values, state: Any) -> Params:
+    """The one whose root divides the step."""
+    nu = optax.tree.get(state, "nu")
+    return branch(values.get("amsgrad"), lambda: optax.tree.get(state, "nu_max"), lambda: nu)
 
 
 def _from_moments(values: Values, direction: Callable[..., jax.Array]) -> optax.GradientTransformation:
     """Keeps the moments, and gives `direction(values, m, s)`. optax's own Adam and RAdam lose digits in float32."""
 
     def init(params: Params) -> Moments:
-        return Moments(optax.tree.zeros_like(params), optax.tree.zeros_like(params))
+        zeros = optax.tree.zeros_like(params)
+        return Moments(zeros, zeros, None if is_off(values.get("amsgrad")) else zeros)
 
     def update(gradient: Params, state: Moments, params: Params = None) -> tuple[Params, Moments]:
-        state = Moments(
-            optax.tree.update_moment(gradient, state.mu, values["beta1"], 1),
-            optax.tree.update_moment(gradient, state.nu, values["beta2"], 2),
-        )
-        return jax.tree.map(partial(direction, values), *state), state
+        mu = optax.tree.update_moment(gradient, state.mu, values["beta1"], 1)
+        nu = optax.tree.update_moment(gradient, state.nu, values["beta2"], 2)
+        state = Moments(mu, nu, None if state.nu_max is None else jax.tree.map(jnp.maximum, state.nu_max, nu))
+        return jax.tree.map(partial(direction, values), mu, _mean_square(values, state)), state
 
     return optax.GradientTransformation(init, update)
 
@@ -82,7 +91,7 @@ def _adam_direction(values: Values, m: jax.Array, s: jax.Array) -> jax.Array:
 def root_mean_square(values: Values, state: Any, params: Params) -> Params:
     """Adam's divisor."""
     correction = _correction(values, "beta2")
-    return jax.tree.map(lambda s: jnp.sqrt(s / correction) + values["eps"], optax.tree.get(state, "nu"))
+    return jax.tree.map(lambda s: jnp.sqrt(s / correction) + values["eps"], _mean_square(values, state))
 
 
 def _langevin(x: jax.Array) -> jax.Array:
@@ -142,7 +151,7 @@ def _adam_parts(tex: str, direction: Callable[..., jax.Array]) -> tuple[Part, ..
     """For a step of −η̃ m."""
 
     def scale(at: StepRecord) -> jax.Array:
-        return at.lr * direction(at.values, 1, at.new("nu"))
+        return at.lr * direction(at.values, 1, jnp.asarray(_mean_square(at.values, at.after)))
 
     return (
         *_MOMENT_PARTS,
@@ -173,6 +182,8 @@ _CORRECTION = (
     ),
     Equation(r"\hat m = m, \quad \hat s = s", Condition("bias_correction", (False,))),
 )
+_AMSGRAD = toggle("amsgrad", "AMSGrad", False, "Divides by the largest s so far, so that the scale never grows.")
+_LARGEST = Equation(r"\hat s \text{ is taken from the largest } s \text{ so far}", Condition("amsgrad", (True,)))
 _OPTIONS = (rate(0.01), beta1(), beta2(), epsilon())
 _BIAS_CORRECTION = toggle("bias_correction", "Bias correction", True, "Makes up for averages that start at zero.")
 
@@ -182,9 +193,9 @@ ADAM = Optimizer(
     family="Adaptive",
     help="Momentum, divided by recent slopes.",
     source="Kingma and Ba (2015), as torch.optim.Adam",
-    rule=equations(*_MOMENTS, *_CORRECTION, r"\theta \gets \theta - \eta\, \frac{\hat m}{\sqrt{\hat s} + \epsilon}"),
+    rule=equations(*_MOMENTS, *_CORRECTION, _LARGEST, r"\theta \gets \theta - \eta\, \frac{\hat m}{\sqrt{\hat s} + \epsilon}"),
     parts=_ADAM_PARTS,
-    options=(*_OPTIONS, _BIAS_CORRECTION),
+    options=(*_OPTIONS, _BIAS_CORRECTION, _AMSGRAD),
     build=lambda values: optax.chain(_from_moments(values, _adam_direction), optax.scale(-values["lr"])),
 )
 
@@ -197,10 +208,11 @@ ADAMW = Optimizer(
     rule=equations(
         *_MOMENTS,
         *_CORRECTION,
+        _LARGEST,
         r"\theta \gets \theta - \eta \left(\frac{\hat m}{\sqrt{\hat s} + \epsilon} + \lambda \theta\right)",
     ),
     parts=(*_ADAM_PARTS, DECOUPLED_DECAY),
-    options=(*_OPTIONS, _BIAS_CORRECTION, weight_decay(0.01, group="")),
+    options=(*_OPTIONS, _BIAS_CORRECTION, _AMSGRAD, weight_decay(0.01, group="")),
     build=lambda values: optax.chain(
         _from_moments(values, _adam_direction),
         optax.add_decayed_weights(values["weight_decay"]),

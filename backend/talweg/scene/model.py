@@ -72,7 +72,7 @@ class Scene(Schema):
     @property
     def table(self) -> Table | None:
         """The user's own data."""
-        return self.network and self.network.table
+        return self.network.table if self.network else None
 
     def shared(self, with_data: bool = False) -> Self:
         """As it is handed on. The user's table goes along only when that is asked for."""

@@ -16,12 +16,8 @@ from talweg.optimizers.adaptive import ADADELTA, ADAGRAD, RMSPROP
 from talweg.optimizers.base import Params, Values
 from talweg.optimizers.gradient import MOMENTUM, SGD
 
-# Each is a plain transformation whose state is at most two vectors, which start at zero. So they can share one state.
+# Each is a plain transformation whose state is a few vectors that start at zero. So they can share one state.
 _RULES = (SGD, MOMENTUM, ADAGRAD, RMSPROP, ADADELTA, ADAM)
-
-
-def _empty(params: Params) -> list[jax.Array]:
-    return [jnp.zeros_like(params)] * 2
 
 
 def _step(
@@ -34,8 +30,13 @@ def _step(
 
 
 def _build(values: Values) -> optax.GradientTransformation:
-    steps = [partial(_step, rule.build(values)) for rule in _RULES]
-    return optax.GradientTransformation(_empty, partial(jax.lax.switch, values["rule"].astype(int), steps))
+    rules = [rule.build(values) for rule in _RULES]
+
+    def init(params: Params) -> list[jax.Array]:
+        return max((jax.tree.leaves(rule.init(params)) for rule in rules), key=len)
+
+    steps = [partial(_step, rule) for rule in rules]
+    return optax.GradientTransformation(init, partial(jax.lax.switch, values["rule"].astype(int), steps))
 
 
 CLASSICS = replace(
