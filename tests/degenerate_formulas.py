@@ -10,8 +10,8 @@ import numpy as np
 
 from talweg.core import xla
 from talweg.core.errors import SceneError
-from talweg.jobs import job_table, perform
 from talweg.core.stream import items
+from talweg.server.session import JOBS
 
 WINDOW = [-1, 1, -1, 1]
 ASKS = {
@@ -47,7 +47,7 @@ def answers(job, text):
     print(job, text, flush=True)
     scene = {"surface": {"formula": text}, "start": [1, 1], "steps": 3, "noise": 0.1, "runs": ["sgd"]}
     try:
-        list(items(perform(job, scene, {"formula": text} if job == "echo" else ASKS.get(job, {}))))
+        list(items(JOBS[job].perform(scene, {"formula": text} if job == "echo" else ASKS.get(job, {}))))
     except SceneError:
         return False
     return True
@@ -60,7 +60,7 @@ def main(seed=0, count=4):
     for text, job in KNOWN.items():
         assert answers(job, text)
     # The first goes through every job, and the others through three.
-    chance, jobs = random.Random(seed), sorted(job_table().keys() - LEFT_OUT)
+    chance, jobs = random.Random(seed), sorted(JOBS.keys() - LEFT_OUT)
     text = formula(chance)
     assert {job for job in jobs if answers(job, text)} >= {"paths", "floor", *ASKS} - {"model"}
     for _ in range(count - 1):

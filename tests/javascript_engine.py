@@ -9,9 +9,17 @@ from pathlib import Path
 import deno
 import numpy as np
 
+from talweg.export.package import translated
+from talweg.problems.surface.offline import live_paths
+
 
 def _unpacked(text):
     return np.frombuffer(base64.b64decode(text))
+
+
+def offline_programs(scene):
+    live = live_paths(scene)
+    return translated(live), live.layout
 
 
 class Engine:

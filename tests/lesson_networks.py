@@ -3,10 +3,10 @@
 import numpy as np
 
 from lesson_steps import scene
+from talweg.core.stream import finish, items
 from talweg.jobs import perform
 from talweg.problems.network.plan import plan_of
 from talweg.problems.network.training import training_of
-from talweg.core.stream import finish, items
 
 GUESSING = np.log(2)
 

@@ -1,7 +1,7 @@
 """Asks the server's jobs directly."""
 
-from talweg.jobs import perform
 from talweg.core.stream import items
+from talweg.jobs import perform
 
 
 def answer(job, scene, **ask):

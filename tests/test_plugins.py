@@ -12,9 +12,12 @@ import pytest
 import talweg
 from live_server import LiveServer
 from support import command, run_one
+from talweg.api.scenes import problem_of
+from talweg.export.package import Package
 from talweg.optimizers import OPTIMIZERS
 from talweg.problems.surface.catalogue import ADDED
 
+MOONS = {"network": {"dataset": "moons", "hidden": [4]}, "steps": 10}
 PLUGIN = """
 import jax.numpy as jnp, optax, talweg
 talweg.add_surface("ripple", lambda x, y, k: x**2 + y**2 + jnp.sin(k * x), sliders={"k": 2})
@@ -37,6 +40,13 @@ def test_any_function_of_two_numbers_is_a_surface():
 
     own, built_in = (run_one(surface, "adam", [-1.2, 1], 50, lr=0.1) for surface in (rosenbrock, "rosenbrock"))
     assert own.path == pytest.approx(built_in.path)
+
+
+def test_each_function_stays_the_one_that_its_scene_was_loaded_with():
+    scenes = []
+    for centre in (1, -2):
+        scenes.append(talweg.load({"surface": lambda x, y: (x - centre) ** 2 + y**2, "runs": ["lbfgs"]}))  # noqa: B023
+    assert [talweg.run(scene).runs[0].path[-1, 0] for scene in scenes] == pytest.approx([1, -2])
 
 
 def test_a_function_gets_sliders_rates_and_a_start_and_can_be_replaced():
@@ -69,6 +79,34 @@ def test_an_optax_transformation_steps_as_it_does_by_itself(build, declared, opt
     assert run.path[-1] == pytest.approx(np.asarray(point))
 
 
+def test_a_matrix_rule_is_refused_on_a_surface_and_gets_a_networks_matrices():
+    talweg.add_optimizer("mine", optax.contrib.muon, lr=0.02)
+    with pytest.raises(ValueError, match="weight matrices"):
+        talweg.run({"surface": "bowl", "runs": ["mine"]})
+    own, built_in = talweg.run({**MOONS, "runs": ["mine", {"optimizer": "muon", "lr": 0.02}]}).runs
+    assert own.loss == pytest.approx(built_in.loss, rel=1e-3)
+
+
+def test_on_a_network_a_slider_is_the_rules_own_or_is_refused():
+    talweg.add_optimizer("mine", lambda lr, noise: optax.sgd(lr * noise), lr=0.1, sliders={"noise": 2.0})
+    own, built_in = talweg.run({**MOONS, "runs": ["mine", {"optimizer": "sgd", "lr": 0.2}]}).runs
+    assert own.loss == pytest.approx(built_in.loss, rel=1e-5)
+    talweg.add_optimizer("mine", lambda lr, dropout: optax.sgd(lr * dropout), sliders={"dropout": 0.5})
+    with pytest.raises(ValueError, match="already has 'dropout'"):
+        talweg.run({**MOONS, "runs": ["mine"]})
+
+
+def test_a_whole_number_slider_is_exported_at_each_runs_value():
+    def delayed(lr, steps_late):
+        return optax.sgd(lambda count: lr * jnp.array([0] * steps_late + [1])[jnp.minimum(count, steps_late)])
+
+    talweg.add_optimizer("mine", delayed, lr=0.1, sliders={"steps_late": 2})
+    runs = [{"optimizer": "mine", "steps_late": late} for late in (1, 3)]
+    contents = Package(problem_of({"surface": "bowl", "runs": runs})).contents
+    assert list(contents["live"]["paths"]["paths"]) == list(contents["live"]["step"]) == ["mine,1", "mine,3"]
+    assert "steps_late" not in [option.name for option in contents["description"]["runs"][0]["options"]]
+
+
 def test_optaxs_own_line_search_works_too():
     assert run_one("rosenbrock", talweg.add_optimizer("mine", optax.lbfgs()), steps=60).loss[-1] < 1e-12
 
@@ -80,6 +118,13 @@ def test_optaxs_own_line_search_works_too():
         (lambda: talweg.add_surface("mine", lambda x, y: x if x > 0 else y), "jnp.where"),
         (lambda: talweg.add_surface("mine", lambda x, y: jnp.stack([x, y])), "one number"),
         (lambda: talweg.add_surface("mine", lambda x, y, k: x, sliders={"k": {"mim": 0}}), "Did you mean 'min'"),
+        (lambda: talweg.load({"surface": lambda w: w[0] ** 2 + w[1] ** 2 + (w[2] - 5) ** 2}), "reads more.*index 2"),
+        (
+            lambda: talweg.load({"surface": lambda w: jax.lax.fori_loop(0, 3, lambda i, s: s + w[i], w[0])}),
+            "reads more",
+        ),
+        (lambda: talweg.load({"surface": lambda x, y, z: x + y + z}), "two numbers, and this takes x, y, z"),
+        (lambda: talweg.load({"surface": lambda w: w @ jnp.ones(3)}), "a point of two numbers"),
         (lambda: talweg.add_optimizer("adam", optax.adam), "built-in optimizer"),
         (lambda: talweg.add_optimizer("mine", optax.adam, sliders={"clip": 1.0}), "already has 'clip'"),
     ],

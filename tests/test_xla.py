@@ -11,9 +11,9 @@ import pytest
 import talweg
 from support import run_one
 from talweg.core import xla
+from talweg.core.stream import items
 from talweg.jobs import perform
 from talweg.optimizers import OPTIMIZERS
-from talweg.core.stream import items
 from talweg.problems.surface.catalogue import ADDED
 
 MATRIX = np.array([[3.0, 1], [1, 2]])

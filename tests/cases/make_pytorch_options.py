@@ -1,4 +1,4 @@
-"""Writes pytorch_options.json: NAdam, schedules, clipping, weight decay and averaging as PyTorch computes them."""
+"""Writes pytorch_options.json: AMSGrad, NAdam, schedules, clipping, weight decay and averaging as PyTorch computes them."""
 
 import json
 from pathlib import Path
@@ -15,6 +15,8 @@ RULES = {
     "adagrad": optim.Adagrad,
     "rmsprop": optim.RMSprop,
     "adadelta": optim.Adadelta,
+    "adam": optim.Adam,
+    "adamw": optim.AdamW,
     "nadam": optim.NAdam,
     "radam": optim.RAdam,
 }
@@ -28,6 +30,7 @@ SCHEDULES = {
     "cyclic": lambda rule: lr_scheduler.CosineAnnealingWarmRestarts(rule, PERIOD),
 }
 GROUPS = {
+    "amsgrad": [{"optimizer": name, "lr": 0.3, "betas": [0.8, 0.7], "amsgrad": True} for name in ("adam", "adamw")],
     "nadam": [{"optimizer": "nadam", "lr": 0.05}, {"optimizer": "nadam", "lr": 0.05, "eps": 0.1, "weight_decay": 1}],
     "schedules": [
         {"optimizer": "momentum", "lr": 0.002, "momentum": 0.8, "schedule": name, "period": PERIOD, "factor": FACTOR}

@@ -15,8 +15,8 @@ from torch.nn import functional as F
 
 import talweg
 from talweg.problems.network import noise
-from talweg.problems.network.seeding import batches, mixup_shares
 from talweg.problems.network.plan import plan_of
+from talweg.problems.network.seeding import batches, mixup_shares
 
 STEPS, EVERY = 50, 5
 ACTIVATIONS = {"tanh": F.tanh, "relu": F.relu, "sigmoid": F.sigmoid, "gelu": F.gelu, "linear": lambda z: z}

@@ -14,8 +14,9 @@ from nbclient import NotebookClient
 import talweg
 from figures import SMALL, embedded, exported
 from support import command
-from talweg.plotly_figure import COLORS
 from talweg.analysis.python_code import python_code
+from talweg.api.plotly_figure import COLORS
+from talweg.api.scenes import problem_of
 
 ROOT = Path(__file__).parents[2]
 SIX = {"surface": "rosenbrock", "runs": ["sgd", "momentum", "nesterov", "rmsprop", "adam", "lbfgs"]}
@@ -62,7 +63,7 @@ def test_3d_is_carried_only_when_needed():
 )
 def test_python_code_reproduces_the_scene(scene):
     loaded, names = talweg.load(scene), {}
-    exec(python_code(loaded).replace("talweg.run", "talweg.load"), names)
+    exec(python_code(problem_of(loaded)).replace("talweg.run", "talweg.load"), names)
     assert names["result"] == loaded
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from talweg.problems.surface.offline import offline_programs
-from talweg.scene import load
+from javascript_engine import offline_programs
+from talweg import load
 
 
 def test_odd_roots_are_real_offline(engine):

@@ -7,8 +7,8 @@ import optax
 import pytest
 from jax import lax
 
-from talweg.core.random_state import TracedRandomState
 from talweg.core.errors import SceneError
+from talweg.core.random_state import TracedRandomState
 from talweg.export.javascript import translate, translate_named
 
 EDGES = np.array([np.nan, np.inf, -np.inf, 0, -0.0, 1, -1, 0.5, -0.5, 1.5, 2.5, -2.5, 0.3, -0.97, 2, -3, 7.1, 20, 3e10])

@@ -9,22 +9,22 @@ import numpy as np
 import pytest
 
 import talweg
-from talweg.problems.surface.offline import offline_programs
-from talweg.messages.core import GridAsk
+from javascript_engine import offline_programs
+from talweg import load
+from talweg.core.stream import finish
+from talweg.export.package import translated
 from talweg.optimizers import OPTIMIZERS
-from talweg.scene import load
-from talweg.scene.surface import SurfaceSpec
-from talweg.core.stream import items
-from talweg.problems.surface.catalogue import named_surface, surface_files
-from talweg.problems.surface.grid import floor, grid
+from talweg.problems.surface.catalogue import ADDED, named_surface, surface_files
+from talweg.problems.surface.grid import loss_grid, lowest_loss
 from talweg.problems.surface.inputs import CHUNK, draws, scene_numbers
 from talweg.problems.surface.loss_function import LossFunction
+from talweg.problems.surface.offline import live_floor, live_grid, live_paths
 
 STEPS, TOLERANCE = 100, 1e-9
 # A path counts as chaotic once a last-digit change of its start has grown to this. Each step rounds anew.
 SENSITIVE = TOLERANCE / 100
 
-NAMES = [name for name, optimizer in OPTIMIZERS.items() if "surface" in optimizer.problems]
+NAMES = [name for name, optimizer in OPTIMIZERS.items() if not (optimizer.network_only or optimizer.needs_matrices)]
 EVERY_PAIR = os.environ.get("TALWEG_EVERY_PAIR")
 if EVERY_PAIR:
     PAIRS = list(product(surface_files(), NAMES))
@@ -112,7 +112,7 @@ def test_batches_of_a_table_match(engine, monkeypatch):
     table = (("u", tuple(inputs)), ("v", tuple(np.sin(3 * inputs))))
     loss_function = LossFunction(lambda x, y, row: (x * row["u"] + y - row["v"]) ** 2, table=table)
     line_fit = replace(named_surface("himmelblau"), loss_function=loss_function, params=())
-    monkeypatch.setattr(SurfaceSpec, "definition", property(lambda _: line_fit))
+    monkeypatch.setitem(ADDED, "himmelblau", line_fit)
     assert check(engine, {"surface": "himmelblau", "batch_size": 4, "runs": ["sgd"]}) > STEPS
 
 
@@ -129,12 +129,12 @@ def test_runs_that_are_cut_short(engine, formula, lr, status):
 @pytest.mark.parametrize("surface", ["rosenbrock", {"formula": "sqrt(x + 1.01) + a sin(3y)"}], ids=["named", "holed"])
 def test_grids_and_floor_match(engine, surface):
     scene = load({"surface": surface, "runs": []})
-    offline, numbers = offline_programs(scene), list(scene_numbers(scene).values())
+    code, numbers = translated(live_grid(scene)) | translated(live_floor(scene)), list(scene_numbers(scene).values())
     window = ((-2.0, 1.5), (-1.0, 3.0))
-    for name, size in offline.layout["grid_sizes"].items():
-        [wanted] = items(grid(scene, GridAsk(window=window, fine=name == "fine")))
-        [(loss, height)] = engine.call(offline.code[f"grid.{name}"], [numbers, np.ravel(window)])
+    for name, size in live_paths(scene).layout["grid_sizes"].items():
+        wanted = finish(loss_grid(scene, window, name == "fine"))
+        [(loss, height)] = engine.call(code[f"grid.{name}"], [numbers, np.ravel(window)])
         np.testing.assert_allclose(loss.reshape(size, size), wanted["loss"], rtol=TOLERANCE, atol=1e-12)
         np.testing.assert_allclose(height.reshape(size, size), wanted["height"], atol=1e-6)
-    [wanted], [(lowest,)] = items(floor(scene)), engine.call(offline.code["floor"], [numbers])
-    np.testing.assert_allclose(lowest, wanted["loss"], atol=1e-6)
+    wanted, [(lowest,)] = finish(lowest_loss(scene)), engine.call(code["floor"], [numbers])
+    np.testing.assert_allclose(lowest, wanted, atol=1e-6)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import talweg
-from talweg.jobs import perform
 from talweg.core.stream import items
+from talweg.jobs import perform
 
 SCENE = {"network": {"dataset": "moons", "size": 40, "hidden": [4]}, "steps": 60, "batch_size": 32, "runs": ["sgd"]}
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import talweg
-from talweg.problems.surface.trials import surface_attempt
-from talweg.analysis.trials import yardstick
-from talweg.analysis.tuning import Trials, choose
+from talweg.analysis.tuning import choose
+from talweg.api.scenes import problem_of
 from talweg.core.stream import finish
+from talweg.problems.sweep import Trials
 
 
 @pytest.mark.parametrize("scale", [1e-4, 1, 1e8])
@@ -58,7 +58,7 @@ def test_on_a_saddle_tuning_hastens_the_way_down():
 
 def test_a_line_search_pays_for_its_trials():
     scene = talweg.load({"surface": "rosenbrock", "steps": 30, "runs": ["bfgs"]})
-    attempt = surface_attempt(scene, scene.runs[0], ("lr",), finish(yardstick(scene)))
+    attempt = problem_of(scene).sweep(scene.runs[0], ("lr",)).trials
     run = talweg.run(scene).runs[0]
     paid_for = run.loss[run.evaluations <= 27][-1]
     assert finish(attempt(np.array([[1.0]]))).loss == pytest.approx([paid_for])

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import talweg
+from talweg.core.stream import finish
 from talweg.problems.network.plan import plan_of
 from talweg.problems.network.training import training_of
-from talweg.core.stream import finish
 
 OVERFITS = {"dataset": "moons", "size": 100, "noise": 0.3, "hidden": [32, 32]}
 

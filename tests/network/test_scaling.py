@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import talweg
-from talweg.problems.network.seeding import stream
 from talweg.problems.network.plan import plan_of
+from talweg.problems.network.seeding import stream
 
 # Of 50 rows in the order of the split: 30 to train, 10 to validate and 10 to test.
 ORDER = stream(0, "split").permutation(50)

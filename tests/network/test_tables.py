@@ -12,8 +12,10 @@ import talweg
 from live_server import request
 from support import CASES, command
 from talweg.core.limits import MAX_CELLS, MAX_ROWS, MAX_TABLE_BYTES
+from talweg.problems.network.describe import notices_of
 from talweg.problems.network.plan import data_of
 from talweg.problems.network.reader import read_bytes, read_file, read_table
+from talweg.problems.network.resolving import rows_of
 
 TABLES = CASES / "tables"
 HEADER, *LINES = (TABLES / "clean.csv").read_text().splitlines()
@@ -33,7 +35,7 @@ def with_column(title, cells, last=False):
 
 
 def assert_clean(spec):
-    rows = spec.rows(0)
+    rows = rows_of(spec)
     assert (rows.names, rows.target_name, rows.classes) == (INPUTS, "kind", ("emu", "kiwi"))
     np.testing.assert_array_equal(rows.inputs[:, 3:], NUMBERS)
     assert rows.target.tolist() == [0] * 15 + [1] * 15
@@ -71,14 +73,14 @@ SHEET = [HEADER.split(","), *([site, float(length), float(mass), kind] for site,
 def test_a_column_that_is_not_data_is_left_out_and_python_says_so(name, notices, caplog):
     spec = network(TABLES / name)
     assert_clean(spec)
-    assert spec.notices == caplog.messages == notices
+    assert notices_of(spec) == [text.removeprefix("Note: ") for text in caplog.messages] == notices
 
 
 def test_an_error_in_the_first_row_is_one_gap():
     spec = network(TABLES / "error-in-first-row.csv")
-    rows = spec.rows(0)
+    rows = rows_of(spec)
     assert (rows.names, len(rows.inputs), np.argwhere(np.isnan(rows.inputs)).tolist()) == (INPUTS, 30, [[0, 3]])
-    assert spec.notices == ["1 missing or unreadable value in 'length' filled with the training rows' mean."]
+    assert notices_of(spec) == ["1 missing or unreadable value in 'length' filled with the training rows' mean."]
 
 
 @pytest.mark.parametrize("bad", ["#DIV/0!", "#WERT!", "inf", "-Infinity", "NA", "", "<0.1", "see log", "1e999"])
@@ -92,7 +94,7 @@ def test_no_bad_cell_makes_a_row_the_header(bad, header, first):
 
 def test_units_below_the_header_and_years_in_it():
     assert_clean(network([HEADER, "place,cm,g,bird", *LINES, "Total,1,2,", "Mean,3,4,"]))
-    assert network(["site,2019,2020,kind", *LINES]).rows(0).names[3:] == ("2019", "2020")
+    assert rows_of(network(["site,2019,2020,kind", *LINES])).names[3:] == ("2019", "2020")
 
 
 def test_spaces_set_columns_apart():
@@ -135,7 +137,7 @@ def test_a_short_row_between_spaces_is_not_shifted_into_other_columns():
 def test_what_only_names_a_row_is_no_input(title, cells):
     spec = network(with_column(title, cells))
     assert_clean(spec)
-    assert list(spec.rows(0).ignored) == [title]
+    assert list(rows_of(spec).ignored) == [title]
 
 
 @pytest.mark.parametrize(
@@ -156,19 +158,19 @@ def test_a_last_column_of_names_or_remarks_is_not_the_target(title, cells):
     ("title", "cells"), [("year", range(1990, 2020)), ("acid", range(7, 3000, 100)), ("store_id", [1, 2, 3] * 10)]
 )
 def test_a_measurement_that_resembles_a_counter_is_kept(title, cells):
-    assert network(with_column(title, cells)).rows(0).names == (title, *INPUTS)
+    assert rows_of(network(with_column(title, cells))).names == (title, *INPUTS)
 
 
 def test_a_counter_is_the_input_of_a_curve_and_classes_may_be_called_name():
-    assert network(["x,y", *(f"{x},{x**0.5}" for x in range(20))]).rows(0).names == ("x",)
-    assert network([HEADER.replace("kind", "Name"), *LINES]).rows(0).target_name == "Name"
+    assert rows_of(network(["x,y", *(f"{x},{x**0.5}" for x in range(20))])).names == ("x",)
+    assert rows_of(network([HEADER.replace("kind", "Name"), *LINES])).target_name == "Name"
 
 
 def test_the_user_can_choose_what_is_ignored():
     file = TABLES / "counter-first.csv"
-    assert network(file, ignored=[]).rows(0).names == ("Id", *INPUTS)
+    assert rows_of(network(file, ignored=[])).names == ("Id", *INPUTS)
     chosen = network(file, ignored=["Id", "site"])
-    assert (chosen.rows(0).names, chosen.notices) == (("length", "mass"), [])
+    assert (rows_of(chosen).names, notices_of(chosen)) == (("length", "mass"), [])
     with pytest.raises(ValueError, match=r"network\.ignored: unknown column 'mas'. Did you mean 'mass'"):
         network(file, ignored=["mas"])
     with pytest.raises(ValueError, match=r"network\.ignored: no column is left"):
@@ -192,21 +194,21 @@ def test_rows_with_gaps_are_kept():
     scene = gappy()
     assert data_of(scene).size == 30
     assert np.isfinite(data_of(scene).inputs).all()
-    assert scene.network.notices[0].startswith("20 missing or unreadable values in 'site', 'length' filled")
+    assert notices_of(scene.network)[0].startswith("20 missing or unreadable values in 'site', 'length' filled")
 
 
 def test_a_scene_saved_with_only_its_complete_rows_keeps_them_in_their_order():
     complete = talweg.load({"network": {"table": read_table("\n".join([HEADER, *LINES[2::3]]))}})
     np.testing.assert_array_equal(data_of(gappy(size=10)).raw_inputs[:, -2:], data_of(complete).raw_inputs[:, -2:])
-    assert gappy(size=10).network.notices == ["Of the table's 30 rows, 10 that have no gap are used."]
+    assert notices_of(gappy(size=10).network) == ["Of the table's 30 rows, 10 that have no gap are used."]
 
 
 def test_a_scene_saved_with_a_counter_among_its_two_inputs_still_opens():
     saved = json.loads((CASES / "saved/v1/table.json").read_bytes())
     saved["network"]["table"]["columns"][0]["values"] = list(range(24))
-    assert talweg.load(saved).network.rows(0).names == ("girth",)
+    assert rows_of(talweg.load(saved).network).names == ("girth",)
     saved["network"]["polar"] = True
-    assert talweg.load(talweg.load(saved)).network.rows(0).names == ("height", "girth")
+    assert rows_of(talweg.load(talweg.load(saved)).network).names == ("height", "girth")
 
 
 def test_a_scene_saved_when_gaps_hid_some_classes_still_opens():
@@ -215,7 +217,7 @@ def test_a_scene_saved_when_gaps_hid_some_classes_still_opens():
     height["values"][12:] = [None] * 12
     tree.update(values=[0, 1] * 6 + list(range(2, 14)), labels=[])
     saved["network"]["size"] = 12
-    assert len(talweg.load(talweg.load(saved)).network.rows(0).classes) == 14
+    assert len(rows_of(talweg.load(talweg.load(saved)).network).classes) == 14
 
 
 def test_full_width_forms_and_full_stops_make_no_new_labels():
@@ -225,7 +227,7 @@ def test_full_width_forms_and_full_stops_make_no_new_labels():
 
 def test_the_target_never_moves_in_silence():
     spec = network(with_column("verdict", [""] * 30, last=True))
-    assert spec.notices[0] == "The target is 'kind', the last column of data."
+    assert notices_of(spec)[0] == "The target is 'kind', the last column of data."
     with pytest.raises(ValueError, match="'kind' is empty, or is text with over 40 values"):
         network(["a,b,kind", *(f"{row % 3},{row % 5},kind {row % 50}" for row in range(200))])
 
@@ -233,8 +235,8 @@ def test_the_target_never_moves_in_silence():
 def test_a_long_table_is_sampled_from_end_to_end():
     lines = ["n,x,kind", *(f"{row},{row % 7},{'ab'[row >= 20_000]}" for row in range(25_000))]
     spec = network(lines)
-    assert (spec.size, spec.rows(0).names) == (MAX_ROWS, ("x",))
-    assert spec.rows(0).target.mean() == pytest.approx(0.2, abs=0.01)
+    assert (spec.size, rows_of(spec).names) == (MAX_ROWS, ("x",))
+    assert rows_of(spec).target.mean() == pytest.approx(0.2, abs=0.01)
     assert "20,000 of its 25,000 rows were sampled" in spec.notices[0]
 
 
@@ -253,7 +255,7 @@ def test_a_workbook_reads_as_its_csv():
     content = workbook(("About", [["Birds"], ["Weighed in", "May"]]), ("Birds", [["Survey"], [], *SHEET]))
     spec = network(read_bytes(content, "birds.XLSX"))
     assert_clean(spec)
-    assert spec.notices == ["The workbook has several sheets; 'Birds' was read."]
+    assert notices_of(spec) == ["The workbook has several sheets; 'Birds' was read."]
 
 
 @pytest.mark.parametrize(

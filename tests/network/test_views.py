@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 
 import talweg
+from talweg.core.stream import finish, items
 from talweg.jobs import perform
 from talweg.problems.network.losses import data_loss
 from talweg.problems.network.plan import plan_of
 from talweg.problems.network.plane import plane_of
 from talweg.problems.network.training import training_of
-from talweg.core.stream import finish, items
 
 LINE_FIT = {"network": {"dataset": "regression", "hidden": []}, "steps": 40, "runs": ["sgd"]}
 

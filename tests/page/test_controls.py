@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 import talweg
 from driver import centre, ink
+from talweg.problems.surface.catalogue import named_surface
 
 BLUE, ORANGE = "#0072b2", "#d55e00"
 
@@ -31,7 +32,7 @@ def test_boxes_take_numbers_as_people_type_them(app):
 
 
 def test_a_surface_slider_moves_the_minimum(app):
-    app.type_into(f"{talweg.load({'surface': 'rosenbrock'}).problem.params[0].label} value", "0.5")
+    app.type_into(f"{named_surface('rosenbrock').params[0].label} value", "0.5")
     assert "(0.500, 0.250)" in app.results.inner_text()
 
 

@@ -1,15 +1,19 @@
 """The exported page, opened from a file with no server."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import talweg
 from driver import centre, ink, serious_findings
 from figures import RACE, SMALL, ask, assert_true_to_jax, embedded, exported, inside, ready, show
-from talweg.export.contents import playground
+from talweg.api.scenes import problem_of
 from talweg.export.front_end import front_end
 from talweg.export.package import Package
 from talweg.export.page import page
+from talweg.jobs import job_table
+from talweg.jobs.declaration import Recorded
 
 BLUE = "#0072b2"
 
@@ -116,12 +120,10 @@ def test_a_host_changes_numbers_and_is_refused_the_rest(figure):
 
 
 def test_a_recording_plays_and_cannot_be_edited(new_app, tmp_path, monkeypatch):
-    def record(package):
-        package.record("paths")
-        package.record("floor")
-        package.record("grid", {"window": package.scene.surface.domain})
-
-    monkeypatch.setattr(playground, "add", record)
+    asks = {"paths": {}, "floor": {}, "grid": {"window": talweg.load(SMALL).surface.domain}}
+    for name, job in job_table().items():
+        carried = [Recorded(problem_of(SMALL), asks[name])] if name in asks else []
+        monkeypatch.setitem(job_table(), name, replace(job, offline=lambda _, carried=carried: carried))
     app = ready(show(new_app(), tmp_path, talweg.to_html(SMALL)))
     assert_true_to_jax(ask(app))
     assert app.handle.count() == 0
@@ -135,7 +137,7 @@ def test_a_recording_plays_and_cannot_be_edited(new_app, tmp_path, monkeypatch):
 
 
 def test_a_page_can_hold_several_scenes_and_share_its_front_end(new_app, tmp_path):
-    packages = [Package(talweg.load(scene)) for scene in (SMALL, {**SMALL, "surface": "booth"})]
+    packages = [Package(problem_of(scene)) for scene in (SMALL, {**SMALL, "surface": "booth"})]
     (tmp_path / "talweg.js").write_text(front_end(packages), encoding="utf-8")
     html = page("Two scenes", packages[::-1], "talweg.js")
     assert len(html) < 60_000

@@ -2,17 +2,17 @@
 
 import pytest
 
-import talweg
 from driver import ink
 from network_page import MOONS, embedded, open_network, predictions, seek, with_view
 from picture_readers import mp4_frames, picture
+from talweg.api.scenes import problem_of
 from talweg.export.package import Package
 from talweg.export.page import scene_page
 
 
 def opened(new_app, tmp_path, scene):
     file = tmp_path / "figure.html"
-    file.write_text(scene_page(talweg.load(scene)), encoding="utf-8")
+    file.write_text(scene_page(problem_of(scene)), encoding="utf-8")
     return open_network(new_app(offline=True), file.as_uri())
 
 
@@ -57,7 +57,7 @@ def test_a_recording_plays_and_hides_what_needs_the_server(new_app, tmp_path):
     [(["predictions", "chart"], {"predictions"}), (["diagnostics:line"], {"line"}), ([], {"landscape"})],
 )
 def test_only_the_views_on_show_are_recorded(parts, jobs):
-    assert set(Package(talweg.load(embedded(MOONS, *parts))).contents["recordings"]) == {"paths", *jobs}
+    assert set(Package(problem_of(embedded(MOONS, *parts))).contents["recordings"]) == {"paths", *jobs}
 
 
 def test_a_recording_leaves_the_table_behind(new_app, tmp_path):
@@ -67,12 +67,12 @@ def test_a_recording_leaves_the_table_behind(new_app, tmp_path):
     scene = embedded(
         {"network": {"table": {"columns": columns}, "hidden": []}, "steps": 20, "runs": ["sgd"]}, "predictions"
     )
-    assert Package(talweg.load(scene)).contents["description"]["scene"].network.table is None
+    assert Package(problem_of(scene)).contents["description"]["scene"].network.table is None
     assert opened(new_app, tmp_path, scene).page.get_by_role("img", name="Fitted curves").is_visible()
 
 
 def test_the_default_recording_is_under_3_mb():
-    assert len(scene_page(talweg.load({"network": "spirals"}), with_3d=True).encode()) < 3e6
+    assert len(scene_page(problem_of({"network": "spirals"}), with_3d=True).encode()) < 3e6
 
 
 def test_a_video_shows_the_boundaries_being_learnt(app):

@@ -9,7 +9,7 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from playwright.async_api import Error
 
-from talweg.export import picture_browser
+from talweg.api import picture_browser
 
 
 def launched(monkeypatch, outcomes):

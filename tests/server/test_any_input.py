@@ -13,7 +13,7 @@ from schemathesis.specs.openapi import checks
 
 import talweg
 from live_server import decode, request
-from talweg.jobs import job_table
+from talweg.server.session import JOBS
 
 PROBLEMS = [
     {"surface": "saddle", "runs": ["sgd"], "steps": 5},
@@ -93,7 +93,7 @@ def test_a_spoiled_scene_is_never_a_server_error(server, scene):
     assert httpx.post(server.url + "api/run", content=json.dumps(scene), timeout=120).status_code in (200, 422)
 
 
-@pytest.mark.parametrize("job", job_table())
+@pytest.mark.parametrize("job", JOBS)
 def test_every_job_answers_or_names_the_field(server, job):
     with server.socket() as socket:
         for scene in (*PROBLEMS, *({**problem, "runs": []} for problem in PROBLEMS), None, "scene.json", [], {}):

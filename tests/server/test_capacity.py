@@ -11,12 +11,12 @@ from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed
 
 from live_server import LiveServer, decode, request, send
-from talweg.jobs import job_table
-from talweg.core.arrays import encode
+from talweg.core.stream import SLOW, Stream
+from talweg.jobs.declaration import job
+from talweg.jobs.wire import encode
 from talweg.server.capacity import Capacity
 from talweg.server.scheduler import Scheduler
-from talweg.server.session import Session
-from talweg.core.stream import SLOW
+from talweg.server.session import JOBS, Session
 
 
 def test_past_its_pages_the_server_says_so_and_the_page_gets_in_later(new_app):
@@ -76,7 +76,7 @@ def freed(monkeypatch):
     """Offers an endless slow job and a quick one. Is set once an endless job has been let go."""
     event = threading.Event()
 
-    def endless(scene, ask):
+    def endless() -> Stream[dict]:
         try:
             while True:
                 yield SLOW
@@ -85,8 +85,11 @@ def freed(monkeypatch):
         finally:
             event.set()
 
-    monkeypatch.setitem(job_table(), "endless", endless)
-    monkeypatch.setitem(job_table(), "quick", lambda scene, ask: iter([{"type": "answer"}]))
+    def quick() -> Stream[dict]:
+        yield {"type": "answer"}
+
+    monkeypatch.setitem(JOBS, "endless", job("endless", "drag")(endless))
+    monkeypatch.setitem(JOBS, "quick", job("quick", "drag")(quick))
     return event
 
 

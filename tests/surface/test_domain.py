@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import talweg
-from talweg.scene.surface import SurfaceSpec
 from talweg.problems.surface.catalogue import ADDED
+from talweg.scene.surface import SurfaceSpec
 
 
 def chosen(formula):

@@ -7,8 +7,8 @@ from scipy import optimize
 
 import talweg
 from support import run_one
-from talweg.jobs import perform
 from talweg.core.stream import SLOW, items
+from talweg.jobs import perform
 
 BOWL = "x^2 + 5y^2"
 

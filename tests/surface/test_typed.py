@@ -6,8 +6,9 @@ import pytest
 import talweg
 from support import run_one
 from support_probes import answer
-from talweg.jobs import perform
 from talweg.core.stream import SLOW
+from talweg.jobs import perform
+from talweg.problems.surface.inputs import surface_of
 from talweg.problems.surface.survey import survey
 
 
@@ -90,7 +91,7 @@ def test_a_slip_is_refused_unless_the_scene_lists_it_as_a_slider(formula, params
             talweg.load({"surface": surface})
     scene = talweg.load({"surface": {"formula": formula, "params": params}})
     assert talweg.load(scene.model_dump()) == scene
-    assert scene.surface.definition.loss_function.sample(scene.surface.params, 1.0, 2.0) == loss
+    assert surface_of(scene).loss_function.sample(scene.surface.params, 1.0, 2.0) == loss
 
 
 def test_a_listed_slider_is_not_read_as_a_goal():

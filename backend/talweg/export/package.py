@@ -48,6 +48,13 @@ def packed_element(kind: str, contents: Message) -> str:
     return f'<script type="{kind}">{base64.b64encode(zlib.compress(encode(contents))).decode()}</script>'
 
 
+def translated(live: Live) -> dict[str, str]:
+    return {
+        name: translate(function, *(jax.ShapeDtypeStruct(shape, np.float64) for shape in shapes))
+        for name, (function, shapes) in live.programs.items()
+    }
+
+
 class Package:
     def __init__(self, problem: Problem, with_3d: bool = False) -> None:
         view = problem.scene.view
@@ -73,9 +80,7 @@ class Package:
 
     def _translate(self, job: Job, live: Live) -> None:
         self.contents["live"][job.name] = live.layout
-        for name, (function, shapes) in live.programs.items():
-            arguments = (jax.ShapeDtypeStruct(shape, np.float64) for shape in shapes)
-            self.contents["programs"][name] = translate(function, *arguments)
+        self.contents["programs"] |= translated(live)
 
     def _record(self, job: Job, recorded: Recorded) -> None:
         messages = recorded.keep(list(items(job.answer(recorded.problem, recorded.ask))))

@@ -193,7 +193,9 @@ ADAM = Optimizer(
     family="Adaptive",
     help="Momentum, divided by recent slopes.",
     source="Kingma and Ba (2015), as torch.optim.Adam",
-    rule=equations(*_MOMENTS, *_CORRECTION, _LARGEST, r"\theta \gets \theta - \eta\, \frac{\hat m}{\sqrt{\hat s} + \epsilon}"),
+    rule=equations(
+        *_MOMENTS, *_CORRECTION, _LARGEST, r"\theta \gets \theta - \eta\, \frac{\hat m}{\sqrt{\hat s} + \epsilon}"
+    ),
     parts=_ADAM_PARTS,
     options=(*_OPTIONS, _BIAS_CORRECTION, _AMSGRAD),
     build=lambda values: optax.chain(_from_moments(values, _adam_direction), optax.scale(-values["lr"])),
