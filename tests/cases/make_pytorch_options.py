@@ -1,4 +1,4 @@
-"""Writes pytorch_options.json: AMSGrad, NAdam, schedules, clipping, weight decay and averaging as PyTorch computes them."""
+"""Writes pytorch_options.json: AMSGrad, NAdam, schedules, clipping, decay and averaging, by PyTorch."""
 
 import json
 from pathlib import Path
