@@ -237,7 +237,7 @@ def test_a_long_table_is_sampled_from_end_to_end():
     spec = network(lines)
     assert (spec.size, rows_of(spec).names) == (MAX_ROWS, ("x",))
     assert rows_of(spec).target.mean() == pytest.approx(0.2, abs=0.01)
-    assert "20,000 of its 25,000 rows were sampled" in spec.notices[0]
+    assert "20,000 of its 25,000 rows were sampled" in notices_of(spec)[0]
 
 
 def test_a_table_too_large_for_a_scene_is_sampled_to_fit():

@@ -140,7 +140,7 @@ def test_a_page_can_hold_several_scenes_and_share_its_front_end(new_app, tmp_pat
     packages = [Package(problem_of(scene)) for scene in (SMALL, {**SMALL, "surface": "booth"})]
     (tmp_path / "talweg.js").write_text(front_end(packages), encoding="utf-8")
     html = page("Two scenes", packages[::-1], "talweg.js")
-    assert len(html) < 60_000
+    assert len(html) < len(front_end(packages)) / 8
     app = ready(show(new_app(), tmp_path, html))
     first, second = ask(app), ask(app, {"talweg": "set", "scene": SMALL})
     app.page.keyboard.press("Control+z")

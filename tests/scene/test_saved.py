@@ -39,5 +39,7 @@ def test_a_saved_link_opens_in_the_page(new_app, server, file, entry):
     app = new_app()
     app.page.goto(server.url + entry["link"])
     app.results.wait_for()
-    assert f"loss {entry['losses'][0]:.3g}".replace("-", "−") in app.settle().results.inner_text()
+    step = talweg.load(file).view.step
+    loss = entry["losses"][0] if step is None else talweg.run(file).runs[0].loss[step]
+    assert f"loss {loss:.3g}".replace("-", "−") in app.settle().results.inner_text()
     assert app.page.locator(".notice").count() == 0

@@ -6,11 +6,10 @@ import pytest
 
 import talweg
 from talweg.problems.surface.catalogue import ADDED
-from talweg.scene.surface import SurfaceSpec
 
 
 def chosen(formula):
-    return SurfaceSpec(formula=formula).domain
+    return talweg.load({"surface": {"formula": formula}, "runs": []}).surface.domain
 
 
 def holds(domain, point):

@@ -31,7 +31,6 @@ class Recording(TypedDict):
     # What a question must hold to get this answer, by paths such as "ask.run".
     when: dict[str, Any]
     messages: Bytes
-    made_with: dict[str, Any]
 
 
 class ScenePackage(TypedDict):
@@ -86,7 +85,7 @@ class Package:
         messages = recorded.keep(list(items(job.answer(recorded.problem, recorded.ask))))
         packed = np.frombuffer(b"".join(map(encode, messages)), np.uint8)
         self.contents["recordings"].setdefault(job.name, []).append(
-            Recording(when=dict(recorded.when), messages=packed, made_with={})
+            Recording(when=dict(recorded.when), messages=packed)
         )
 
     def text(self) -> str:

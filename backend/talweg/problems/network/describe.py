@@ -44,9 +44,6 @@ class NetworkInfo(TypedDict):
     target: str
     train_rows: int
     test_rows: int
-    # Of a table: rows that lack a target or do not fit, and columns that are not used.
-    rows_left_out: int
-    columns_left_out: tuple[str, ...]
     # The table's columns that are not inputs. To change them, set `network.ignored` to another such list.
     ignored: tuple[str, ...]
     # Sentences on what was done to the table, to be shown with it.
@@ -92,8 +89,6 @@ def describe_network(scene: Scene) -> NetworkInfo:
         target=rows.target_name,
         train_rows=data.train,
         test_rows=data.size - data.train,
-        rows_left_out=rows.rows_left_out,
-        columns_left_out=tuple(rows.ignored),
         ignored=tuple(rows.ignored),
         notices=notices_of(network),
         own_model=[model_of(scene, run) != model for run in scene.runs],

@@ -8,7 +8,8 @@ import { Package } from "./package.ts";
 export const layoutOf = (from: Package): SurfaceLayout => from.layout("paths");
 
 /** The name that a run's programs go by. */
-export const programKey = (_: Package, run: Run): string => run.optimizer;
+export const programKey = (from: Package, run: Run): string =>
+  [run.optimizer, ...layoutOf(from).fixed[run.optimizer].map((name) => run[name])].join();
 
 /** `scene_numbers`. A job that needs no runs is asked with the surface alone, and reads no more. */
 export const sceneNumbers = (from: Package, scene: Scene): Float64Array =>
