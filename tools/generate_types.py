@@ -17,7 +17,8 @@ from typing_extensions import TypedDict, is_typeddict
 from talweg import jobs
 from talweg.export import lessons, package
 from talweg.jobs.declaration import Job
-from talweg.problems.surface import offline
+from talweg.problems.network import offline as networks
+from talweg.problems.surface import offline as surfaces
 from talweg.scene import Schema
 from talweg.server.session import JOBS
 
@@ -56,7 +57,10 @@ def declared(job: Job) -> type:
 def main() -> None:
     files = [import_module(f"{jobs.__name__}.{file.name}") for file in pkgutil.iter_modules(jobs.__path__)]
     records = tuple(
-        kind for file in (*files, lessons, package, offline) for kind in vars(file).values() if is_typeddict(kind)
+        kind
+        for file in (*files, lessons, package, surfaces, networks)
+        for kind in vars(file).values()
+        if is_typeddict(kind)
     )
     table = TypedDict("Jobs", {name: declared(job) for name, job in JOBS.items()})
     schema = TypeAdapter(tuple[(table, *records)]).json_schema(mode="serialization", schema_generator=ForTypeScript)

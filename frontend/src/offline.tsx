@@ -8,14 +8,14 @@ import { greetHost } from "./features/lectures/host.ts";
 import { startExportedLessons } from "./features/lessons/exported.ts";
 import { createFigure } from "./state/figure.ts";
 
-declare global {
-  interface ImportMeta {
-    glob<Module>(pattern: string, options: { eager: true }): Record<string, Module>;
-  }
-}
+type Exports = Record<"jobs" | "handlers", Record<string, LiveJob>>;
 
-const files = import.meta.glob<{ jobs: Record<string, LiveJob> }>("./features/*/offline.ts", { eager: true });
-const liveJobs = Object.assign({}, ...Object.values(files).map((file) => file.jobs));
+const files = Object.values(import.meta.glob<Exports>("./features/*/{offline,background}.ts", { eager: true }));
+const all = (name: keyof Exports) => Object.assign({}, ...files.map((file) => file[name]));
+const [{ default: Background }] = Object.values(
+  import.meta.glob<{ default: new () => Worker }>("./worker.ts", { eager: true, query: "?worker&inline" }),
+);
+const liveJobs = { jobs: all("jobs"), handlers: all("handlers"), startWorker: () => new Background() };
 const has3d = document.documentElement.dataset.chunks!.split(" ").includes("surface");
 const figure = createFigure(null, offlineEngine(packages, liveJobs, has3d), { fillsPage: true });
 greetHost(figure);

@@ -1,5 +1,6 @@
 """Saving a scene as a file of any kind."""
 
+import logging
 import os
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,20 @@ from talweg.export.page import notebook_frame, scene_page
 from talweg.scene import Source
 
 
-def to_html(scene: Source, *, with_3d: bool = False) -> str:
-    """One page that shows the scene and needs no server or network. A 2D one has a 3D switch only `with_3d`."""
-    return scene_page(problem_of(scene), with_3d)
+def to_html(scene: Source, *, with_3d: bool = False, with_data: bool = False) -> str:
+    """One page that shows the scene and needs no server or network. A 2D one has a 3D switch only `with_3d`.
+
+    A network on the user's own table is a recording, unless `with_data` puts the table in the page.
+    """
+    html, why_recorded = scene_page(problem_of(scene), with_3d, with_data)
+    if why_recorded:
+        logging.getLogger("talweg").warning("%s", why_recorded)
+    return html
 
 
-def save(scene: Source, path: str | os.PathLike[str], *, with_3d: bool = False, **picture: Any) -> Path:
+def save(
+    scene: Source, path: str | os.PathLike[str], *, with_3d: bool = False, with_data: bool = False, **picture: Any
+) -> Path:
     """Write a scene as the kind of file that `path` ends in. A picture or video takes `save_picture`'s keywords."""
     file = Path(path).expanduser()
     if file.suffix.lower().removeprefix(".") in FORMATS:
@@ -26,7 +35,7 @@ def save(scene: Source, path: str | os.PathLike[str], *, with_3d: bool = False, 
         raise SceneError("output", f"end the name in .html, .{', .'.join(FORMATS)}, not {quoted(file.suffix)}.")
     if misplaced := sorted(picture.keys() - {"progress"}):
         raise SceneError(misplaced[0], "this is for pictures and video. A page follows the scene's view.embed.")
-    replace_files({file: to_html(scene, with_3d=with_3d).encode()})
+    replace_files({file: to_html(scene, with_3d=with_3d, with_data=with_data).encode()})
     return file
 
 

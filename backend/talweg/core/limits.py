@@ -31,3 +31,6 @@ MAX_WORKBOOK_CELLS = 4_000_000
 MAX_NETWORK_WORK = 10**12
 # The checkpoints and optimizer states of a scene's runs.
 MAX_NETWORK_BYTES = 300 * 2**20
+# What an exported page trains by itself: about ten seconds in a browser. A larger network is recorded.
+MAX_OFFLINE_NETWORK_WORK = 10**10
+MAX_OFFLINE_PARAMETERS = 20_000

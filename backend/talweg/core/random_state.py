@@ -57,7 +57,7 @@ def _word(state: _State) -> tuple[_State, jax.Array]:
 
 
 def _several(draw: Draw, count: Any, state: _State) -> tuple[_State, jax.Array]:
-    return jax.lax.scan(lambda state, _: draw(state), state, length=count)
+    return jax.lax.scan(lambda state, _: draw(state), state, jnp.arange(count))
 
 
 def _accepted(draw: Draw, accepts: Callable[[Any], jax.Array], state: _State) -> tuple[_State, Any]:

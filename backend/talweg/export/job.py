@@ -14,13 +14,15 @@ from talweg.scene import Schema
 
 class ExportAsk(Schema):
     with_3d: Annotated[bool, Field(strict=True)] = False
+    with_data: Annotated[bool, Field(strict=True)] = False
 
 
 class OfflinePage(TypedDict):
     type: Literal["page"]
     html: str
+    why_recorded: str
 
 
 @job("export", "long")
 def export(problem: Problem, ask: ExportAsk) -> Stream[OfflinePage]:
-    yield OfflinePage(type="page", html=scene_page(problem, ask.with_3d))
+    yield OfflinePage(type="page", **scene_page(problem, ask.with_3d, ask.with_data)._asdict())

@@ -36,7 +36,11 @@ class LessonsPackage(TypedDict):
 
 
 def save_lessons(
-    lessons: Sequence[Lesson], output: Path, with_3d: bool = False, progress: Callable[[float], object] = float
+    lessons: Sequence[Lesson],
+    output: Path,
+    with_3d: bool = False,
+    progress: Callable[[float], object] = float,
+    with_data: bool = False,
 ) -> list[Path]:
     """To an HTML file, or as a site to a folder. Gives the files written, with the one to open first."""
     output = output.expanduser()
@@ -51,7 +55,7 @@ def save_lessons(
         raise FileNotFoundError(f"There is no folder {output.parent} to save {output.name} in.")
     packages: _Packages = {}
     for lesson in lessons:
-        packages[lesson.id] = [_package(lesson, index, with_3d) for index in range(len(lesson.steps))]
+        packages[lesson.id] = [_package(lesson, index, with_3d, with_data) for index in range(len(lesson.steps))]
         progress(len(packages) / len(lessons))
     if is_site:
         files = {output / name: text for name, text in _site(lessons, packages).items()}
@@ -69,10 +73,10 @@ def _make_room(folder: Path, names: list[str]) -> None:
             raise SceneError("output", f"{file} is not from an earlier export. Move it, or choose another folder.")
 
 
-def _package(lesson: Lesson, index: int, with_3d: bool) -> Package:
+def _package(lesson: Lesson, index: int, with_3d: bool, with_data: bool) -> Package:
     step = lesson.steps[index]
     try:
-        package = Package(finish(resolve(validated(Scene, step.scene))), with_3d)
+        package = Package(finish(resolve(validated(Scene, step.scene))), with_3d, with_data)
     except SceneError as error:
         raise SceneError(f"{lesson.file.name}, step {index + 1}", str(error)) from None
     # Too many signs are in the AMS font to look for each, so it is always called for.

@@ -6,6 +6,7 @@ The page offers only the jobs that it carries.
 
 import base64
 import zlib
+from collections.abc import Mapping
 from typing import Any
 
 import jax
@@ -15,13 +16,13 @@ from typing_extensions import TypedDict
 
 from talweg.core.arrays import Bytes
 from talweg.core.stream import items
-from talweg.export.javascript import translate
+from talweg.export.javascript import Untranslatable, translate, translate_named
 from talweg.jobs import job_table
 from talweg.jobs.declaration import Job, Message, Recorded
 from talweg.jobs.describe import Description, description
 from talweg.jobs.wire import encode
 from talweg.problems import Problem
-from talweg.problems.problem import Live
+from talweg.problems.problem import Live, Program
 from talweg.scene.embed import Embed
 
 
@@ -35,6 +36,8 @@ class Recording(TypedDict):
 
 class ScenePackage(TypedDict):
     description: Description
+    # Why it only replays, if it could have been live.
+    why_recorded: str
     # JavaScript, by name.
     programs: dict[str, str]
     # By job: whatever its handler needs to call its programs.
@@ -47,22 +50,37 @@ def packed_element(kind: str, contents: Message) -> str:
     return f'<script type="{kind}">{base64.b64encode(zlib.compress(encode(contents))).decode()}</script>'
 
 
+def _translated(program: Program) -> str:
+    function, shapes = program
+    if isinstance(shapes, Mapping):
+        return translate_named(function, shapes)
+    return translate(function, *(jax.ShapeDtypeStruct(shape, np.float64) for shape in shapes))
+
+
 def translated(live: Live) -> dict[str, str]:
-    return {
-        name: translate(function, *(jax.ShapeDtypeStruct(shape, np.float64) for shape in shapes))
-        for name, (function, shapes) in live.programs.items()
-    }
+    return {name: _translated(program) for name, program in live.programs.items()}
 
 
 class Package:
-    def __init__(self, problem: Problem, with_3d: bool = False) -> None:
+    def __init__(self, problem: Problem, with_3d: bool = False, with_data: bool = False) -> None:
         view = problem.scene.view
-        self.problem = problem = problem.changed(view=view.changed(embed=view.embed or Embed()))
+        problem = problem.changed(view=view.changed(embed=view.embed or Embed()))
         # The front end's lazy chunks that the scene needs, by file name without its hash.
         self.chunks = {"surface"} if with_3d or view.mode == "3d" else set()
         # TeX that the page may typeset besides the description's. It decides which fonts are packed.
         self.tex: list[str] = []
-        self.contents = ScenePackage(description=self._description(), programs={}, live={}, recordings={})
+        try:
+            self._pack(problem.exported(with_data))
+        except Untranslatable:
+            if (recorded := problem.exported(with_data, "one of its optimizers cannot run in a browser")).runs_offline:
+                raise
+            self._pack(recorded)
+
+    def _pack(self, problem: Problem) -> None:
+        self.problem = problem
+        self.contents = ScenePackage(
+            description=self._description(), why_recorded=problem.why_recorded, programs={}, live={}, recordings={}
+        )
         for job in job_table().values():
             for carried in job.offline(problem) if job.suits(type(problem)) else ():
                 if isinstance(carried, Live):
@@ -73,8 +91,8 @@ class Package:
     def _description(self) -> Description:
         """Without the user's table, and without the options that a translated program has fixed."""
         described = description(self.problem)
-        for run in described["runs"]:
-            run["options"] = [option for option in run["options"] if option.traceable]
+        for run, info in zip(self.problem.scene.runs, described["runs"], strict=True):
+            info["options"] = [option for option in info["options"] if self.problem.is_live(run, option)]
         return described | {"scene": self.problem.scene.shared()}
 
     def _translate(self, job: Job, live: Live) -> None:

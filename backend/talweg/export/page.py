@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from html import escape
+from typing import NamedTuple
 
 from talweg.core.jax_settings import own_settings
 from talweg.export.front_end import front_end
@@ -29,6 +30,12 @@ _PAGE = """<!DOCTYPE html>
 """
 
 
+class ScenePage(NamedTuple):
+    html: str
+    # A sentence, if it only replays.
+    why_recorded: str
+
+
 def title_of(problem: Problem) -> str:
     embed = problem.scene.view.embed
     return (embed and embed.caption) or f"Optimizers on {problem.title}"
@@ -41,7 +48,7 @@ def page(title: str, packages: Sequence[Package], front_end_at: str | None = Non
     """
     scripts = "'unsafe-inline' 'unsafe-eval'" + (" 'self' file:" if front_end_at else "")
     return _PAGE.format(
-        policy=f"{_NO_REQUESTS}; script-src {scripts}",
+        policy=f"{_NO_REQUESTS}; worker-src blob:; script-src {scripts}",
         title=escape(title),
         packages="\n".join(package.element() for package in packages) + lessons,
         script=f'<script src="{escape(front_end_at)}"></script>'
@@ -51,13 +58,15 @@ def page(title: str, packages: Sequence[Package], front_end_at: str | None = Non
 
 
 @own_settings()
-def scene_page(problem: Problem, with_3d: bool = False) -> str:
-    return page(title_of(problem), [Package(problem, with_3d)])
+def scene_page(problem: Problem, with_3d: bool = False, with_data: bool = False) -> ScenePage:
+    """The user's table goes into it only `with_data`."""
+    package = Package(problem, with_3d, with_data)
+    return ScenePage(page(title_of(problem), [package]), package.contents["why_recorded"])
 
 
 def notebook_frame(problem: Problem) -> str:
     """The page in a frame of its own, which needs nothing of the notebook: no kernel, server or script."""
     return (
         f'<iframe title="{escape(title_of(problem))}" sandbox="allow-scripts" allowfullscreen '
-        f'style="width: 100%; height: 560px; border: 0" srcdoc="{escape(scene_page(problem))}"></iframe>'
+        f'style="width: 100%; height: 560px; border: 0" srcdoc="{escape(scene_page(problem).html)}"></iframe>'
     )

@@ -1,6 +1,7 @@
 """A network's loss over a plane of weights, and along the line between two solutions."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from typing import Annotated, Any, Literal
 
@@ -13,14 +14,18 @@ from talweg.core.stream import SLOW, Stream
 from talweg.jobs.declaration import Recorded, job
 from talweg.jobs.grid import Grid
 from talweg.problems import Problem
-from talweg.problems.network.landscape import LINE, PlaneInView, ProjectedPath, losses_between, plane_in_view
+from talweg.problems.network.landscape import LINE, ProjectedPath, losses_between, plane_in_view, sample_for
+from talweg.problems.network.model import Model
 from talweg.problems.network.plan import data_of, model_of, network_of
 from talweg.problems.network.plane import sound_paths
-from talweg.problems.network.problem import NetworkProblem
+from talweg.problems.network.problem import ExportedNetwork, NetworkProblem
+from talweg.problems.problem import Live
 from talweg.scene import Scene, Schema
 from talweg.scene.base import Window
 from talweg.scene.network import HeldPlane
 from talweg.scene.network_view import NetworkView, PlaneKind
+
+_MISMATCH = "Choose two runs of the same model."
 
 
 class LandscapeAsk(Schema):
@@ -66,11 +71,11 @@ class Line(TypedDict):
     loss: Floats
 
 
-def _note(scene: Scene, view: PlaneInView) -> str:
-    whose = "the scene's" if view.plane.model == model_of(scene) else "this run's"
-    counted, train = int(view.sample.counted.sum()), data_of(scene).train
+def _note(scene: Scene, model: Model) -> str:
+    whose = "the scene's" if model == model_of(scene) else "this run's"
+    counted, train = int(sample_for(model, data_of(scene)).counted.sum()), data_of(scene).train
     rows = "the training rows" if counted == train else f"{counted:,} of the {train:,} training rows"
-    statistics = " Batch normalisation uses those rows' own statistics." * view.plane.model.batch_norm
+    statistics = " Batch normalisation uses those rows' own statistics." * model.batch_norm
     return f"The loss of {whose} model on {rows}, with no penalty or dropout.{statistics}"
 
 
@@ -79,11 +84,14 @@ def _recorded(problem: Problem, **choices: Any) -> Recorded:
     return Recorded(problem.changed(view=view), when={f"scene.view.network.{key}": choices[key] for key in choices})
 
 
-def _carry_landscapes(problem: Problem) -> Iterator[Recorded]:
-    """One for every choice that the view offers. A figure that names no view shows the landscape."""
+def _carry_landscapes(problem: ExportedNetwork) -> Iterator[Live | Recorded]:
+    """A recording has one for every choice that the view offers. A figure that names no view shows the landscape."""
     scene, view = problem.scene, problem.scene.view
     parts = [part.partition(":")[0] for part in (view.embed and view.embed.parts) or []]
     if view.shows("landscape") or not {*parts} & {"diagnostics", "predictions", "chart"}:
+        if problem.runs_offline:
+            yield problem.programs.landscape(partial(_note, scene))
+            return
         differ = any(model_of(scene, run) != model_of(scene) for run in scene.runs)
         selectable = [run for run in range(len(scene.runs)) if differ or run == view.network.selected]
         planes = ("pca", "random") if view.shows("view") else (view.network.plane,)
@@ -101,7 +109,7 @@ def landscape(problem: NetworkProblem, ask: LandscapeAsk) -> Stream[Landscape | 
         window=view.plane.window,
         explained=(yield from view.plane.explained(sound_paths(list(view.trainings.values())))),
         runs=list(view.trainings),
-        note=_note(problem.scene, view),
+        note=_note(problem.scene, view.plane.model),
         hold=view.hold,
         held=view.hold is network_of(problem.scene).plane,
     )
@@ -110,8 +118,11 @@ def landscape(problem: NetworkProblem, ask: LandscapeAsk) -> Stream[Landscape | 
     yield Grid(type="grid", **(yield from view.grid(ask.window or view.plane.window, ask.fine)))
 
 
-def _carry_lines(problem: Problem) -> Iterator[Recorded]:
+def _carry_lines(problem: ExportedNetwork) -> Iterator[Live | Recorded]:
     if any(map(problem.scene.view.shows, ("diagnostics", "diagnostics:line"))):
+        if problem.runs_offline:
+            yield problem.programs.line(_MISMATCH)
+            return
         yield from (_recorded(problem, between=pair) for pair in product(range(len(problem.scene.runs)), repeat=2))
 
 
@@ -120,6 +131,6 @@ def line(problem: NetworkProblem) -> Stream[Line]:
     scene, pair, nothing = problem.scene, problem.scene.view.network.between, np.zeros(0, np.float32)
     runs = [scene.runs[index] for index in pair if index < len(scene.runs)]
     if len(runs) < 2 or model_of(scene, runs[0]) != model_of(scene, runs[1]):
-        yield Line(type="line", runs=pair, note="Choose two runs of the same model.", position=nothing, loss=nothing)
+        yield Line(type="line", runs=pair, note=_MISMATCH, position=nothing, loss=nothing)
     else:
         yield Line(type="line", runs=pair, note="", position=LINE, loss=(yield from losses_between(scene, *runs)))

@@ -4,14 +4,18 @@ A run has up to 101 checkpoints, unevenly spaced. Each message names the `step` 
 to scrub, show the last frame at or before the step. Arrays are flat, with the frame varying slowest.
 """
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
-from talweg.core.stream import Stream
+from talweg.core.stream import Stream, Work
 from talweg.jobs.declaration import Recorded, job
 from talweg.problems.network import pictures
+from talweg.problems.network.data import Data
 from talweg.problems.network.plan import data_of
 from talweg.problems.network.plane import trained
-from talweg.problems.network.problem import NetworkProblem
+from talweg.problems.network.problem import ExportedNetwork, NetworkProblem
+from talweg.problems.network.training import Trained
+from talweg.problems.problem import Live
 
 
 class Points(pictures.DataPoints):
@@ -36,10 +40,22 @@ class Features(pictures.FeatureFrames):
 _FRAMES: dict[str, Any] = {"boundary": pictures.boundary, "curve": pictures.curve, "features": pictures.features}
 
 
-@job("predictions", "long", lambda problem: [Recorded(problem)] * problem.scene.view.shows("predictions"))
+def _points(data: Data) -> Points:
+    return Points(type="points", **pictures.data_points(data))
+
+
+def _learned(run: Trained) -> Work[Any]:
+    points = pictures.data_points(run.plan.data)
+    return (yield from _FRAMES[points["view"]](run, points["window"])) | {"type": points["view"]}
+
+
+def _carry(problem: ExportedNetwork) -> Iterator[Live | Recorded]:
+    if problem.scene.view.shows("predictions"):
+        yield problem.programs.frames("predictions", _learned, _points) if problem.runs_offline else Recorded(problem)
+
+
+@job("predictions", "long", _carry)
 def predictions(problem: NetworkProblem) -> Stream[Points | Boundary | Curve | Features]:
-    points = pictures.data_points(data_of(problem.scene))
-    yield Points(type="points", **points)
+    yield _points(data_of(problem.scene))
     for index, run in enumerate(problem.scene.runs):
-        frames = yield from _FRAMES[points["view"]]((yield from trained(problem.scene, run)), points["window"])
-        yield frames | {"type": points["view"], "run": index}
+        yield (yield from _learned((yield from trained(problem.scene, run)))) | {"run": index}

@@ -44,7 +44,7 @@ def _muon(values: Values) -> optax.GradientTransformation:
     beta = jnp.where(in_matrix, values["momentum"], _BETA1)
 
     def correction(t: jax.Array) -> jax.Array:
-        of_matrix = bias_correction(values["momentum"], t) if values["bias_correction"] else 1
+        of_matrix = jnp.where(values["bias_correction"], bias_correction(values["momentum"], t), 1)
         return jnp.where(in_matrix, of_matrix, bias_correction(_BETA1, t))
 
     def update(gradient: jax.Array, state: Moments, params: jax.Array) -> tuple[jax.Array, Moments]:

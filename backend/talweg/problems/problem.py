@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
+from typing_extensions import TypedDict
+
 from talweg.core.errors import SceneError
 from talweg.core.options import Option
 from talweg.core.stream import SLOW, Slow, Stream, Work, collected, ready
@@ -23,10 +25,16 @@ Kind = TypeVar("Kind", bound="Problem")
 
 
 class Program(NamedTuple):
-    """A JAX function of float64 arrays of these shapes."""
+    """A JAX function of float64 arrays of these shapes, or of named arguments like these examples."""
 
     function: Callable[..., Any]
-    shapes: tuple[tuple[int, ...], ...]
+    shapes: tuple[tuple[int, ...], ...] | Mapping[str, Any]
+
+
+class OptionInput(TypedDict):
+    name: str
+    # A choice is passed as its place in this list, and a toggle as 0 or 1.
+    choices: list[str]
 
 
 class Live(NamedTuple):
@@ -205,6 +213,19 @@ class Problem(ABC):
     def runs_offline(self) -> bool:
         """Whether the page computes its paths, from `live_paths`. Otherwise they are recorded."""
         return False
+
+    def exported(self, with_data: bool = False, untranslatable: str = "") -> "Problem":
+        """As an exported page has it. `untranslatable` is why its programs have turned out not to translate."""
+        return self
+
+    @property
+    def why_recorded(self) -> str:
+        """A sentence for an exported page that could have been live, and is not."""
+        return ""
+
+    def is_live(self, run: Run, option: Option) -> bool:
+        """Whether an exported page can change the option."""
+        return option.traceable
 
     def live_paths(self) -> Live:
         return Live()

@@ -17,6 +17,8 @@ export interface Channel {
   offers(job: string): boolean;
   /** Whether a changed scene can be computed. A recording's cannot. */
   editable(): boolean;
+  /** A sentence on why it is a recording, for an exported scene that could have been live. */
+  whyRecorded?(): string;
 }
 
 /** Gives the description of the scene that a figure shows. It reads signals. */

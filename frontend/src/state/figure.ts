@@ -78,6 +78,7 @@ export function createFigure(draft: unknown, engine: Engine, { theme, fillsPage 
     offers: channel.offers,
     /** Controls that change results show only while this holds. Those of the view always work. */
     editable,
+    whyRecorded: computed(() => channel.whyRecorded?.() ?? ""),
     has3d: engine.has3d,
     problemKind: computed((): Kind => awaitingTable.value || scene.value?.network ? "network" : "surface"),
     palette: computed(() => PALETTES[dark.value ? "dark" : "light"]),

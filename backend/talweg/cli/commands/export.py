@@ -26,6 +26,9 @@ def command(
     ],
     data: DataOption = None,
     with_3d: Annotated[bool, typer.Option("--with-3d", help="Give a 2D page the 3D switch, for 0.2 MB.")] = False,
+    with_table: Annotated[
+        bool, typer.Option("--with-data", help="Put your table in a page, so that it retrains.")
+    ] = False,
     size: picture.Size = None,
     theme: picture.Theme = None,
     text_scale: picture.TextScale = None,
@@ -58,7 +61,11 @@ def command(
         raise SceneError(misplaced[0], "this is for a scene. A lesson is saved as its file has it.")
     with picture.progress_bar() as progress:
         if named:
-            files = save_lessons(named[0], output, with_3d, progress)
+            files = save_lessons(named[0], output, with_3d, progress, with_table)
         else:
-            files = [save(with_data(scene, data), output, with_3d=with_3d, progress=progress, **settings)]
+            files = [
+                save(
+                    with_data(scene, data), output, with_3d=with_3d, with_data=with_table, progress=progress, **settings
+                )
+            ]
     typer.echo(f"Wrote {files[0]} ({sum(file.stat().st_size for file in files) / 1e6:.2f} MB)")

@@ -15,12 +15,12 @@ from jax.export import is_symbolic_dim
 
 from talweg.export.javascript.builder import Builder
 from talweg.export.javascript.elementwise import rounded
-from talweg.export.javascript.interpreter import evaluate
+from talweg.export.javascript.interpreter import Untranslatable, evaluate
 from talweg.export.javascript.printer import printed
 from talweg.export.javascript.statements import Buffer
 from talweg.export.javascript.tensor import Tensor
 
-__all__ = ["translate", "translate_named"]
+__all__ = ["Untranslatable", "translate", "translate_named"]
 
 _ARRAY_TYPES = {"uint8": "Uint8Array", "int32": "Int32Array"}
 
@@ -30,7 +30,7 @@ def translate(function: Callable[..., Any], *examples: Any, dimensions: Sequence
 
     The JavaScript function takes a flat, row-major Float64Array for each example, and leaves them as
     they are, and then a number for each of the symbolic `dimensions`. It gives a list with a new
-    Float64Array for each result. 64-bit integers are exact up to 2⁵³. Raises `SceneError` naming any
+    Float64Array for each result. 64-bit integers are exact up to 2⁵³. Raises `Untranslatable` naming any
     primitive that has no translation.
     """
     with jax.enable_x64(True), np.errstate(all="ignore"):

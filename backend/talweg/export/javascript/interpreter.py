@@ -19,6 +19,10 @@ _RULES |= products.RULES | linear_algebra.RULES
 _TYPES = {np.dtype(name) for name in ("float64", "bool", *NARROW)}
 
 
+class Untranslatable(SceneError):
+    pass
+
+
 def evaluate(code: Builder, jaxpr: Any, arguments: Sequence[Tensor]) -> list[Tensor]:
     names = [Name(argument) for argument in arguments]
     equations: list[Equation] = []
@@ -48,4 +52,4 @@ def _check(equation: Equation) -> None:
         if not odd:
             return
         what += f" on {odd[0]} values"
-    raise SceneError("", f"{what} cannot be translated for an offline page. Write the function without it.")
+    raise Untranslatable("", f"{what} cannot be translated for an offline page. Write the function without it.")

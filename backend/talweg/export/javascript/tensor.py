@@ -93,6 +93,8 @@ class Tensor:
     @classmethod
     def of_array(cls, code: Builder, array: np.ndarray) -> "Tensor":
         if not is_small(array.size):
+            if array.tobytes() == array.flat[0].tobytes() * array.size:
+                return cls.of_array(code, np.asarray(array.flat[0])).view(array.shape, lambda _: ())
             return cls.in_buffer(code, array.shape, array.dtype, code.table(array))
         return cls.of_scalars(code, array.shape, array.dtype, [code.constant(each) for each in array.flat])
 

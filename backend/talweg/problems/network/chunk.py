@@ -9,14 +9,15 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
+from talweg.optimizers.base import branch
 from talweg.optimizers.stepping import State, Stepper
 from talweg.problems.network import noise, regularisers
-from talweg.problems.network.compiling import CALL_WORK, compile_float32, floats, integers, sample_shapes
+from talweg.problems.network.compiling import CALL_WORK, compile_float32, floats, integers
 from talweg.problems.network.datasets import IMAGE_SIDE
 from talweg.problems.network.losses import class_scores, in_units, row_losses
 from talweg.problems.network.model import NORM_MOMENTUM, mean_of
 from talweg.problems.network.noise import CounterRng
-from talweg.problems.network.plan import SNAPSHOTS, TrainingConfig
+from talweg.problems.network.plan import SNAPSHOTS, Plan, TrainingConfig
 from talweg.problems.network.prediction import predict, values_of
 from talweg.problems.network.regularisers import REGULARISERS, Batch, Context, WeightNoise
 
@@ -31,6 +32,10 @@ class RunInputs(NamedTuple):
     start: Any
     inputs: Any
     target: Any
+
+
+def run_inputs(plan: Plan) -> RunInputs:
+    return RunInputs(*plan.arguments(plan.config), plan.start, plan.data.inputs, plan.data.target)
 
 
 class Carry(NamedTuple):
@@ -109,11 +114,13 @@ class Trainer:
         train = row < values["train_end"]
         validation = ~train & (row < values["validation_end"])
         test = (row >= values["test_begin"]) & (row < values["test_end"])
-        weights = self.stepper.position(state) if state.average is None else state.average
-        statistics = carry.statistics
-        if state.average is not None or self.config.optimizer.answer:
-            # No batch ever passed through averaged weights, so their statistics are taken afresh.
-            statistics = model.forward(weights, given.inputs, counted=train).statistics
+        weights = branch(values["average"], lambda: state.average, lambda: self.stepper.position(state))
+        # No batch ever passed through averaged weights, so their statistics are taken afresh.
+        statistics = branch(
+            self.config.optimizer.answer is not None or values["average"],
+            lambda: model.forward(weights, given.inputs, counted=train).statistics,
+            lambda: carry.statistics,
+        )
         checkpoint = jnp.vstack([jnp.append(weights, statistics), carry.snapshots])
         output = predict(self.config, values, given.seed, checkpoint, done, given.inputs)
         losses = row_losses(model, *in_units(model, output, given.target, values["target_unit"]))
@@ -157,7 +164,7 @@ def chunk_program(config: TrainingConfig) -> tuple[Callable[..., Any], Any]:
         checkpoints = jnp.zeros((most_stops, *config.checkpoint_shape))
         return jax.lax.fori_loop(0, stops[0], to_stop, (carry, jnp.zeros((most_stops, len(SERIES))), checkpoints))
 
-    inputs, target, _ = sample_shapes(model, config.rows)
+    inputs, target = floats(config.rows, model.inputs), floats(config.rows, model.classes or 1)
     given = RunInputs(floats(len(config.free)), np.uint32(0), floats(model.size), inputs, target)
     with jax.enable_x64(False):
         carry = jax.eval_shape(lambda given: Trainer(config, given).begin(), given)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from talweg.core.limits import MAX_CELLS, MAX_ROWS
 from talweg.core.options import Option
+from talweg.core.tracing import cached, xp
 from talweg.optimizers import Optimizer, with_rate
 from talweg.problems.network.seeding import stream
 from talweg.problems.network.settings import network_options
@@ -52,8 +53,9 @@ class Rows:
 
     def candidates(self, size: int) -> np.ndarray:
         """The rows from which `size` are drawn: those with no gap, if there are enough."""
-        complete = np.flatnonzero(~np.isnan(self.inputs).any(axis=1))
-        return complete if size <= len(complete) else np.arange(len(self.inputs))
+        everyone = np.arange(len(self.inputs))
+        complete = everyone[~np.isnan(self.inputs).any(axis=1)] if self.gaps else everyone
+        return complete if size <= len(complete) else everyone
 
 
 Generator = Callable[[int, float, np.random.RandomState], Rows]
@@ -83,7 +85,7 @@ def run_options(optimizer: Optimizer) -> dict[str, Option]:
     return with_rate(network_options(optimizer), _RATES.get(optimizer.name))
 
 
-@lru_cache(maxsize=32)
+@cached(32)
 def _generated(generate: Generator, size: int, noise: float, seed: int) -> Rows:
     return generate(size, noise, stream(seed, "data"))
 
@@ -97,19 +99,18 @@ def _digits() -> Rows:
 
 
 def _in_plane(classes: int, place: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]) -> Generator:
-    """`place` puts each row at x + iy, given its class and two uniform numbers."""
+    """`place` gives the x and y of each row, from its class and two uniform numbers."""
 
     def generate(size: int, noise: float, random: np.random.RandomState) -> Rows:
         label = np.arange(size) % classes
-        point = place(label, *random.random_sample((2, size)))
-        inputs = np.column_stack([point.real, point.imag]) + noise * random.standard_normal((size, 2))
+        inputs = place(label, *random.random_sample((2, size))).T + noise * random.standard_normal((size, 2))
         return Rows(inputs, label, tuple("ABCD"[:classes]))
 
     return generate
 
 
 def _turn(share: np.ndarray) -> np.ndarray:
-    return np.exp(2j * np.pi * share)
+    return xp.stack([xp.cos(2 * np.pi * share), xp.sin(2 * np.pi * share)])
 
 
 def _spiral(label: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
@@ -119,13 +120,13 @@ def _spiral(label: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
 
 def _xor(label: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
     x = 2 * u - 1
-    return x + 0.05 * np.sign(x) + 1j * np.sign(x) * (1 - 2 * label) * (v + 0.05)
+    return xp.stack([x + 0.05 * xp.sign(x), xp.sign(x) * (1 - 2 * label) * (v + 0.05)])
 
 
 def _wave(size: int, noise: float, random: np.random.RandomState) -> Rows:
     x = random.uniform(-1, 1, size)
     outliers = (random.random_sample(size) < 0.08) * random.uniform(1.5, 3.5, size)
-    y = np.sin(4 * x) + 0.5 * x + noise * random.standard_normal(size) + outliers
+    y = xp.sin(4 * x) + 0.5 * x + noise * random.standard_normal(size) + outliers
     return Rows(x[:, None], y, names=("x",), target_name="y")
 
 
@@ -145,7 +146,7 @@ DATASETS = {
             "moons",
             "Moons",
             "A straight line gets most rows right; the rest need a bend.",
-            _in_plane(2, lambda label, u, v: (1 - 2 * label) * (_turn(u / 2) - 0.5 - 0.25j)),
+            _in_plane(2, lambda label, u, v: (1 - 2 * label) * (_turn(u / 2) - np.array([[0.5], [0.25]]))),
             noise=0.15,
         ),
         Dataset(

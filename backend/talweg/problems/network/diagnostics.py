@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
+from jax.core import max_dim, min_dim
 from typing_extensions import TypedDict
 
 from talweg.core.arrays import Floats, Integers
-from talweg.core.programs import program
 from talweg.core.stream import SLOW, Work
-from talweg.problems.network.compiling import CALL_WORK, compile_float32, floats, sample_shapes
+from talweg.core.tracing import assigned, first_rows, plain, repeated, xp
+from talweg.problems.network.compiling import CALL_WORK, compiled
 from talweg.problems.network.data import Sample
 from talweg.problems.network.landscape import sample_for
 from talweg.problems.network.losses import data_loss
@@ -20,7 +21,7 @@ from talweg.problems.network.plan import Plan
 from talweg.problems.network.plane import trained
 from talweg.problems.network.regularisers import REGULARISERS
 from talweg.problems.network.seeding import stream
-from talweg.problems.runs import optimizer_of
+from talweg.problems.network.training import Trained
 from talweg.scene import Run, Scene
 
 FRAMES, BINS = 26, 24
@@ -42,96 +43,115 @@ class RunDiagnostics(TypedDict):
     # [frame, depth, bins] counts of activations, and [frame, depth, 2] for the span of those bins.
     histogram: Integers
     span: Floats
-    # The Hessian's top eigenvalue and, for plain gradient descent, the 2 / lr above which it is unstable.
+    # The Hessian's top eigenvalue, and the 2 / lr above which plain gradient descent is unstable: NaN for other runs.
     sharpness: Floats
-    stability_limit: Floats | None
+    stability_limit: Floats
 
 
-def _top_eigenvalue(times_hessian: Callable[[np.ndarray], np.ndarray], probe: np.ndarray, work: int) -> Work[float]:
+class _Lanczos(NamedTuple):
+    size: Any
+    basis: np.ndarray
+    # The Hessian in that basis, and the part of the last product that lies outside it.
+    reduced: np.ndarray
+    rest: np.ndarray
+    value: Any
+    is_done: Any
+
+
+def _top_eigenvalue(times_hessian: Callable[[np.ndarray], np.ndarray], probe: np.ndarray, work: int) -> Work[Any]:
     """By Lanczos, which unlike power iteration finds it even where a negative one is larger in size."""
     count = min(_LANCZOS_STEPS, len(probe))
-    basis, reduced = np.empty((count, len(probe))), np.zeros((count, count))
-    rest = probe
-    for size in range(1, count + 1):
-        if size % max(1, CALL_WORK // work) == 0:
-            yield SLOW
-        basis[size - 1] = rest / np.linalg.norm(rest)
-        product = times_hessian(basis[size - 1].astype(np.float32)).astype(float)
-        if not np.isfinite(product).all():
-            return np.nan
-        along = reduced[size - 1, :size] = np.einsum("kp,p->k", basis[:size], product)
-        rest = product - np.einsum("k,kp->p", along, basis[:size])
-        values, vectors = np.linalg.eigh(reduced[:size, :size])
-        if np.linalg.norm(rest) * abs(vectors[-1, -1]) <= _RESIDUAL * abs(values[-1]):
-            break
-    return float(values[-1])
+
+    def step(at: _Lanczos) -> _Lanczos:
+        size, direction = at.size + 1, at.rest / xp.linalg.norm(at.rest)
+        basis = assigned(at.basis, at.size, direction)
+        product = xp.asarray(times_hessian(direction.astype(np.float32))).astype(float)
+        is_finite = xp.isfinite(product).all()
+        product, (known, _) = xp.where(is_finite, product, 0), first_rows(basis, size)
+        along = xp.einsum("kp,p->k", known, product)
+        rest = product - xp.einsum("k,kp->p", along, known)
+        reduced = assigned(at.reduced, (at.size, slice(len(along))), along)
+        block = reduced[: len(along), : len(along)]
+        # Any rows that are yet to be filled get the lowest eigenvalues.
+        unfilled = np.eye(len(along)) * (np.arange(len(along)) >= size) * (1 + 2 * xp.abs(block).sum())
+        values, vectors = xp.linalg.eigh(xp.tril(block, -1).T + block - unfilled)
+        has_settled = xp.linalg.norm(rest) * xp.abs(vectors[at.size, -1]) <= _RESIDUAL * xp.abs(values[-1])
+        return _Lanczos(
+            size, basis, reduced, rest, xp.where(is_finite, values[-1], np.nan), has_settled | (size == count)
+        )
+
+    first = _Lanczos(0, np.zeros((count, len(probe))), np.zeros((count, count)), probe, np.nan, False)
+    return (yield from repeated(step, first, lambda at: at.is_done, max(1, CALL_WORK // work))).value
 
 
-def _inspection_program(model: Model, rows: int) -> Callable[..., Any]:
-    """(weights, sample, direction) -> the gradient, the Hessian times the direction, and the activations."""
-
-    def inspect(weights: jax.Array, sample: Sample, direction: jax.Array) -> Any:
-        gradient, product = jax.jvp(jax.grad(lambda point: data_loss(model, point, *sample)), (weights,), (direction,))
-        return gradient, product, model.forward(weights, sample.inputs, counted=sample.counted).activations
-
-    return compile_float32(inspect, floats(model.size), sample_shapes(model, rows), floats(model.size))
+def _inspect(model: Model, weights: jax.Array, sample: Sample, direction: jax.Array) -> Any:
+    """The gradient, the Hessian times the direction, and the activations."""
+    gradient, product = jax.jvp(jax.grad(lambda point: data_loss(model, point, *sample)), (weights,), (direction,))
+    return gradient, product, model.forward(weights, sample.inputs, counted=sample.counted).activations
 
 
 def _product(inspect: Callable[..., Any], direction: np.ndarray) -> np.ndarray:
-    return np.asarray(inspect(direction)[1])
+    return inspect(direction)[1]
 
 
-def _is_gradient_descent(run: Run, plan: Plan) -> bool:
+def _is_gradient_descent(plan: Plan) -> Any:
     """Whether the run is plain gradient descent on the loss whose sharpness is shown. Only then is 2/η its limit."""
-    values, stability = plan.values, optimizer_of(run).stability
-    return (
-        stability is not None
-        and stability(values) == 2
-        and values["batch_size"] == values["train_end"]
-        # Under averaging the sharpness is measured at the average, and not where the steps are taken.
-        and not any(values[name] for name in ("weight_decay", "clip", "average"))
-        and not any(values[each.name] for each in REGULARISERS if each.changes_the_step)
-    )
+    values = plan.values
+    # Under averaging the sharpness is measured at the average, and not where the steps are taken.
+    changes = ("weight_decay", "clip", "average", *(each.name for each in REGULARISERS if each.changes_the_step))
+    is_plain = sum(values[name] for name in changes) == 0
+    return is_plain & (values["stability"] == 2) & (values["batch_size"] == values["train_end"])
+
+
+def _histogram(activations: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Counts, and their span: at least 0 to 1, or -1 to 1, so that saturated and dead layers look as they are."""
+    shown = xp.isfinite(activations) & counted[:, None]
+    values = xp.where(shown, activations, 0).astype(float)
+    span = xp.where(values.min() < 0, values.min(initial=-1), 0), values.max(initial=1)
+    return xp.histogram(values, BINS, span, weights=shown.astype(float))[0], xp.stack(span)
+
+
+def diagnosed_frames(count: int) -> np.ndarray:
+    """Which of so many checkpoints are looked at."""
+    frames = min_dim(count, FRAMES)
+    return xp.rint(xp.arange(frames) * xp.divide(count - 1, max_dim(1, frames - 1))).astype(int)
 
 
 def diagnose(scene: Scene, run: Run) -> Work[RunDiagnostics]:
-    training = yield from trained(scene, run)
-    plan = training.plan
-    model = plan.config.model
+    whole = yield from trained(scene, run)
+    return (yield from diagnostics_of(whole.only(diagnosed_frames(len(whole.steps)))))
+
+
+def diagnostics_of(run: Trained, with_sharpness: bool = True) -> Work[RunDiagnostics]:
+    plan, model = run.plan, run.plan.config.model
     sample = sample_for(model, plan.data)
     # A run may train on fewer rows than the scene has.
     sample = sample._replace(counted=sample.counted & (np.arange(len(sample.counted)) < plan.values["train_end"]))
-    inspect = yield from program(_inspection_program, model, len(sample.inputs))
+    inspect = yield from compiled(_inspect, (model,), plan.start, sample, plan.start)
     probe = stream(plan.seed, "sharpness").standard_normal(model.size)
     # A product costs about three gradients.
     work = 3 * model.size * len(sample.inputs)
-    frames = np.unique(np.linspace(0, len(training.steps) - 1, FRAMES).round().astype(int))
     norms, histograms, sharpness = [], [], []
-    for weights in training.weights[frames]:
+    for weights in run.weights:
         yield SLOW
         here = partial(inspect, weights, sample)
-        gradient, _, activations = jax.device_get(here(weights))
+        gradient, _, activations = jax.tree.map(xp.asarray, here(weights))
         layers = model.split(gradient.astype(float))
-        norms.append([np.sqrt(sum(np.square(part).sum() for part in layer.values())) for layer in layers])
-        histograms += [_histogram(layer[sample.counted]) for layer in activations]
-        sharpness.append((yield from _top_eigenvalue(partial(_product, here), probe, work)))
+        norms.append([xp.sqrt(sum((part**2).sum() for part in layer.values())) for layer in layers])
+        histograms += [_histogram(layer, sample.counted) for layer in activations]
+        sharpness.append(
+            (yield from _top_eigenvalue(partial(_product, here), probe, work)) if with_sharpness else np.nan
+        )
     with np.errstate(divide="ignore"):
-        limit = 2 / training.series()["lr"][frames] if _is_gradient_descent(run, plan) else None
+        limit = xp.where(_is_gradient_descent(plan), 2 / run.series()["lr"], np.nan)
     return RunDiagnostics(
-        step=training.steps[frames].astype(np.float32),
-        rows=int(sample.counted.sum()),
+        step=run.steps.astype(np.float32),
+        rows=plain(sample.counted.sum()),
         depth=len(model.hidden),
         bins=BINS,
-        gradient_norm=np.array(norms, np.float32),
-        histogram=np.array([counts for counts, _ in histograms], np.int32),
-        span=np.array([edges[[0, -1]] for _, edges in histograms], np.float32),
-        sharpness=np.array(sharpness, np.float32),
+        gradient_norm=xp.array(norms, np.float32),
+        histogram=xp.array([counts for counts, _ in histograms], np.int32),
+        span=xp.array([span for _, span in histograms], np.float32),
+        sharpness=xp.array(sharpness, np.float32),
         stability_limit=limit,
     )
-
-
-def _histogram(activations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Over at least 0 to 1, or -1 to 1, so that saturated and dead layers look as they are."""
-    finite = activations[np.isfinite(activations)].astype(float)
-    low = finite.min(initial=0)
-    return np.histogram(finite, BINS, (min(low, -1) if low < 0 else 0, finite.max(initial=1)))

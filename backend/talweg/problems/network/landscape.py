@@ -1,7 +1,7 @@
 """The data loss over a plane of weights, and along a line."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -9,16 +9,16 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from talweg.core.arrays import Floats
-from talweg.core.programs import program
 from talweg.core.stream import SLOW, Work, each
+from talweg.core.tracing import is_traced, xp
 from talweg.problems.heights import heights
-from talweg.problems.network.compiling import CALL_WORK, compile_float32, floats, integers, sample_shapes
+from talweg.problems.network.compiling import CALL_WORK, compiled, floats, integers
 from talweg.problems.network.data import Data, Sample, padded
 from talweg.problems.network.losses import data_loss
 from talweg.problems.network.model import Model
 from talweg.problems.network.plan import data_of, model_of, network_of, seeded_weights
 from talweg.problems.network.plane import WeightPlane, held_plane, mesh, plane_of, trained
-from talweg.problems.network.training import Training
+from talweg.problems.network.training import Trained
 from talweg.problems.plane import LossGrid
 from talweg.scene import Run, Scene
 from talweg.scene.base import Window
@@ -34,33 +34,26 @@ def sample_for(model: Model, data: Data) -> Sample:
     return data.sample(min(2048, 1 << (_POINT_WORK // model.size).bit_length() - 1))
 
 
-def _losses_program(model: Model, rows: int) -> tuple[Callable[..., Any], int]:
-    """(count, weights, sample) -> the loss at each of the first `count`, and the most that it takes."""
-    most = min(512, CALL_WORK // (model.size * rows))
+def _losses(model: Model, count: jax.Array, weights: jax.Array, sample: Sample) -> jax.Array:
+    """At each of the first `count` rows of weights."""
 
-    def losses(count: jax.Array, weights: jax.Array, sample: Sample) -> jax.Array:
-        def one(index: jax.Array, found: jax.Array) -> jax.Array:
-            return found.at[index].set(data_loss(model, weights[index], *sample))
+    def one(index: jax.Array, found: jax.Array) -> jax.Array:
+        return found.at[index].set(data_loss(model, weights[index], *sample))
 
-        return jax.lax.fori_loop(0, count, one, jnp.zeros(most))
-
-    return compile_float32(losses, integers(), floats(most, model.size), sample_shapes(model, rows)), most
+    return jax.lax.fori_loop(0, count, one, jnp.zeros(len(weights)))
 
 
 def losses_at(
-    model: Model, sample: Sample, points: np.ndarray, weights_at: Callable[[np.ndarray], np.ndarray] = np.asarray
+    model: Model, sample: Sample, points: np.ndarray, weights_at: Callable[[np.ndarray], np.ndarray] = xp.asarray
 ) -> Work[np.ndarray]:
-    evaluate, most = yield from program(_losses_program, model, len(sample.inputs))
+    most = len(points) if is_traced(points) else min(512, CALL_WORK // (model.size * len(sample.inputs)))
+    evaluate = yield from compiled(_losses, (model,), integers(), floats(most, model.size), sample)
     found = []
     for first in range(0, len(points), most):
         yield SLOW
         weights = weights_at(points[first : first + most])
-        found.append(np.asarray(evaluate(np.int32(len(weights)), padded(weights, most), sample))[: len(weights)])
-    return np.concatenate(found)
-
-
-def _heights_program(size: int) -> Callable[..., Any]:
-    return compile_float32(heights, floats(size, size))
+        found.append(xp.asarray(evaluate(np.int32(len(weights)), padded(weights, most), sample))[: len(weights)])
+    return xp.concatenate(found)
 
 
 class ProjectedPath(TypedDict):
@@ -74,29 +67,32 @@ class ProjectedPath(TypedDict):
     plane_loss: Floats
 
 
+def projection(plane: WeightPlane, sample: Sample, run: Trained) -> Work[ProjectedPath]:
+    points = plane.project(run.weights)
+    return ProjectedPath(
+        step=run.steps.astype(np.float32),
+        x=points[:, 0],
+        y=points[:, 1],
+        true_loss=(yield from losses_at(plane.model, sample, run.weights)),
+        plane_loss=(yield from losses_at(plane.model, sample, points, plane.weights_at)),
+    )
+
+
 class PlaneInView(NamedTuple):
     plane: WeightPlane
     # The record that rebuilds it.
     hold: HeldPlane
     # Of the runs that lie in it, by their index.
-    trainings: dict[int, Training]
+    trainings: dict[int, Trained]
     sample: Sample
 
     def projection(self, run: int) -> Work[ProjectedPath]:
-        plane, training = self.plane, self.trainings[run]
-        points = plane.project(training.weights)
-        return ProjectedPath(
-            step=training.steps.astype(np.float32),
-            x=points[:, 0],
-            y=points[:, 1],
-            true_loss=(yield from losses_at(plane.model, self.sample, training.weights)),
-            plane_loss=(yield from losses_at(plane.model, self.sample, points, plane.weights_at)),
-        )
+        return projection(self.plane, self.sample, self.trainings[run])
 
     def grid(self, window: Window, fine: bool) -> Work[LossGrid]:
         size = FINE_SIZE if fine else COARSE_SIZE
         losses = yield from losses_at(self.plane.model, self.sample, mesh(window, size), self.plane.weights_at)
-        loss, to_heights = losses.reshape(size, size), (yield from program(_heights_program, size))
+        loss, to_heights = losses.reshape(size, size), (yield from compiled(heights, (), floats(size, size)))
         return LossGrid(window=window, size=size, loss=loss, height=np.asarray(to_heights(loss)))
 
 
@@ -124,6 +120,8 @@ def losses_between(scene: Scene, first: Run, second: Run) -> Work[np.ndarray]:
     begin, end = (
         training.weights[-1] for training in (yield from each(trained(scene, run) for run in (first, second)))
     )
-    model = model_of(scene, first)
-    sample = sample_for(model, data_of(scene))
-    return (yield from losses_at(model, sample, LINE[:, None], lambda share: (1 - share) * begin + share * end))
+    return (yield from losses_along(model_of(scene, first), data_of(scene), begin, end, LINE))
+
+
+def losses_along(model: Model, data: Data, begin: np.ndarray, end: np.ndarray, shares: np.ndarray) -> Work[np.ndarray]:
+    return losses_at(model, sample_for(model, data), shares[:, None], lambda share: (1 - share) * begin + share * end)

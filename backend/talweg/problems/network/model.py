@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from talweg.core.tracing import cached, xp
 from talweg.problems.network.seeding import stream
 
 ACTIVATIONS: dict[str, Callable[[jax.Array], jax.Array]] = {
@@ -83,11 +84,11 @@ class Model:
     def split(self, weights: Any) -> list[Layer]:
         """The layers. Those of a NumPy vector are views of it."""
         cuts = np.cumsum([math.prod(shape) for layer in self.shapes for shape in layer.values()])[:-1]
-        pieces = iter((np if isinstance(weights, np.ndarray) else jnp).split(weights, cuts))
+        pieces = iter(xp.split(weights, cuts))
         return [{name: next(pieces).reshape(shape) for name, shape in layer.items()} for layer in self.shapes]
 
-    def join(self, layers: list[Layer]) -> jax.Array:
-        return jnp.concatenate(
+    def join(self, layers: list[Layer]) -> Any:
+        return xp.concatenate(
             [own[name].ravel() for own, in_order in zip(layers, self.shapes, strict=True) for name in in_order]
         )
 
@@ -136,14 +137,12 @@ def mean_of(values: jax.Array, counted: jax.Array) -> jax.Array:
     return jnp.where(counted.reshape(-1, *[1] * (values.ndim - 1)), values, 0).sum(axis=0) / counted.sum()
 
 
-@lru_cache(maxsize=32)
+@cached(32)
 def first_weights(model: Model, init: str, scale: float, seed: int) -> np.ndarray:
     """Each layer has its own stream, so that models of different depths share the layers that they can."""
-    weights = np.zeros(model.size, np.float32)
-    for depth, layer in enumerate(model.split(weights)):
-        shape = layer["weight"].shape
-        random = stream(seed, "weights", 0 if depth == len(model.hidden) else depth + 1)
-        layer["weight"][:] = scale * math.sqrt(INITS[init](*shape)) * random.standard_normal(shape)
-        if "gain" in layer:
-            layer["gain"][:] = 1
-    return weights
+    layers = []
+    for depth, shapes in enumerate(model.shapes):
+        shape, random = shapes["weight"], stream(seed, "weights", 0 if depth == len(model.hidden) else depth + 1)
+        weight = scale * math.sqrt(INITS[init](*shape)) * random.standard_normal(shape)
+        layers.append({"weight": weight, "bias": np.zeros(shape[1]), "gain": np.ones(shape[1])})
+    return model.join(layers).astype(np.float32)

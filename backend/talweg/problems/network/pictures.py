@@ -9,15 +9,15 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from talweg.core.arrays import Bytes, Floats
-from talweg.core.programs import program
 from talweg.core.stream import SLOW, Work
-from talweg.problems.network.compiling import CALL_WORK, compile_float32, floats, integers
+from talweg.core.tracing import plain, xp
+from talweg.problems.network.compiling import CALL_WORK, compiled
 from talweg.problems.network.data import Data
 from talweg.problems.network.losses import class_scores, variance_of
 from talweg.problems.network.plan import TrainingConfig
 from talweg.problems.network.plane import mesh
 from talweg.problems.network.prediction import predict, values_of
-from talweg.problems.network.training import Training
+from talweg.problems.network.training import Trained
 from talweg.scene.base import Window
 
 BOUNDARY_SIZE, CURVE_SIZE = 48, 128
@@ -77,16 +77,16 @@ class FeatureFrames(TypedDict):
 
 
 def _bytes(shares: np.ndarray) -> np.ndarray:
-    return np.round(255 * np.nan_to_num(shares).clip(0, 1)).astype(np.uint8)
+    return xp.round(255 * xp.nan_to_num(shares).clip(0, 1)).astype(np.uint8)
 
 
 def _span(values: np.ndarray) -> tuple[float, float]:
-    margin = 0.08 * np.ptp(values) or max(1, abs(values[0]) / 10)
-    return float(values.min() - margin), float(values.max() + margin)
+    margin = xp.where(xp.ptp(values), 0.08 * xp.ptp(values), xp.maximum(1, abs(values[0]) / 10))
+    return plain(values.min() - margin), plain(values.max() + margin)
 
 
 def _share_of_range(data: Data, values: np.ndarray) -> np.ndarray:
-    return (values - data.raw_target.min()) / (np.ptp(data.raw_target) or 1)
+    return (values - data.raw_target.min()) / xp.where(xp.ptp(data.raw_target), xp.ptp(data.raw_target), 1)
 
 
 def data_points(data: Data) -> DataPoints:
@@ -95,7 +95,7 @@ def data_points(data: Data) -> DataPoints:
         np.linspace(0, data.size - 1, min(data.size, _MOST_IMAGES if rows.images else _MOST_POINTS)).round().astype(int)
     )
     is_curve = inputs.shape[1] == 1
-    x, y = inputs[:, 0], inputs[:, 1] if not is_curve else np.sign(target) if rows.classes else target
+    x, y = inputs[:, 0], inputs[:, 1] if not is_curve else xp.sign(target) if rows.classes else target
     placed = shown[:0] if rows.images else shown
     return DataPoints(
         view="features" if rows.images else "curve" if is_curve else "boundary",
@@ -110,53 +110,42 @@ def data_points(data: Data) -> DataPoints:
     )
 
 
-def _answer_program(config: TrainingConfig, count: int) -> Callable[..., Any]:
+def _answer(config: TrainingConfig, numbers: Any, seed: Any, checkpoint: Any, step: Any, inputs: Any) -> jax.Array:
     """Class probabilities, or the standardised fit and, for a Gaussian, its standard deviation."""
-
-    def answer(numbers: jax.Array, seed: jax.Array, checkpoint: jax.Array, step: jax.Array, inputs: jax.Array) -> Any:
-        output = predict(config, values_of(config, numbers), seed, checkpoint, step, inputs)
-        if config.model.classes:
-            return jax.nn.softmax(class_scores(output).T, axis=0)
-        return jnp.stack([output[:, 0], jnp.sqrt(variance_of(output))]) if config.model.loss == "gaussian" else output.T
-
-    examples = (floats(*config.checkpoint_shape), integers(), floats(count, config.model.inputs))
-    return compile_float32(answer, floats(len(config.free)), np.uint32(0), *examples)
+    output = predict(config, values_of(config, numbers), seed, checkpoint, step, inputs)
+    if config.model.classes:
+        return jax.nn.softmax(class_scores(output).T, axis=0)
+    return jnp.stack([output[:, 0], jnp.sqrt(variance_of(output))]) if config.model.loss == "gaussian" else output.T
 
 
 def _answers(
-    training: Training, raw: np.ndarray, keep: Callable[[np.ndarray], np.ndarray] = np.asarray
+    training: Trained, raw: np.ndarray, keep: Callable[[np.ndarray], np.ndarray] = xp.asarray
 ) -> Work[np.ndarray]:
     """For each checkpoint, what `keep` makes of its [answer, point], in the data's own units."""
-    plan, given = training.plan, training.given
+    plan, steps = training.plan, training.taken_at.astype(np.int32)
     config, scaling = plan.config.for_prediction(), plan.data.target_scaling
-    answer = yield from program(_answer_program, config, len(raw))
-    inputs = plan.data.encode(raw)
-    numbers = np.array([plan.values[name] for name in config.free], np.float32)
-    steps = training.steps.astype(np.int32)
-    if training.restored_step is not None:
-        # It went back to its best checkpoint, which had only the snapshots taken by then.
-        steps[-1] = training.restored_step
+    given, inputs = plan.arguments(config), plan.data.encode(raw)
+    answer = yield from compiled(_answer, (config,), *given, training.checkpoints[0], steps[0], inputs)
     work = (config.passes * config.model.size + _CLASS_WORK * config.model.classes) * len(raw)
     frames: list[np.ndarray] = []
     for checkpoint, step in zip(training.checkpoints, steps, strict=True):
         if len(frames) % max(1, CALL_WORK // work) == 0:
             yield SLOW
-        frame = np.asarray(answer(numbers, given.seed, checkpoint, step, inputs))
+        frame = xp.asarray(answer(*given, checkpoint, step, inputs))
         if not config.model.classes:
-            frame = frame.astype(float) * scaling.spread
-            frame[0] += scaling.mean
+            frame = frame.astype(float) * scaling.spread + np.eye(len(frame), 1) * scaling.mean
         frames.append(keep(frame))
-    return np.array(frames)
+    return xp.array(frames)
 
 
-def boundary(training: Training, window: Window) -> Work[BoundaryFrames]:
+def boundary(training: Trained, window: Window) -> Work[BoundaryFrames]:
     data, classes = training.plan.data, training.plan.config.model.classes
-    raw = np.tile(data.raw_inputs[: data.train].mean(axis=0), (BOUNDARY_SIZE**2, 1))
-    raw[:, :2] = mesh(window, BOUNDARY_SIZE)
+    others = xp.tile(data.raw_inputs[: data.train, 2:].mean(axis=0), (BOUNDARY_SIZE**2, 1))
+    raw = xp.hstack([mesh(window, BOUNDARY_SIZE), others])
 
     def painted(answers: np.ndarray) -> np.ndarray:
         if classes > 2:
-            return np.array([_bytes(answers.max(axis=0)), answers.argmax(axis=0)], np.uint8)
+            return xp.array([_bytes(answers.max(axis=0)), answers.argmax(axis=0)], np.uint8)
         return _bytes(answers[1:] if classes else _share_of_range(data, answers[:1]))
 
     frames = yield from _answers(training, raw, painted)
@@ -164,8 +153,8 @@ def boundary(training: Training, window: Window) -> Work[BoundaryFrames]:
     return BoundaryFrames(step=step, size=BOUNDARY_SIZE, value=frames[:, 0], label=label)
 
 
-def curve(training: Training, window: Window) -> Work[CurveFrames]:
-    y = yield from _answers(training, np.linspace(*window[0], CURVE_SIZE)[:, None])
+def curve(training: Trained, window: Window) -> Work[CurveFrames]:
+    y = yield from _answers(training, xp.linspace(*window[0], CURVE_SIZE)[:, None])
     lines = training.plan.data.rows.classes or ("fit",)
     if training.plan.config.model.loss == "gaussian":
         lines, y = ("fit", "low", "high"), y[:, :1] + y[:, 1:] * np.array([[0], [-1], [1]])
@@ -173,10 +162,10 @@ def curve(training: Training, window: Window) -> Work[CurveFrames]:
     return CurveFrames(step=step, size=CURVE_SIZE, lines=lines, y=y.astype(np.float32))
 
 
-def features(training: Training, window: Window) -> Work[FeatureFrames]:
+def features(training: Trained, window: Window) -> Work[FeatureFrames]:
     yield SLOW
     model, pixels = training.plan.config.model, len(training.plan.data.rows.names)
-    tiles = np.array([model.split(weights)[0]["weight"][:pixels, :_MOST_UNITS].T for weights in training.weights])
-    scaled = tiles / np.maximum(np.abs(tiles).max(axis=2, keepdims=True), 1e-30)
-    weights = np.round(128 + 127 * scaled).astype(np.uint8)
+    tiles = xp.array([model.split(weights)[0]["weight"][:pixels, :_MOST_UNITS].T for weights in training.weights])
+    scaled = tiles / xp.maximum(xp.abs(tiles).max(axis=2, keepdims=True), 1e-30)
+    weights = xp.round(128 + 127 * scaled).astype(np.uint8)
     return FeatureFrames(step=training.steps.astype(np.float32), units=tiles.shape[1], weights=weights)

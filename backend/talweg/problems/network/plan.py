@@ -1,24 +1,28 @@
 """Everything that decides how a run trains, and the limits on what a scene's runs may ask for."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from jax.core import max_dim, min_dim
+from jax.tree_util import register_dataclass
 
 from talweg.core.errors import SceneError
 from talweg.core.limits import MAX_DENSE_PARAMETERS, MAX_NETWORK_BYTES, MAX_NETWORK_WORK
+from talweg.core.tracing import is_traced, plain, xp
 from talweg.optimizers import Optimizer
 from talweg.optimizers.gradient import SGD
 from talweg.problems.network import regularisers
 from talweg.problems.network.classics import as_compiled
-from talweg.problems.network.data import Data, bucket, prepared
+from talweg.problems.network.data import STATIC, Data, bucket, prepared
 from talweg.problems.network.losses import losses_for
 from talweg.problems.network.model import Model, first_weights
 from talweg.problems.network.regularisers import REGULARISERS
 from talweg.problems.network.resolving import rows_of
-from talweg.problems.network.settings import AS_SCENE, OVERRIDES, network_options
+from talweg.problems.network.settings import AS_SCENE, MODEL_OVERRIDES, OVERRIDES, network_options
 from talweg.problems.runs import optimizer_of
 from talweg.scene import Run, Scene
 from talweg.scene.network import WIDTH, NetworkSpec
@@ -54,7 +58,7 @@ class TrainingConfig(NamedTuple):
     @property
     def members(self) -> int:
         """Networks in a checkpoint: the run's own, then its snapshots."""
-        return 1 + SNAPSHOTS * self.has("snapshots")
+        return 1 + SNAPSHOTS * (self.has("snapshots") or "snapshots" in self.free)
 
     @property
     def checkpoint_shape(self) -> tuple[int, int]:
@@ -66,8 +70,8 @@ class TrainingConfig(NamedTuple):
 
     def for_prediction(self) -> "TrainingConfig":
         """Without what only training needs, so that the runs of one model share a program."""
-        fixed = tuple((name, value) for name, value in self.fixed if name in ("snapshots", "dropout_test"))
-        free = (*(each.name for each in REGULARISERS if each.monte_carlo), "period")
+        read = {*(each.name for each in REGULARISERS if each.monte_carlo), "period", "snapshots", "dropout_test"}
+        fixed, free = tuple(pair for pair in self.fixed if pair[0] in read), tuple(sorted(read.intersection(self.free)))
         return TrainingConfig(self.model, SGD, fixed, free, 0, 0, False)
 
     @property
@@ -87,31 +91,56 @@ class TrainingConfig(NamedTuple):
         return self.members * (MONTE_CARLO_PASSES if self.has("dropout_test") else 1)
 
 
+def checkpoint_steps(steps: int, most_intervals: int) -> np.ndarray:
+    """The steps that are kept: 0, 1, and on to the last, closer together early on, where a run moves most."""
+    intervals = min_dim(most_intervals, steps)
+    later = xp.arange(intervals)
+    return xp.append(0, 1 + later + xp.round((later / max_dim(1, intervals - 1)) ** 1.5 * (steps - intervals))).astype(
+        int
+    )
+
+
+@register_dataclass
 @dataclass(frozen=True)
 class Plan:
     """Equal plans train alike, so a plan is the key to its checkpoints."""
 
-    config: TrainingConfig
-    numbers: tuple[float, ...]
+    config: TrainingConfig = field(metadata=STATIC)
+    # The values of `config.free`.
+    numbers: dict[str, float]
     data: Data
     seed: int
     # The first weights, as float32.
-    start: bytes
-    most_intervals: int = MAX_INTERVALS
+    start: np.ndarray
+    most_intervals: int = field(default=MAX_INTERVALS, metadata=STATIC)
+
+    @cached_property
+    def _key(self) -> tuple[Any, ...]:
+        return self.config, *self.numbers.values(), self.data, self.seed, self.start.tobytes(), self.most_intervals
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Plan) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
 
     @cached_property
     def values(self) -> dict[str, float]:
-        return {**dict(self.config.fixed), **dict(zip(self.config.free, self.numbers, strict=True))}
+        return dict(self.config.fixed) | self.numbers
+
+    def arguments(self, config: TrainingConfig) -> tuple[np.ndarray, np.ndarray]:
+        """Its numbers and its seed, as a program for that configuration takes them."""
+        return xp.array([self.numbers[name] for name in config.free], np.float32), xp.asarray(self.seed).astype(
+            np.uint32
+        )
+
+    @property
+    def intervals(self) -> int:
+        return min(self.most_intervals, max(8, _CHECKPOINT_BYTES // self.config.checkpoint_bytes))
 
     @cached_property
     def checkpoints(self) -> np.ndarray:
-        """The steps that are kept: 0, 1, and on to the last, closer together early on, where a run moves most."""
-        steps = int(self.values["steps"])
-        intervals = min(self.most_intervals, steps, max(8, _CHECKPOINT_BYTES // self.config.checkpoint_bytes))
-        later = np.arange(intervals)
-        return np.append(0, 1 + later + np.round((steps - intervals) * (later / max(1, intervals - 1)) ** 1.5)).astype(
-            int
-        )
+        return checkpoint_steps(int(self.values["steps"]), self.intervals)
 
     @property
     def work(self) -> int:
@@ -160,20 +189,34 @@ def seeded_weights(scene: Scene, model: Model) -> np.ndarray:
 
 def plan_of(scene: Scene, run: Run) -> Plan:
     """The run, from the seed's own weights."""
-    data, model = data_of(scene), model_of(scene, run)
-    rule, given = as_compiled(optimizer_of(run), run.options)
-    given["snapshots"] &= given["schedule"] == "cyclic"
-    options = [option for option in network_options(rule) if option.name not in _OVERRIDDEN]
-    used = min(given["data_size"] or data.train, data.train)
-    held_out = min(used - 1, max(1, round(used * given["validation_share"]))) if given["early_stopping"] else 0
-    data = data.fitted_on(used - held_out) if held_out else data
-    batch_size = min(given["batch_size"] or scene.batch_size or used, used - held_out)
+    model = model_of(scene, run)
+    return planned(scene, run, data_of(scene), model, seeded_weights(scene, model))
+
+
+def _unless_zero(count: Any, otherwise: Any) -> Any:
+    return count + (count == 0) * otherwise
+
+
+def planned(scene: Scene, run: Run, data: Data, model: Model, start: np.ndarray, live: Collection[str] = ()) -> Plan:
+    """The `live` options stay arguments, even those that are usually compiled in."""
+    optimizer = optimizer_of(run)
+    rule, chosen = as_compiled(optimizer, run.options)
+    options = {option.name: option for option in network_options(rule)}
+    given = {name: option.number(chosen[name]) for name, option in options.items() if option not in MODEL_OVERRIDES}
+    given["snapshots"] = given["snapshots"] and given["schedule"] == options["schedule"].number("cyclic")
+    used = xp.minimum(_unless_zero(given.pop("data_size"), data.train), data.train)
+    share = xp.minimum(used - 1, xp.maximum(1, xp.rint(used * given["validation_share"])))
+    held_out = given["early_stopping"] * share
+    batch_size = xp.minimum(_unless_zero(given.pop("batch_size"), scene.batch_size), used - held_out)
+    data = data.fitted_on(plain(xp.where(held_out, used - held_out, data.train).astype(int)))
     of_the_scene = {
         "steps": scene.steps,
         "gradient_noise": scene.noise,
         "batch_size": batch_size,
         "blank": data.blank,
         "target_unit": data.unit,
+        # The largest stable rate × curvature, where that is known.
+        "stability": optimizer.stability(given) if optimizer.stability else 0,
         # Where each split ends, and where the test rows begin.
         "train_end": used - held_out,
         "validation_end": used,
@@ -182,10 +225,16 @@ def plan_of(scene: Scene, run: Run) -> Plan:
     }
     for name in sorted({option.name for option in rule.options} & {*of_the_scene, *_OWN_OPTIONS, "layout"}):
         raise SceneError("runs", f"a network's run already has {name!r}. Give that slider of {rule.name} another name.")
-    free = {option.name: given[option.name] for option in options if not option.compiled_in} | of_the_scene
-    fixed = tuple((option.name, option.number(given[option.name])) for option in options if option.compiled_in)
-    config = TrainingConfig(model, rule, fixed, tuple(free), len(data.inputs), bucket(batch_size), data.rows.images)
-    return Plan(config, tuple(free.values()), data, scene.seed, seeded_weights(scene, model).tobytes())
+    free = {
+        name: value
+        for name, value in given.items()
+        if not options[name].compiled_in or name in live or is_traced(value)
+    }
+    fixed = tuple((name, value) for name, value in given.items() if name not in free)
+    free |= of_the_scene
+    batch = 0 if live else bucket(int(batch_size))
+    config = TrainingConfig(model, rule, fixed, tuple(free), len(data.inputs), batch, data.rows.images)
+    return Plan(config, free, data, scene.seed, start)
 
 
 def before_dragging(scene: Scene) -> Scene:
@@ -197,7 +246,7 @@ def before_dragging(scene: Scene) -> Scene:
 
 
 def starting_from(plan: Plan, weights: np.ndarray) -> Plan:
-    return replace(plan, start=weights.astype(np.float32).tobytes())
+    return replace(plan, start=weights.astype(np.float32))
 
 
 def check_plans(scene: Scene, path: str = "runs") -> None:
@@ -223,7 +272,7 @@ def _check_loss(model: Model, data: Data, path: str) -> None:
 
 
 def _check_run(plan: Plan, path: str) -> None:
-    config, model, values = plan.config, plan.config.model, plan.values
+    config, model = plan.config, plan.config.model
     _check_loss(model, plan.data, path)
     if config.optimizer.dense and model.size > MAX_DENSE_PARAMETERS:
         limit = f"{config.optimizer.title} takes up to {MAX_DENSE_PARAMETERS:,} parameters"
@@ -232,9 +281,17 @@ def _check_run(plan: Plan, path: str) -> None:
     if config.optimizer.exact_hessian and model.size * config.batch * units > _MAX_HESSIAN_PASS:
         remedy = "Newton's Hessian over this many rows needs too much memory. Use a smaller batch, or L-BFGS (lbfgs)."
         raise SceneError(f"{path}.batch_size", remedy)
-    if model.batch_norm and values["batch_size"] < 2:
-        raise SceneError(f"{path}.batch_size", "batch normalisation needs at least 2 rows in a batch.")
+    for holds, name, remedy in refusals(plan):
+        if holds:
+            raise SceneError(f"{path}.{name}", remedy)
+
+
+def refusals(plan: Plan) -> Iterator[tuple[Any, str, str]]:
+    """What a run's numbers can get wrong: whether they do, the option, and the remedy."""
+    if plan.config.model.batch_norm:
+        yield plan.values["batch_size"] < 2, "batch_size", "batch normalisation needs at least 2 rows in a batch."
     for each in REGULARISERS:
-        if values[each.name] and each.needs and not each.needs.is_met(plan):
+        if each.needs:
+            holds = (plan.values[each.name] != 0) & xp.logical_not(each.needs.is_met(plan))
             remedy = "Turn it off." if each.option.kind == "toggle" else "Set it to 0."
-            raise SceneError(f"{path}.{each.name}", f"this needs {each.needs.what}. {remedy}")
+            yield holds, each.name, f"this needs {each.needs.what}. {remedy}"

@@ -2,13 +2,16 @@
 
 import threading
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from cachetools import LRUCache
+from jax.tree_util import register_dataclass
 
 from talweg.core.stream import SLOW, Work, each
-from talweg.problems.network.model import Model
+from talweg.core.tracing import plain, xp
+from talweg.problems.network.data import STATIC
+from talweg.problems.network.model import Layer, Model
 from talweg.problems.network.plan import (
     Plan,
     before_dragging,
@@ -20,64 +23,65 @@ from talweg.problems.network.plan import (
 )
 from talweg.problems.network.principal import DIRECTIONS, for_each, mean_point, principal
 from talweg.problems.network.seeding import stream
-from talweg.problems.network.training import Training, training_of
+from talweg.problems.network.training import Trained, training_of
 from talweg.scene import Run, Scene
 from talweg.scene.base import Window
 
 _MARGIN = 0.25
 
 
-class WeightPlane(NamedTuple):
-    model: Model
+@register_dataclass
+@dataclass(frozen=True, eq=False)
+class WeightPlane:
+    model: Model = field(metadata=STATIC)
     origin: np.ndarray
     # [2, parameters], at right angles.
     axes: np.ndarray
     window: Window
 
     def weights_at(self, points: np.ndarray) -> np.ndarray:
-        return self.origin + np.einsum("...a,ap->...p", points.astype(np.float32), self.axes)
+        return self.origin + xp.einsum("...a,ap->...p", points.astype(np.float32), self.axes)
 
     def project(self, weights: np.ndarray) -> np.ndarray:
-        return np.einsum("...p,ap->...a", weights - self.origin, self.axes, dtype=float) / self._squared_lengths
+        return xp.einsum("...p,ap->...a", weights - self.origin, self.axes.astype(float)) / self._squared_lengths
 
     @property
     def _squared_lengths(self) -> np.ndarray:
-        return np.square(self.axes, dtype=float).sum(axis=1)
+        return (self.axes.astype(float) ** 2).sum(axis=1)
 
     def explained(self, paths: Sequence[np.ndarray]) -> Work[tuple[float, float]]:
         """The share of the paths' variance that lies along each axis."""
         if not paths:
             return 0.0, 0.0
         mean = yield from mean_point(paths)
-        total = sum((yield from for_each(paths, lambda path: np.square(path - mean, dtype=float).sum())))
-        points = np.vstack((yield from for_each(paths, self.project)))
-        first, second = points.var(axis=0) * len(points) * self._squared_lengths / (total or np.inf)
-        return float(first), float(second)
+        total = sum((yield from for_each(paths, lambda path: ((path - mean).astype(float) ** 2).sum())))
+        points = xp.vstack((yield from for_each(paths, self.project)))
+        return plain(points.var(axis=0) * points.shape[0] * self._squared_lengths / xp.where(total, total, np.inf))
 
 
 def mesh(window: Window, size: int) -> np.ndarray:
     """The (x, y) of size × size points that span the window, a row for each y."""
-    return np.stack(np.meshgrid(*(np.linspace(*span, size) for span in window)), axis=-1).reshape(-1, 2)
+    return xp.stack(xp.meshgrid(*(xp.linspace(*span, size) for span in window)), axis=-1).reshape(-1, 2)
 
 
-def sound_paths(trainings: Sequence[Training]) -> list[np.ndarray]:
+def sound_paths(trainings: Sequence[Trained]) -> list[np.ndarray]:
     """A run that blew up would squeeze the others into a dot."""
-    return [t.weights for t in trainings if t.progress.ending and t.progress.ending["status"] != "diverged"]
+    return [t.weights for t in trainings if t.ending and t.ending["status"] != "diverged"]
 
 
 def _filter_normalised(model: Model, centre: np.ndarray, random: np.ndarray) -> np.ndarray:
     """Li et al. (2018): each unit's direction is as long as that unit's weights, here with its bias."""
-    axes = random.copy()
-    for axis in axes:
-        for direction, layer in zip(model.split(axis), model.split(centre), strict=True):
-            own, wanted = (
-                np.linalg.norm(np.vstack([part["weight"], part["bias"]]), axis=0) for part in (direction, layer)
-            )
-            for name, values in direction.items():
-                values *= 0 if name == "gain" else np.where(wanted > 0, wanted, 1) / own
-    first, second = axes
+
+    def lengths(layer: Layer) -> np.ndarray:
+        return xp.linalg.norm(xp.vstack([layer["weight"], layer["bias"]]), axis=0)
+
+    def scaled(direction: Layer, layer: Layer) -> Layer:
+        factor = xp.where(lengths(layer) > 0, lengths(layer), 1) / lengths(direction)
+        return {name: values * (0 if name == "gain" else factor) for name, values in direction.items()}
+
+    first, second = (model.join(list(map(scaled, model.split(axis), model.split(centre)))) for axis in random)
     across = second - first * (first @ second) / (first @ first)
-    return np.array([first, across * np.linalg.norm(second) / np.linalg.norm(across)])
+    return xp.stack([first, across * xp.linalg.norm(second) / xp.linalg.norm(across)])
 
 
 # Every move of a dragged start needs its plane again.
@@ -94,29 +98,33 @@ def plane_of(scene: Scene, kind: str, runs: Sequence[Run]) -> Work[WeightPlane]:
         plane = _planes.get(key)
     if plane is None:
         trainings = yield from each(training_of(plan).complete() for plan in makers)
-        plane = yield from _through(sound_paths(trainings) or [start[None]], model, kind, scene.seed)
+        paths = sound_paths(trainings) or [start[None]]
+        plane = yield from plane_through(paths, paths[0][-1].copy(), model, kind, scene.seed)
         with _lock:
             _planes[key] = plane
     return plane
 
 
-def _through(paths: Sequence[np.ndarray], model: Model, kind: str, seed: int) -> Work[WeightPlane]:
+def plane_through(
+    paths: Sequence[np.ndarray], centre: np.ndarray, model: Model, kind: str, seed: int
+) -> Work[WeightPlane]:
+    """`centre` is the origin of a random plane."""
     yield SLOW
     random = stream(seed, "plane").standard_normal((DIRECTIONS, model.size))
     if kind == "random":
-        origin = paths[0][-1].copy()
-        axes = _filter_normalised(model, origin, random[:2])
+        origin, axes = centre, _filter_normalised(model, centre, random[:2])
     else:
         origin, axes = yield from principal(paths, random)
     plane = WeightPlane(model, origin, axes.astype(np.float32), ((-1, 1), (-1, 1)))
-    points = np.vstack((yield from for_each(paths, plane.project)))
+    points = xp.vstack((yield from for_each(paths, plane.project)))
     low, high = points.min(axis=0), points.max(axis=0)
     longest = (high - low).max()
-    margin = _MARGIN * np.maximum(high - low, longest / 2) if longest > 1e-4 * max(1, np.abs(origin).max()) else 1
+    has_moved = longest > 1e-4 * xp.abs(origin).max(initial=1)
+    margin = xp.where(has_moved, _MARGIN * xp.maximum(high - low, longest / 2), 1)
     low, high = low - margin, high + margin
     if kind == "random":
-        low, high = np.minimum(low, -1), np.maximum(high, 1)
-    return plane._replace(window=((float(low[0]), float(high[0])), (float(low[1]), float(high[1]))))
+        low, high = xp.minimum(low, -1), xp.maximum(high, 1)
+    return replace(plane, window=plain(xp.column_stack([low, high])))
 
 
 def held_plane(scene: Scene) -> Work[WeightPlane | None]:
@@ -136,5 +144,5 @@ def started_plan(scene: Scene, run: Run) -> Work[Plan]:
     return starting_from(plan, plane.weights_at(np.array(held.start)))
 
 
-def trained(scene: Scene, run: Run) -> Work[Training]:
+def trained(scene: Scene, run: Run) -> Work[Trained]:
     return (yield from training_of((yield from started_plan(scene, run))).complete())

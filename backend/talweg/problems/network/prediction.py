@@ -3,7 +3,7 @@
 import jax
 import jax.numpy as jnp
 
-from talweg.optimizers.base import Values
+from talweg.optimizers.base import Values, branch
 from talweg.problems.network.losses import pooled
 from talweg.problems.network.noise import TEST, CounterRng
 from talweg.problems.network.plan import MONTE_CARLO_PASSES, SNAPSHOTS, TrainingConfig
@@ -23,8 +23,6 @@ def predict(
 
     def answer(member: jax.Array) -> jax.Array:
         weights, statistics = member[: model.size], member[model.size :]
-        if not config.has("dropout_test"):
-            return model.forward(weights, inputs, statistics=statistics).output
 
         def noisy_pass(index: jax.Array) -> jax.Array:
             context = Context(model, values, CounterRng(seed, index, TEST))
@@ -34,12 +32,18 @@ def predict(
             thinned = weights * noise.factor + noise.offset
             return model.forward(thinned, inputs * input_mask, statistics=statistics, masks=masks).output
 
-        outputs = jax.lax.map(noisy_pass, jnp.arange(MONTE_CARLO_PASSES))
-        return pooled(model, outputs, jnp.full(MONTE_CARLO_PASSES, 1 / MONTE_CARLO_PASSES))
+        def monte_carlo() -> jax.Array:
+            outputs = jax.lax.map(noisy_pass, jnp.arange(MONTE_CARLO_PASSES))
+            return pooled(model, outputs, jnp.full(MONTE_CARLO_PASSES, 1 / MONTE_CARLO_PASSES))
 
-    if config.members == 1:
-        return answer(checkpoint[0])
-    taken = jnp.minimum(step // values["period"].astype(int), SNAPSHOTS)
-    # Until the first cycle ends, the run's own weights answer.
-    present = jnp.append(taken == 0, jnp.arange(SNAPSHOTS) < taken)
-    return pooled(model, jax.lax.map(answer, checkpoint), present / present.sum())
+        return branch(
+            values["dropout_test"], monte_carlo, lambda: model.forward(weights, inputs, statistics=statistics).output
+        )
+
+    def of_snapshots() -> jax.Array:
+        taken = jnp.minimum(step // values["period"].astype(int), SNAPSHOTS)
+        # Until the first cycle ends, the run's own weights answer.
+        present = jnp.append(taken == 0, jnp.arange(SNAPSHOTS) < taken)
+        return pooled(model, jax.lax.map(answer, checkpoint), present / present.sum())
+
+    return branch(values["snapshots"], of_snapshots, lambda: answer(checkpoint[0]))

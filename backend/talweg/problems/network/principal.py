@@ -6,6 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from talweg.core.stream import SLOW, Work
+from talweg.core.tracing import is_traced, xp
 
 Found = TypeVar("Found")
 
@@ -20,7 +21,7 @@ _MANY = 2**18
 def for_each(paths: Sequence[np.ndarray], work: Callable[[np.ndarray], Found]) -> Work[list[Found]]:
     found = []
     for path in paths:
-        if path.size > _MANY:
+        if not is_traced(path) and path.size > _MANY:
             yield SLOW
         found.append(work(path))
     return found
@@ -28,29 +29,27 @@ def for_each(paths: Sequence[np.ndarray], work: Callable[[np.ndarray], Found]) -
 
 def mean_point(paths: Sequence[np.ndarray]) -> Work[np.ndarray]:
     sums = yield from for_each(paths, lambda path: path.sum(axis=0, dtype=float))
-    return (np.sum(sums, axis=0) / sum(map(len, paths))).astype(np.float32)
+    return (sum(sums) / sum(path.shape[0] for path in paths)).astype(np.float32)
 
 
 def principal(paths: Sequence[np.ndarray], random: np.ndarray) -> Work[tuple[np.ndarray, np.ndarray]]:
     """The mean and two axes. The `random` directions seed the search, and fill in if the paths span no plane."""
     origin = yield from mean_point(paths)
-    reach = max(1e-30, *(yield from for_each(paths, lambda path: np.abs(path - origin).max())))
+    reach = xp.array((yield from for_each(paths, lambda path: xp.abs(path - origin).max()))).max(initial=1e-30)
     basis = random
 
     def spread(path: np.ndarray) -> np.ndarray:
-        centred = path - origin
-        centred /= reach
+        centred = (path - origin) / reach
         return (basis.astype(np.float32) @ centred.T) @ centred
 
     for _ in range(_ROUNDS):
         image = sum((yield from for_each(paths, spread)), np.zeros(basis.shape))
         if basis.size > _MANY // 16:
             yield SLOW
-        squares, mixes = np.linalg.eigh(image @ image.T)
-        real = np.flatnonzero(squares > _NEGLIGIBLE**2 * squares[-1])[::-1]
-        basis = (mixes[:, real] / np.sqrt(squares[real])).T @ image
-        if not len(basis):
-            break
-    axes = np.linalg.qr(np.vstack([basis[:2], random[:2]])[:2].T)[0].T
+        squares, mixes = (part[..., ::-1] for part in xp.linalg.eigh(image @ image.T))
+        real = squares > _NEGLIGIBLE**2 * squares[0]
+        basis = (mixes / xp.sqrt(xp.where(real, squares, np.inf))).T @ image
+    spanning = xp.where(real[1], basis[:2], xp.where(real[0], xp.stack([basis[0], random[0]]), random[:2]))
+    axes = xp.linalg.qr(spanning.T)[0].T
     # The start goes to the lower left, so that the picture does not flip between similar scenes.
-    return origin, axes * np.where(axes @ (paths[0][0] - origin) > 0, -1, 1)[:, None]
+    return origin, axes * xp.where(axes @ (paths[0][0] - origin) > 0, -1, 1)[:, None]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,7 +14,7 @@ from talweg.core.limits import MAX_NETWORK_WORK, MAX_WORK
 from talweg.core.options import Option
 from talweg.core.stream import SLOW, Stream, Work, each
 from talweg.optimizers import Optimizer
-from talweg.problems.network import landscape
+from talweg.problems.network import landscape, offline
 from talweg.problems.network.datasets import run_options
 from talweg.problems.network.describe import NetworkInfo, describe_network, notices_of
 from talweg.problems.network.plan import check_plans, data_of, model_of, network_of, plan_of
@@ -23,7 +24,7 @@ from talweg.problems.network.resolving import dataset_of, resolved_network
 from talweg.problems.network.sketch import data_sketch
 from talweg.problems.network.training import Training, training_of
 from talweg.problems.plane import Plane, Sketch
-from talweg.problems.problem import Problem
+from talweg.problems.problem import Live, Problem
 from talweg.problems.results import PathRows, RunResult
 from talweg.scene import Run, Scene
 from talweg.scene.model import BATCH_SIZE, NOISE, SEED, STEPS
@@ -128,6 +129,39 @@ class NetworkProblem(Problem):
     def sketch(self) -> Work[Sketch]:
         yield SLOW
         return data_sketch(data_of(self.scene))
+
+    def exported(self, with_data: bool = False, untranslatable: str = "") -> "ExportedNetwork":
+        return ExportedNetwork(self.scene, offline.obstacle(self.scene, with_data) or untranslatable)
+
+
+@dataclass(frozen=True)
+class ExportedNetwork(NetworkProblem):
+    # What keeps the page from training it, if anything.
+    obstacle: str = ""
+
+    @cached_property
+    def programs(self) -> offline.OfflineNetwork:
+        return offline.OfflineNetwork(self.scene)
+
+    @property
+    def runs_offline(self) -> bool:
+        return not self.obstacle
+
+    @property
+    def why_recorded(self) -> str:
+        return self.obstacle and f"This is a recording: {self.obstacle}."
+
+    def is_live(self, run: Run, option: Option) -> bool:
+        return offline.is_live(run, option)
+
+    def live_paths(self) -> Live:
+        return self.programs.paths()
+
+    def details(self) -> NetworkInfo:
+        info = super().details()
+        for options in (info["data_options"], info["model_options"]):
+            options[:] = [option for option in options if option.name in offline.LIVE_SETTINGS]
+        return info
 
 
 PROBLEM = NetworkProblem

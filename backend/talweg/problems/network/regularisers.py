@@ -6,6 +6,7 @@ must therefore change nothing at a strength of zero.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import jax
@@ -15,6 +16,7 @@ import optax
 
 from talweg.core.limits import MAX_STEPS
 from talweg.core.options import Condition, Option, choice, toggle
+from talweg.core.tracing import xp
 from talweg.optimizers.base import Values, branch
 from talweg.problems.network.model import Masks, Model
 from talweg.problems.network.noise import CounterRng
@@ -31,7 +33,7 @@ class Batch(NamedTuple):
 
     @classmethod
     def plain(cls, model: Model, inputs: jax.Array, target: jax.Array) -> "Batch":
-        units = [jnp.ones((len(inputs), width)) for width in model.hidden]
+        units = [jnp.ones((inputs.shape[0], width)) for width in model.hidden]
         return cls(inputs, target, Masks(units, jnp.ones(len(model.hidden))))
 
 
@@ -108,7 +110,7 @@ def _probability(name: str, label: str, help: str, group: str = "Dropout") -> Op
 
 def _shift(probability: Any, batch: Batch, at: Context) -> Batch:
     """Move some images by -1, 0 or 1 pixels along each axis. Their squares, if any, stay."""
-    count, side = len(batch.inputs), at.image_side
+    count, side = batch.inputs.shape[0], at.image_side
     if not side:
         return batch
     moves = (jnp.floor(3 * at.rng.uniform(count, 2)).astype(int) - 1) * (at.rng.uniform(count, 1) < probability)
@@ -119,7 +121,7 @@ def _shift(probability: Any, batch: Batch, at: Context) -> Batch:
 
 
 def _mixup(alpha: Any, batch: Batch, at: Context) -> Batch:
-    partners = (at.rng.uniform(len(batch.inputs)) * at.values["train_end"]).astype(int)
+    partners = (at.rng.uniform(batch.inputs.shape[0]) * at.values["train_end"]).astype(int)
     inputs, target = (
         own + at.drawn["mixup"] * (rows[partners] - own)
         for own, rows in zip((batch.inputs, batch.target), at.rows, strict=True)
@@ -228,7 +230,7 @@ REGULARISERS = (
         needs=Requirement("classes", lambda plan: plan.config.model.classes),
         target=lambda share, target: optax.smooth_labels(target, share),
     ),
-    # These three leave the step alone, and choose which networks answer: see prediction.py and training.py.
+    # These three leave the step alone, and choose which networks answer: see prediction.py and ending.py.
     Regulariser(
         choice(
             "dropout_test",
@@ -339,11 +341,12 @@ def constrained(model: Model, values: Values, weights: jax.Array) -> jax.Array:
     return weights
 
 
-def per_step_draws(values: Mapping[str, float], seed: int) -> dict[str, np.ndarray]:
+def per_step_draws(values: Mapping[str, float], seed: int, steps: int) -> dict[str, np.ndarray]:
     """For each regulariser with a `per_step`, its number at every step of the run."""
-    steps = int(values["steps"])
     return {
-        each.name: each.per_step(seed, values[each.name], steps) if values[each.name] else np.zeros(steps)
+        each.name: branch(
+            values[each.name], partial(each.per_step, seed, values[each.name], steps), lambda: xp.zeros(steps)
+        )
         for each in REGULARISERS
         if each.per_step
     }

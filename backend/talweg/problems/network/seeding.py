@@ -1,8 +1,13 @@
-"""Everything random that is drawn outside a program: data, splits, first weights and batches."""
+"""Everything random that is drawn outside a step: data, splits, first weights and batches."""
 
-from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from jax.core import max_dim
+
+from talweg.core.random_state import TracedRandomState
+from talweg.core.tracing import cached, is_traced, xp
+from talweg.optimizers.base import branch
 
 _PURPOSES = ("data", "split", "weights", "batches", "mixup", "plane", "sharpness")
 # About this many row numbers are drawn together.
@@ -11,26 +16,31 @@ _BLOCK = 2**14
 
 def stream(seed: int, purpose: str, part: int = 0) -> np.random.RandomState:
     # RandomState's stream is frozen, so a saved scene keeps its numbers under any NumPy.
-    return np.random.RandomState([seed, _PURPOSES.index(purpose), part])
+    generator: Any = TracedRandomState if is_traced(seed) else np.random.RandomState
+    return generator([seed, _PURPOSES.index(purpose), part])
 
 
-@lru_cache(maxsize=64)
-def _block(seed: int, rows: int, batch_size: int, part: int) -> np.ndarray:
+@cached(64)
+def batch_block(seed: int, rows: int, batch_size: int, part: int) -> np.ndarray:
     """The batches of several whole epochs. Each is shuffled afresh, and drops the rows that do not fill a batch."""
-    orders = stream(seed, "batches", part).random_sample((max(1, _BLOCK // rows), rows)).argsort(axis=1)
-    return orders[:, : rows - rows % batch_size].reshape(-1, batch_size).astype(np.int32)
+    epochs, per_epoch = max_dim(1, _BLOCK // rows), rows // batch_size
+    orders = branch(
+        xp.not_equal(batch_size, rows),
+        lambda: stream(seed, "batches", part).random_sample((epochs, rows)).argsort(axis=1),
+        lambda: xp.broadcast_to(xp.arange(rows), (epochs, rows)),
+    )
+    used = xp.take(orders, xp.arange(per_epoch * batch_size), axis=1)
+    return used.reshape(epochs * per_epoch, batch_size).astype(np.int32)
 
 
 def batches(seed: int, rows: int, batch_size: int, first: int, last: int) -> np.ndarray:
     """The training rows of each step from `first` up to `last`, however a run is cut into chunks."""
-    if batch_size == rows:
-        return np.broadcast_to(np.arange(rows, dtype=np.int32), (last - first, rows))
-    length = max(1, _BLOCK // rows) * (rows // batch_size)
+    length = len(batch_block(seed, rows, batch_size, 0))
     parts = range(first // length, (last - 1) // length + 1)
-    return np.vstack([_block(seed, rows, batch_size, part) for part in parts])[first % length :][: last - first]
+    return np.vstack([batch_block(seed, rows, batch_size, part) for part in parts])[first % length :][: last - first]
 
 
-@lru_cache(maxsize=16)
+@cached(16)
 def mixup_shares(seed: int, alpha: float, steps: int) -> np.ndarray:
     """How much of a second row each step blends in."""
     return stream(seed, "mixup").beta(alpha, alpha, steps)

@@ -37,16 +37,19 @@ def _override(option: Option, choices: tuple[str, ...]) -> Option:
     return _Override(option.name, option.label, AS_SCENE, help, "choice", choices=(AS_SCENE, *choices), group=_OWN)
 
 
+MODEL_OVERRIDES = (
+    _override(DEPTH, tuple(map(str, range(MAX_DEPTH + 1)))),
+    _override(ACTIVATION, ACTIVATION.choices),
+    _override(BATCH_NORM, ("off", "on")),
+    _override(LOSS, LOSS.choices),
+)
 OVERRIDES = (
     replace(
         count("batch_size", "Batch size", 0, "0 is as the scene. More than there are rows is all.", 0, MAX_ROWS, _OWN),
         limits=(0, 10**6),
     ),
     count("data_size", "Training rows", 0, "Trains on only this many rows. 0 is as the scene.", 0, MAX_ROWS, _OWN),
-    _override(DEPTH, tuple(map(str, range(MAX_DEPTH + 1)))),
-    _override(ACTIVATION, ACTIVATION.choices),
-    _override(BATCH_NORM, ("off", "on")),
-    _override(LOSS, LOSS.choices),
+    *MODEL_OVERRIDES,
 )
 
 

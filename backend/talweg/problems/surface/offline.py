@@ -15,7 +15,7 @@ import jax
 from typing_extensions import TypedDict
 
 from talweg.core.status import STATUSES
-from talweg.problems.problem import Live, Program
+from talweg.problems.problem import Live, OptionInput, Program
 from talweg.problems.surface.grid import COARSE_SIZE, FINE_SIZE, floor_function, grid_function
 from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, scene_numbers, surface_of
 from talweg.problems.surface.runner import AVERAGE_SERIES, carry_size, chunk_function, series_names
@@ -25,12 +25,6 @@ from talweg.scene import Scene
 _GRID_SIZES = {"coarse": COARSE_SIZE, "fine": FINE_SIZE}
 # In a row of draws, before the table's ranks.
 _NORMAL_COLUMNS = 4
-
-
-class OptionInput(TypedDict):
-    name: str
-    # A choice is passed as its place in this list, and a toggle as 0 or 1.
-    choices: list[str]
 
 
 class PathLayout(TypedDict):

@@ -4,14 +4,11 @@ import { batch, computed, signal } from "@preact/signals";
 import type { Description, Scene } from "../../generated.ts";
 import { sameJson, valueAtPath } from "../../json.ts";
 import type { Channel, Engine, Question, Shown } from "../engine.ts";
-import { nextTask } from "../nextTask.ts";
 import { decodeFrame } from "../wire.ts";
-import { fitted, Refusal } from "./fitting.ts";
-import type { Answers, LiveJob } from "./live.ts";
-import { Package } from "./package.ts";
-
-/** How long a job keeps the page before it lets it draw. */
-const SLICE_MS = 10;
+import { fitted } from "./fitting.ts";
+import { type Answers, type LiveJob, pump, Refusal } from "./live.ts";
+import type { Package } from "./package.ts";
+import { background } from "./worker.ts";
 
 const holds = (values: Record<string, unknown>, whole: unknown) =>
   Object.entries(values).every(([path, value]) => sameJson(valueAtPath(whole, path), value));
@@ -31,63 +28,61 @@ function fitting(draft: unknown, from: Package[], has3d: boolean): [Package, Sce
   throw refusals[0];
 }
 
-/** Pass on a job's messages for as long as it is wanted. */
-function pump(answers: Answers, isWanted: () => boolean, receive: (message: { type: string }) => void): void {
-  const work = answers[Symbol.iterator]();
-  function slice(): void {
-    const began = performance.now();
-    try {
-      while (isWanted()) {
-        const { value, done } = work.next();
-        if (done) return;
-        if (value !== "pause") receive(value);
-        else if (performance.now() - began > SLICE_MS) return void nextTask().then(() => batch(slice));
-      }
-    } catch (error) {
-      if (!(error instanceof Refusal)) reportError(error);
-      const { field = "", message } = error as Refusal;
-      const failure = { type: "failure", field, remedy: message, span: null };
-      receive(failure);
-    }
-  }
-  // Before the next frame is drawn, so that the paths never trail the pointer.
-  queueMicrotask(() => batch(slice));
+export interface LiveJobs {
+  /** Quick ones, by job. */
+  jobs: Record<string, LiveJob>;
+  /** Long ones, by the `handler` in their layout, and the Worker that has them too. */
+  handlers: Record<string, LiveJob>;
+  startWorker(): Worker;
 }
 
-export function offlineEngine(packages: Package[], liveJobs: Record<string, LiveJob>, has3d: boolean): Engine {
+export function offlineEngine(packages: Package[], live: LiveJobs, has3d: boolean): Engine {
   /** By description, so that undo goes back to the right package too. */
   const origins = new WeakMap<Description, Package>();
+  const inBackground = background(live.startWorker);
 
   function channel(shown: Shown): Channel {
     const current = computed(() => origins.get(shown()!) ?? packages[0]);
-    const running = new Map<string, Answers>();
+    /** By job, what stops it. */
+    const running = new Map<string, () => void>();
 
-    function* answers(job: string, question: Question): Answers {
-      const from = current.peek();
+    function* answers(job: string, question: Question, from: Package, handle?: LiveJob): Answers {
       if (job === "describe") {
         const [origin, scene] = fitting(question.scene, [from, ...packages], has3d);
         const description = { ...origin.description, scene };
         origins.set(description, origin);
         yield description;
-      } else if (from.isLive(job)) yield* liveJobs[job](from, question.scene as Scene, question.ask as never);
+      } else if (handle) yield* handle(from, question.scene as Scene, question.ask as never, job);
       else {
         const recording = from.recordings(job).find(({ when }) => holds(when, question));
         if (!recording) throw new Refusal("", "This was not saved with the figure.");
         yield* decodeFrame(recording.messages as Uint8Array);
       }
-      yield { type: "done" };
+    }
+
+    function cancel(job: string): void {
+      running.get(job)?.();
+      running.delete(job);
     }
 
     return {
       request(job, question, receive) {
-        const work = answers(job, question);
-        running.set(job, work);
-        pump(work, () => running.get(job) === work, receive);
+        cancel(job);
+        const from = current.peek();
+        const handler = from.layout<{ handler?: string } | undefined>(job)?.handler;
+        const handle = handler ? live.handlers[handler] : from.isLive(job) ? live.jobs[job] : undefined;
+        const here = () =>
+          pump(() => answers(job, question, from, handle), () => running.get(job) === stop, receive, batch);
+        const task = { job, handler: handler!, scene: question.scene as Scene, ask: question.ask };
+        const stop = handler ? inBackground(from.carried, task, receive, here) : () => {};
+        running.set(job, stop);
+        if (!handler) here();
       },
-      cancel: (job) => void running.delete(job),
+      cancel,
       // "describe" is answered but not offered: it can change numbers, and cannot add a run or a surface.
       offers: (job) => current.value.isLive(job) || current.value.recordings(job).length > 0,
       editable: () => current.value.editable,
+      whyRecorded: () => current.value.whyRecorded,
     };
   }
 

@@ -1,14 +1,9 @@
 /** Checks a draft against what a package can compute. What the draft leaves out stays as exported. */
 
-import type { Option, Scene } from "../../generated.ts";
-import { hasKeys, merged, sameJson } from "../../json.ts";
-import { Package } from "./package.ts";
-
-export class Refusal extends Error {
-  constructor(readonly field: string, remedy: string) {
-    super(remedy);
-  }
-}
+import type { Description, HeldPlane, Option, Scene } from "../../generated.ts";
+import { hasKeys, merged, sameJson, valueAtPath } from "../../json.ts";
+import { Refusal } from "./live.ts";
+import type { Package } from "./package.ts";
 
 /** Gives the remedy if the value will not do. */
 type Check = (value: unknown) => string | false;
@@ -31,6 +26,8 @@ const between = (low: number, high: number, whole = false): Check => (value) =>
   !(typeof value === "number" && value >= low && value <= high && !(whole && value % 1)) &&
   `use a ${whole ? "whole " : ""}number from ${low} to ${high}.`;
 
+const PLANE = oneOf("pca", "random");
+
 const text: Check = (value) => typeof value !== "string" && "use text.";
 
 function declared(prefix: string, options: Option[]): [string, Check][] {
@@ -44,12 +41,33 @@ function declared(prefix: string, options: Option[]): [string, Check][] {
   ]);
 }
 
+const byPath = (checks: [string, Check][], value: object) =>
+  checks.every(([name, check]) => !check((value as Record<string, unknown>)[name]));
+
+/** A dragged start may be held in the plane of any runs that the figure can train. */
+const heldPlane = ({ scene, runs, options }: Description): Check => (value) => {
+  const held = value as HeldPlane | null;
+  const fits = (run: unknown) =>
+    hasKeys(run) && (scene.network?.plane?.runs.some((own) => sameJson(own, run)) || scene.runs.some((own, index) => {
+      const free = ["label", "color", "hidden", ...runs[index].options.map(({ name }) => name)];
+      const isSameKind = Object.keys(own).every((name) => free.includes(name) || run[name] === own[name]);
+      return isSameKind && byPath(declared("", runs[index].options), run);
+    }));
+  const isWhole = hasKeys(held) && !PLANE(held.kind) && areNumbers(held.start, 2) && Array.isArray(held.runs) &&
+    held.runs.every(fits) && byPath(declared("", options), { ...scene, ...held });
+  return held !== null && !isWhole && "use null, or the plane that dragging the start gives.";
+};
+
 /** By path, all that may differ from the exported scene. */
-function checksOf({ description: { options, surface, runs }, editable }: Package, has3d: boolean): Map<string, Check> {
+function checksOf({ description, editable }: Package, has3d: boolean): Map<string, Check> {
+  const { options, surface, network, runs } = description;
   const computing: [string, Check][] = [
     ["start", (value) => !areNumbers(value, 2) && "use two numbers, such as [1, 2]."],
     ...declared("", options),
     ...declared("surface.params.", surface?.params ?? []),
+    ...declared("network.", network ? [...network.data_options, ...network.model_options] : []),
+    ["network.plane", heldPlane(description)],
+    ["view.network.plane", PLANE],
     ...runs.flatMap((run, index) => declared(`runs.${index}.`, run.options)),
     ["view.chart.quantity", oneOf("loss", "gradient_norm", "lr")],
     ["view.chart.against", oneOf("step", "evaluations")],
@@ -108,7 +126,9 @@ export function fitted(draft: unknown, from: Package, has3d: boolean): Scene {
   if (Array.isArray(runs) && runs.length !== exported.runs.length) {
     throw new Refusal("runs", `this figure has ${exported.runs.length} runs. Give them all, and hide some.`);
   }
-  const scene = merged(exported, spelt(draft));
+  // A plane that names its runs replaces the exported one.
+  const isNewPlane = valueAtPath(draft, "network.plane.runs") && exported.network;
+  const scene = merged(isNewPlane ? merged(exported, { network: { plane: null } }) : exported, spelt(draft));
   check(scene, exported, "", checksOf(from, has3d));
   return scene as Scene;
 }

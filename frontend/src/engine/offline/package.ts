@@ -3,9 +3,8 @@
 import { strToU8, unzlibSync } from "fflate";
 import type { Description, Recording, ScenePackage } from "../../generated.ts";
 import { decodeFrame } from "../wire.ts";
-
-/** A JAX function, translated. Its arguments and results are flat, in row order. */
-export type Program = (...inputs: Float64Array[]) => Float64Array[];
+import type { Program, Programs } from "./live.ts";
+import type { Carried } from "./worker.ts";
 
 /** As a script element, because a host page may allow those and forbid `eval`. */
 function evaluated(source: string): Program {
@@ -18,9 +17,10 @@ function evaluated(source: string): Program {
 export const unpacked = <Contents>(packed: string): Contents =>
   [...decodeFrame(unzlibSync(strToU8(atob(packed), true)))][0] as Contents;
 
-export class Package {
+export class Package implements Programs {
   #packed: string;
   #contents?: ScenePackage;
+  #carried?: Carried;
   #programs = new Map<string, Program>();
 
   constructor(packed: string) {
@@ -45,11 +45,19 @@ export class Package {
     return this.isLive("paths");
   }
 
+  /** A sentence, if it only replays though it could have been live. */
+  get whyRecorded(): string {
+    return this.#opened.why_recorded;
+  }
+
+  get carried(): Carried {
+    return this.#carried ??= { programs: this.#opened.programs, live: this.#opened.live };
+  }
+
   isLive(job: string): boolean {
     return job in this.#opened.live;
   }
 
-  /** What the Python side gave along with a live job. */
   layout<Layout>(job: string): Layout {
     return this.#opened.live[job] as Layout;
   }
@@ -58,9 +66,9 @@ export class Package {
     return this.#opened.recordings[job] ?? [];
   }
 
-  program(name: string): Program {
+  program<Kind>(name: string): Kind {
     if (!this.#programs.has(name)) this.#programs.set(name, evaluated(this.#opened.programs[name]));
-    return this.#programs.get(name)!;
+    return this.#programs.get(name) as Kind;
   }
 }
 

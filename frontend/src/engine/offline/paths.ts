@@ -1,14 +1,13 @@
 /** The runs' paths in an exported page. */
 
 import type { Ending, PathPart, Scene } from "../../generated.ts";
-import type { Answers } from "./live.ts";
-import { Package } from "./package.ts";
+import type { Answers, Programs } from "./live.ts";
 import { chunkDraws, layoutOf, programKey, runNumbers } from "./surface.ts";
 
 /** After its first chunk a long run sends this many at a time. */
 const CHUNKS_PER_PART = 8;
 
-function endingOf(from: Package, { points, status, settled, beyond_x, beyond_y }: Record<string, number>): Ending {
+function endingOf(from: Programs, { points, status, settled, beyond_x, beyond_y }: Record<string, number>): Ending {
   return {
     status: layoutOf(from).statuses[status] as Ending["status"],
     steps: points - 1,
@@ -17,7 +16,7 @@ function endingOf(from: Package, { points, status, settled, beyond_x, beyond_y }
   };
 }
 
-function* parts(from: Package, scene: Scene, index: number): Generator<PathPart> {
+function* parts(from: Programs, scene: Scene, index: number): Generator<PathPart> {
   const { paths, chunk: length, verdict: fields, optional_series } = layoutOf(from);
   const run = scene.runs[index];
   const { program, series: names, carry_size } = paths[programKey(from, run)];
@@ -46,7 +45,7 @@ function* parts(from: Package, scene: Scene, index: number): Generator<PathPart>
 }
 
 /** Runs take turns. Each gets its first part in before a newer request can take over. */
-export function* livePaths(from: Package, scene: Scene): Answers {
+export function* livePaths(from: Programs, scene: Scene): Answers {
   const running = scene.runs.map((_, index) => parts(from, scene, index));
   for (let turn = 1; running.length; turn++) {
     const run = running.shift()!;

@@ -3,20 +3,20 @@
 import type { Arrays, ProbeLayout, Run, Scene, SurfaceLayout } from "../../generated.ts";
 import { valueAtPath } from "../../json.ts";
 import { draws } from "./draws.ts";
-import { Package } from "./package.ts";
+import type { Programs } from "./live.ts";
 
-export const layoutOf = (from: Package): SurfaceLayout => from.layout("paths");
+export const layoutOf = (from: Programs): SurfaceLayout => from.layout("paths");
 
 /** The name that a run's programs go by. */
-export const programKey = (from: Package, run: Run): string =>
+export const programKey = (from: Programs, run: Run): string =>
   [run.optimizer, ...layoutOf(from).fixed[run.optimizer].map((name) => run[name])].join();
 
 /** `scene_numbers`. A job that needs no runs is asked with the surface alone, and reads no more. */
-export const sceneNumbers = (from: Package, scene: Scene): Float64Array =>
+export const sceneNumbers = (from: Programs, scene: Scene): Float64Array =>
   Float64Array.from(layoutOf(from).numbers, (path) => Number(valueAtPath(scene, path) ?? 0));
 
 /** `scene_numbers`, then every option of one run. */
-export function runNumbers(from: Package, scene: Scene, index: number): Float64Array {
+export function runNumbers(from: Programs, scene: Scene, index: number): Float64Array {
   const run = scene.runs[index];
   const options = layoutOf(from).paths[programKey(from, run)].options.map(({ name, choices }) =>
     choices.length ? choices.indexOf(run[name] as string) : Number(run[name])
@@ -24,10 +24,10 @@ export function runNumbers(from: Package, scene: Scene, index: number): Float64A
   return Float64Array.of(...sceneNumbers(from, scene), ...options);
 }
 
-export const chunkDraws = (from: Package, scene: Scene, chunk: number): Float64Array =>
+export const chunkDraws = (from: Programs, scene: Scene, chunk: number): Float64Array =>
   draws(scene.seed, chunk, layoutOf(from).chunk, layoutOf(from).table_rows);
 
-export function probed(from: Package, layout: ProbeLayout, numbers: Float64Array, asked: ArrayLike<number>): Arrays {
+export function probed(from: Programs, layout: ProbeLayout, numbers: Float64Array, asked: ArrayLike<number>): Arrays {
   const padded = new Float64Array(layout.size);
   padded.set(asked);
   const results = from.program(layout.program)(numbers, padded);

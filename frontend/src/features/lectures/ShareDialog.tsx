@@ -63,28 +63,43 @@ const sharingOf = perFigure((figure) => {
 });
 
 function DownloadPage({ preview }: { preview: Figure }) {
-  const problem = useSignal("");
+  const [problem, whyRecorded, withData] = [useSignal(""), useSignal(""), useSignal(false)];
   const isBusy = preview.pending.value.has("export");
   async function save(): Promise<void> {
-    problem.value = "";
+    problem.value = whyRecorded.value = "";
     // The 2D/3D switch is there only if the page carries the 3D trace.
     const page = await preview.ask<OfflinePage>("export", {
       scene: preview.snapshot(),
-      ask: { with_3d: preview.shows("view") },
+      ask: { with_3d: preview.shows("view"), with_data: withData.value },
     });
-    if (page?.type === "page") download(preview, new Blob([page.html], { type: "text/html" }), "html");
+    if (page?.type === "page") {
+      download(preview, new Blob([page.html], { type: "text/html" }), "html");
+      whyRecorded.value = page.why_recorded;
+    }
     if (page?.type === "failure") problem.value = page.remedy;
   }
+  const hasTable = !!preview.scene.value.network?.table;
+  const promise = !hasTable
+    ? "One file that stays live with no server or network."
+    : withData.value
+    ? "It retrains with no server. Anyone with the file can read every row."
+    : "A recording, which holds only the rows that it plots.";
   return (
-    <div class="row">
-      <button type="button" class="primary" disabled={isBusy} onClick={save}>
-        <Download /> {isBusy ? "Preparing…" : "Download HTML"}
-      </button>
-      <p role="status" class={problem.value ? "hint bad" : "hint"}>
-        {problem.value ||
-          `One file that ${preview.scene.value.surface ? "stays live" : "plays"} with no server or network.`}
-      </p>
-    </div>
+    <>
+      <div class="row">
+        <button type="button" class="primary" disabled={isBusy} onClick={save}>
+          <Download /> {isBusy ? "Preparing…" : "Download HTML"}
+        </button>
+        <p role="status" class={problem.value ? "hint bad" : "hint"}>{problem.value || whyRecorded.value || promise}</p>
+      </div>
+      {hasTable && (
+        <Tick
+          title="Put my table in the file"
+          on={withData.value}
+          set={(on) => (withData.value = on, whyRecorded.value = "")}
+        />
+      )}
+    </>
   );
 }
 
@@ -110,8 +125,7 @@ function Links({ preview, withTable }: { preview: Figure; withTable: Signal<bool
           <p class="hint">
             {withTable.value
               ? "Anyone with a link can read every row."
-              : "Without it, a link asks its reader for the file."}{" "}
-            The Python code holds the data, and the HTML file only what it plots.
+              : "Without it, a link asks its reader for the file."} The Python code holds the data.
           </p>
         </div>
       )}

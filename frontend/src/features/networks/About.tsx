@@ -54,7 +54,8 @@ function Setting({ option }: { option: Option }) {
 const settings = (options: Option[] = []) => options.map((option) => <Setting key={option.name} option={option} />);
 
 function Layers() {
-  const { network, networkInfo } = useFigure(networkOf);
+  const { network, networkInfo, offers } = useFigure(networkOf);
+  if (!offers("describe")) return null;
   const [{ depth, width }, { hidden }] = [networkInfo.value, network.value];
   const deepened = (length: Value, { hidden }: NetworkSpec) => ({
     hidden: Array.from({ length: +length }, (_, layer) => hidden[layer] ?? hidden.at(-1) ?? FIRST_WIDTH),

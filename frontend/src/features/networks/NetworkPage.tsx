@@ -19,11 +19,11 @@ import { networkOf } from "./scene.ts";
 import { TrainingChart, trainingChartOf } from "./TrainingChart.tsx";
 
 function Heading() {
-  const { editable, network, networkInfo } = useFigure(networkOf);
+  const { offers, network, networkInfo } = useFigure(networkOf);
   const { title, layers } = networkInfo.value;
   return (
     <>
-      {editable.value ? <DataPicker /> : <span class="picker">{title}</span>}
+      {offers("describe") ? <DataPicker /> : <span class="picker">{title}</span>}
       <span class="shape" title="Inputs, the units of each hidden layer, and outputs">
         {layers.join("–")} {layers.length > 2 && choiceTitle(network.value.activation)}
       </span>
@@ -82,7 +82,7 @@ export const networkPageOf = perFigure((figure) => {
 });
 
 function Training() {
-  const { credit, outcome, shows, showsLandscape, showsNetwork, sideBySide } = useFigure(networkPartsOf, networkPageOf);
+  const { credit, outcome, shows, showsLandscape, showsNetwork, sideBySide, whyRecorded } = useFigure(networkPartsOf, networkPageOf);
   const chartIsMain = shows("chart") && !showsNetwork.value;
   return (
     <Workbench
@@ -113,6 +113,7 @@ function Training() {
         )}
         <Diagnostics />
         {credit.value && <p class="chart-note credit">{credit}</p>}
+        {whyRecorded.value && <p class="chart-note credit" data-testid="why-recorded">{whyRecorded}</p>}
       </div>
     </Workbench>
   );

@@ -46,7 +46,7 @@ export const diagnosticsOf = perFigure((figure) => {
     })
   );
   const deepest = computed(() => Math.max(0, ...measured.value.map(({ depth }) => depth)));
-  const hasLimit = computed(() => measured.value.some(({ stability_limit }) => stability_limit));
+  const hasLimit = computed(() => measured.value.some(({ stability_limit }) => stability_limit[0] > 0));
 
   const gradients: Drawing = {
     label: () => "Gradient norm by layer",
@@ -111,7 +111,7 @@ export const diagnosticsOf = perFigure((figure) => {
   const sharpnessCurves = computed(() =>
     measured.value.flatMap(({ run, step: x, sharpness, stability_limit, runaway }): Curve[] => {
       const curve = { run, x, rowAt: (step: number) => rowAmong(x, step) };
-      const limit = stability_limit && { run, x, y: stability_limit, dotted: true, rowAt: () => x.length - 1 };
+      const limit = stability_limit[0] > 0 && { run, x, y: stability_limit, dotted: true, rowAt: () => x.length - 1 };
       return [{ ...curve, y: sharpness, runaway }, ...limit ? [limit] : []];
     })
   );

@@ -1,12 +1,11 @@
 /** A step in an exported page. */
 
-import type { LiveJob } from "../../engine/offline/live.ts";
-import { Package } from "../../engine/offline/package.ts";
+import type { LiveJob, Programs } from "../../engine/offline/live.ts";
 import { chunkDraws, layoutOf, probed, programKey, runNumbers } from "../../engine/offline/surface.ts";
 import type { Scene, Step, StepAsk, StepLayout } from "../../generated.ts";
 
 /** The path's own program is run up to the step, where a NaN draw stops it. */
-function step(from: Package, scene: Scene, { run, done }: StepAsk): Step[] {
+function step(from: Programs, scene: Scene, { run, done }: StepAsk): Step[] {
   const { paths, chunk: length } = layoutOf(from);
   const optimizer = programKey(from, scene.runs[run]);
   const { probe, parts } = from.layout<Record<string, StepLayout>>("step")[optimizer];

@@ -1,18 +1,17 @@
 /** The playground's jobs in an exported page. */
 
-import type { LiveJob } from "../../engine/offline/live.ts";
-import { Package } from "../../engine/offline/package.ts";
+import type { LiveJob, Programs } from "../../engine/offline/live.ts";
 import { livePaths } from "../../engine/offline/paths.ts";
 import { layoutOf, sceneNumbers } from "../../engine/offline/surface.ts";
 import type { Floor, Grid, GridAsk, Scene } from "../../generated.ts";
 
-function grid(from: Package, scene: Scene, { window, fine }: GridAsk): Grid[] {
+function grid(from: Programs, scene: Scene, { window, fine }: GridAsk): Grid[] {
   const name = fine ? "fine" : "coarse";
   const [loss, height] = from.program(`grid.${name}`)(sceneNumbers(from, scene), Float64Array.from(window.flat()));
   return [{ type: "grid", window, size: layoutOf(from).grid_sizes[name], loss, height }];
 }
 
-const floor = (from: Package, scene: Scene): Floor[] => [
+const floor = (from: Programs, scene: Scene): Floor[] => [
   { type: "floor", loss: from.program("floor")(sceneNumbers(from, scene))[0][0] },
 ];
 

@@ -1,0 +1,380 @@
+"""The programs with which an exported page trains a scene's networks: the server's own functions, traced.
+
+The page's `features/networks/offline/` passes the results of one program to the next, by name. A program's name
+ends in a number that `NetworkLayout` gives, so that runs share all that they can.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Literal, get_args
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from typing_extensions import TypedDict
+
+from talweg.core.limits import MAX_OFFLINE_NETWORK_WORK, MAX_OFFLINE_PARAMETERS
+from talweg.core.options import Option
+from talweg.core.status import STATUSES, Status
+from talweg.core.stream import Work, finish
+from talweg.core.tracing import plain
+from talweg.problems.heights import heights
+from talweg.problems.network import landscape
+from talweg.problems.network.chunk import SERIES, Carry, RunInputs, Trainer, run_inputs
+from talweg.problems.network.classics import as_compiled
+from talweg.problems.network.compiling import floats, in_float32, integers
+from talweg.problems.network.data import Data
+from talweg.problems.network.ending import as_reported, judged
+from talweg.problems.network.model import Model, first_weights
+from talweg.problems.network.plan import (
+    Plan,
+    checkpoint_steps,
+    data_of,
+    model_of,
+    network_of,
+    plan_of,
+    planned,
+    refusals,
+)
+from talweg.problems.network.plane import WeightPlane, mesh, plane_through
+from talweg.problems.network.regularisers import per_step_draws
+from talweg.problems.network.seeding import batch_block
+from talweg.problems.network.settings import MODEL_OVERRIDES, network_options
+from talweg.problems.network.training import Trained
+from talweg.problems.problem import Live, OptionInput, Program
+from talweg.problems.runs import optimizer_of
+from talweg.scene import Run, Scene
+from talweg.scene.network_view import PlaneKind
+
+# What can change in the page, of the scene's `network`. The rest decides the shapes of arrays.
+LIVE_SETTINGS = ("noise", "init_scale")
+_NUMBER = np.float64(0)
+_STEPS, _ROWS, _BATCH, _LENGTH, _FRAMES = jax.export.symbolic_shape("steps, rows, batch, length, frames")
+
+
+class RunKind(TypedDict):
+    """How the runs with these `fixed` values are trained. Its index names their `plan` program."""
+
+    fixed: dict[str, Any]
+    options: list[OptionInput]
+    # The numbers in the names of its other programs: for a step, for a view of its checkpoints, and for its model.
+    step: int
+    view: int
+    model: int
+
+
+class Handled(TypedDict):
+    # One of those in the page's `features/networks/background.ts`.
+    handler: Literal["training", "frames", "landscape", "line"]
+
+
+class NetworkLayout(Handled):
+    """The scene's own model is number 0."""
+
+    kinds: list[RunKind]
+    statuses: list[Status]
+    # Series that a run has only if this toggle is on.
+    optional_series: dict[str, list[str]]
+
+
+class FramesLayout(Handled):
+    """Of a job that sends each run's message with a row for each checkpoint. The page needs no code of its own for it.
+
+    `JOB.VIEW` makes the message for one checkpoint, and `JOB.frames` picks the checkpoints.
+    """
+
+    # Whether the program `JOB.first` makes a message from the data, to be sent before them.
+    has_first: bool
+
+
+class LandscapeLayout(Handled):
+    # For each model.
+    notes: list[str]
+
+
+class LineLayout(Handled):
+    positions: list[float]
+    mismatch: str
+
+
+def obstacle(scene: Scene, with_data: bool) -> str:
+    """Why the page cannot train it, or nothing."""
+    plans = [plan_of(scene, run) for run in scene.runs]
+    size = max(model.size for model in (model_of(scene), *(plan.config.model for plan in plans)))
+    if size > MAX_OFFLINE_PARAMETERS:
+        return f"a browser trains up to {MAX_OFFLINE_PARAMETERS:,} parameters, and this network has {size:,}"
+    if (excess := sum(plan.work for plan in plans) / MAX_OFFLINE_NETWORK_WORK) > 1:
+        return f"its runs need {math.ceil(10 * excess) / 10:g} times the most training that a browser is given"
+    return "the table that it learnt from is not in this file" if scene.table and not with_data else ""
+
+
+def is_live(run: Run, option: Option) -> bool:
+    """Whether the page can change it. Snapshots take programs of their own, so only a cyclic run is given those."""
+    if option.name == "snapshots":
+        return run.options["schedule"] == "cyclic"
+    return option.traceable and option not in MODEL_OVERRIDES
+
+
+def _numbered(keys: list[Any]) -> list[int]:
+    distinct = list(dict.fromkeys(keys))
+    return list(map(distinct.index, keys))
+
+
+@dataclass(frozen=True, eq=False)
+class _Kind:
+    """All the runs that differ from this one only in options that are arguments."""
+
+    scene: Scene
+    run: Run
+    data: Data
+
+    @cached_property
+    def options(self) -> list[Option]:
+        options = network_options(optimizer_of(self.run))
+        return [option for option in options if option.name != "snapshots" and is_live(self.run, option)]
+
+    @cached_property
+    def fixed(self) -> dict[str, Any]:
+        free = {option.name for option in self.options}
+        return {"optimizer": self.run.optimizer} | {
+            name: self.run.options[name] for name in self.run.options.keys() - free
+        }
+
+    @cached_property
+    def model(self) -> Model:
+        return model_of(self.scene, self.run)
+
+    @property
+    def examples(self) -> dict[str, Any]:
+        numbers = dict.fromkeys(("seed", "batch_size", "noise"), _NUMBER)
+        options = {option.name: _NUMBER for option in self.options}
+        return {"data": self.data, "start": floats(self.model.size), "options": options, **numbers}
+
+    def plan(self, steps: Any, data: Data, start: Any, options: dict[str, Any], **numbers: Any) -> Plan:
+        rule, _ = as_compiled(optimizer_of(self.run), self.run.options)
+        live = {option.name for option in network_options(rule) if option.traceable} - {"snapshots"}
+        scene, run = (
+            self.scene.changed(steps=jnp.asarray(steps, float), **numbers),
+            self.run.with_options(self.run.options | options),
+        )
+        plan = planned(scene, run, data, self.model, start, live)
+        return replace(plan, numbers={name: jnp.asarray(value, float) for name, value in plan.numbers.items()})
+
+    @cached_property
+    def example(self) -> Plan:
+        with jax.enable_x64(True):
+            return jax.eval_shape(partial(self.plan, _STEPS), **self.examples)
+
+    def begin(self, steps: Any, **given: Any) -> dict[str, Any]:
+        plan = self.plan(steps, **given)
+        inputs = run_inputs(plan)
+        return {
+            "plan": plan,
+            "refusals": [
+                {"holds": jnp.asarray(holds), "field": field, "remedy": text} for holds, field, text in refusals(plan)
+            ],
+            "given": inputs,
+            "carry": in_float32(lambda given: Trainer(plan.config, given).begin(), inputs),
+            "stops": checkpoint_steps(steps, plan.intervals),
+            "row_size": len(SERIES),
+            "checkpoint_size": math.prod(plan.config.checkpoint_shape),
+            "draws": {
+                name: each.astype(np.float32) for name, each in per_step_draws(plan.values, plan.seed, steps).items()
+            },
+        }
+
+    def trained(self, frames: Any) -> Trained:
+        steps, shape = jax.ShapeDtypeStruct((frames,), int), self.example.config.checkpoint_shape
+        return Trained(self.example, steps, steps, floats(frames, len(SERIES)), floats(frames, *shape))  # type: ignore[arg-type]
+
+
+def _advance(plan: Plan, given: RunInputs, carry: Carry, done: Any, stop: Any, block: Any, draws: Any) -> Any:
+    trainer = Trainer(plan.config._replace(batch=_BATCH), given)
+
+    def step(done: jax.Array, carry: Carry) -> Carry:
+        return trainer.step(carry, done, block[done % _LENGTH], {name: each[done] for name, each in draws.items()})
+
+    carry = jax.lax.fori_loop(done, stop, step, carry)
+    measured, checkpoint = trainer.measure(carry, stop)
+    return {"carry": carry, "measured": measured, "checkpoint": checkpoint, "finite": jnp.isfinite(checkpoint).all()}
+
+
+def _step_program(kind: _Kind) -> Program:
+    """Trains from step `done` to step `stop`, which lie in one block of batches, and measures the run there."""
+    with jax.enable_x64(True):
+        begun = jax.eval_shape(lambda given: _arrays_of(kind.begin(_STEPS, **given)), kind.examples)
+
+    def advance(steps: Any, batch: Any, length: Any, **arrays: Any) -> Any:
+        return in_float32(lambda given: _advance(kind.example, **given), arrays)
+
+    sizes = {"steps": _STEPS, "batch": _BATCH, "length": _LENGTH}
+    return Program(
+        advance, begun | sizes | {"done": integers(), "stop": integers(), "block": integers(_LENGTH, _BATCH)}
+    )
+
+
+def _arrays_of(begun: dict[str, Any]) -> dict[str, Any]:
+    return {name: begun[name] for name in ("given", "carry", "draws")}
+
+
+def _judge(run: Trained, finite: Any, frames: Any) -> dict[str, Any]:
+    verdict = judged(run.plan.values, run.steps, run.table, finite, run.weights)
+    table, source = as_reported(run.table, verdict)
+    shown = replace(run, table=table)
+    return {**verdict._asdict(), "table": table, "source": source, "series": shown.series()}
+
+
+class OfflineNetwork:
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.network = scene, network_of(scene)
+        with jax.enable_x64(True):
+            self.data = jax.eval_shape(self._data, _NUMBER, _NUMBER)
+        runs = [*scene.runs, *(self.network.plane.runs if self.network.plane else ())]
+        cyclic = [run for run in runs if run.options["schedule"] == "cyclic"]
+        runs += [run.with_options(run.options | {"snapshots": not run.options["snapshots"]}) for run in cyclic]
+        kinds = (_Kind(scene, run, self.data) for run in runs)
+        self.kinds = list({frozenset(kind.fixed.items()): kind for kind in kinds}.values())
+        self.models = list(dict.fromkeys([model_of(scene), *(kind.model for kind in self.kinds)]))
+        self._steps = _numbered([kind.example.config for kind in self.kinds])
+        self._views = _numbered([kind.example.config.for_prediction() for kind in self.kinds])
+
+    def _data(self, seed: Any, noise: Any) -> Data:
+        return data_of(self.scene.changed(seed=seed, network=self.network.changed(noise=noise)))
+
+    def _for_each_view(self, name: str, make: Callable[[_Kind], Program]) -> dict[str, Program]:
+        return {f"{name}.{view}": make(kind) for view, kind in dict(zip(self._views, self.kinds, strict=True)).items()}
+
+    def _for_each_model(self, make: Callable[[Model], Mapping[str, Program]]) -> dict[str, Program]:
+        return {
+            f"{name}.{index}": each for index, model in enumerate(self.models) for name, each in make(model).items()
+        }
+
+    def paths(self) -> Live:
+        """What all other jobs build on."""
+        programs = {
+            "data": Program(self._data, {"seed": _NUMBER, "noise": _NUMBER}),
+            "batches": Program(
+                lambda seed, rows, batch, part: batch_block(seed, rows, batch, part),
+                {"seed": _NUMBER, "rows": _ROWS, "batch": _BATCH, "part": _NUMBER},
+            ),
+            **self._for_each_model(self._start_programs),
+            **self._for_each_view("judge", self._judge_program),
+        }
+        for index, (kind, step) in enumerate(zip(self.kinds, self._steps, strict=True)):
+            programs[f"plan.{index}"] = Program(kind.begin, kind.examples | {"steps": _STEPS})
+            if f"step.{step}" not in programs:
+                programs[f"step.{step}"] = _step_program(kind)
+        kinds = [
+            RunKind(
+                fixed=kind.fixed,
+                options=[OptionInput(name=option.name, choices=list(option.choices)) for option in kind.options],
+                step=step,
+                view=view,
+                model=self.models.index(kind.model),
+            )
+            for kind, step, view in zip(self.kinds, self._steps, self._views, strict=True)
+        ]
+        optional = {"early_stopping": ["validation_loss"]}
+        return Live(
+            programs, NetworkLayout(handler="training", kinds=kinds, statuses=list(STATUSES), optional_series=optional)
+        )
+
+    def _judge_program(self, kind: _Kind) -> Program:
+        finite = jax.ShapeDtypeStruct((_FRAMES,), bool)
+        return Program(_judge, {"run": kind.trained(_FRAMES), "finite": finite, "frames": _FRAMES})
+
+    def _start_programs(self, model: Model) -> dict[str, Program]:
+        seeded = Program(
+            lambda scale, seed: first_weights(model, self.network.init, scale, seed),
+            {"scale": _NUMBER, "seed": _NUMBER},
+        )
+        held = self.network.plane
+        if held is None:
+            return {"start": seeded}
+        return {"start": seeded, f"plane.{held.kind}": _plane_program(model, held.kind), "moved": _moved_program(model)}
+
+    def frames(
+        self,
+        job: str,
+        view: Callable[[Trained], Work[Any]],
+        first: Callable[[Data], Any] | None = None,
+        pick: Callable[[Any], Any] = jnp.arange,
+    ) -> Live:
+        """For a job that sends `first(data)`, and then each run's `view` of the checkpoints that it may `pick`."""
+        programs = self._for_each_view(
+            job, lambda kind: Program(lambda run: finish(view(run)), {"run": kind.trained(1)})
+        )
+        programs[f"{job}.frames"] = Program(lambda frames: pick(frames), {"frames": _FRAMES})
+        if first:
+            programs[f"{job}.first"] = Program(lambda data: first(data), {"data": self.data})
+        return Live(programs, FramesLayout(handler="frames", has_first=first is not None))
+
+    def landscape(self, note: Callable[[Model], str]) -> Live:
+        """`note` says which loss the landscape of a model shows."""
+        programs = self._for_each_model(self._plane_programs)
+        for name, size in (("coarse", landscape.COARSE_SIZE), ("fine", landscape.FINE_SIZE)):
+            programs[f"mesh.{name}"] = Program(partial(_mesh, size), {"window": ((_NUMBER,) * 2,) * 2})
+            programs[f"heights.{name}"] = Program(lambda loss: in_float32(heights, loss), {"loss": floats(size, size)})
+        programs |= self._for_each_view("projection", self._projection_program)
+        return Live(programs, LandscapeLayout(handler="landscape", notes=list(map(note, self.models))))
+
+    def _plane_programs(self, model: Model) -> dict[str, Program]:
+        plane, paths = _plane_example(model), {"paths": floats(_FRAMES, model.size), "frames": _FRAMES}
+
+        def loss(plane: WeightPlane, data: Data, point: Any) -> Any:
+            return finish(landscape.losses_at(model, landscape.sample_for(model, data), point, plane.weights_at))[0]
+
+        return {
+            **{f"plane.{kind}": _plane_program(model, kind) for kind in get_args(PlaneKind)},
+            "moved": _moved_program(model),
+            "explained": Program(
+                lambda plane, paths, frames: finish(plane.explained([paths])), {"plane": plane, **paths}
+            ),
+            "loss": Program(loss, {"plane": plane, "data": self.data, "point": np.zeros((1, 2))}),
+        }
+
+    def _projection_program(self, kind: _Kind) -> Program:
+        def project(plane: WeightPlane, data: Data, run: Trained) -> Any:
+            return finish(landscape.projection(plane, landscape.sample_for(kind.model, data), run))
+
+        return Program(project, {"plane": _plane_example(kind.model), "data": self.data, "run": kind.trained(1)})
+
+    def line(self, mismatch: str) -> Live:
+        """`mismatch` is said of two runs that have different models."""
+
+        def programs(model: Model) -> dict[str, Program]:
+            def loss(data: Data, begin: Any, end: Any, share: Any) -> Any:
+                return finish(landscape.losses_along(model, data, begin, end, share[None]))[0]
+
+            ends = dict.fromkeys(("begin", "end"), floats(model.size))
+            return {"line": Program(loss, {"data": self.data, "share": floats(), **ends})}
+
+        return Live(
+            self._for_each_model(programs),
+            LineLayout(handler="line", positions=landscape.LINE.tolist(), mismatch=mismatch),
+        )
+
+
+def _mesh(size: int, window: Any) -> dict[str, Any]:
+    return {"size": size, "points": mesh(window, size)}
+
+
+def _plane_example(model: Model) -> WeightPlane:
+    return WeightPlane(model, floats(model.size), floats(2, model.size), ((_NUMBER,) * 2,) * 2)  # type: ignore[arg-type]
+
+
+def _plane_program(model: Model, kind: str) -> Program:
+    """The plane of the `paths`, given one after another, and where the seed's own `start` lies in it."""
+
+    def through(paths: Any, frames: Any, centre: Any, start: Any, seed: Any) -> dict[str, Any]:
+        plane = finish(plane_through([paths], centre, model, kind, seed))
+        return {"plane": plane, "start": plain(plane.project(start))}
+
+    points = dict.fromkeys(("centre", "start"), floats(model.size))
+    return Program(through, {"paths": floats(_FRAMES, model.size), "frames": _FRAMES, "seed": _NUMBER, **points})
+
+
+def _moved_program(model: Model) -> Program:
+    return Program(lambda plane, point: plane.weights_at(point), {"plane": _plane_example(model), "point": np.zeros(2)})

@@ -1,0 +1,164 @@
+/** Trains a run from checkpoint to checkpoint. Jobs that need the same run share one training. */
+
+import { Refusal } from "../../../engine/offline/live.ts";
+import type { Ending, PathPart, Run, RunKind } from "../../../generated.ts";
+import { kept } from "./kept.ts";
+import { joined, type Network, type Opaque, type Start, type Work } from "./network.ts";
+
+interface Begun {
+  plan: { numbers: Record<string, number>; seed: number; start: Float64Array };
+  refusals: { holds: boolean; field: string; remedy: string }[];
+  given: Opaque;
+  carry: Opaque;
+  draws: Opaque;
+  /** The step of each checkpoint, and the numbers in one's row of the table and in its weights. */
+  stops: Float64Array;
+  row_size: number;
+  checkpoint_size: number;
+}
+
+interface Stepped {
+  carry: Opaque;
+  measured: Float64Array;
+  checkpoint: Float64Array;
+  finite: boolean;
+}
+
+interface Judged {
+  /** Negative while it goes on, and if it never came to rest. */
+  status: number;
+  settled: number;
+  rows: number;
+  table: Float64Array;
+  /** For each checkpoint, the one whose weights it holds. */
+  source: Float64Array;
+  series: PathPart["series"];
+}
+
+/** How long it trains before it is judged. */
+const STRETCH_MS = 10;
+
+export class Training {
+  ending: Ending | null = null;
+  /** How many checkpoints are final. */
+  rows = 0;
+  series: PathPart["series"] = {};
+  readonly table: Float64Array;
+  readonly checkpoints: Float64Array;
+  readonly finite: Float64Array;
+  #network: Network;
+  #carry: Opaque;
+  #judged!: Judged;
+  #done = 0;
+
+  constructor(network: Network, readonly key: unknown[], readonly kind: RunKind, readonly begun: Begun) {
+    const { length } = begun.stops;
+    [this.#network, this.#carry] = [network, begun.carry];
+    this.table = new Float64Array(length * begun.row_size);
+    this.checkpoints = new Float64Array(length * begun.checkpoint_size);
+    this.finite = new Float64Array(length);
+  }
+
+  /** Train for a moment, unless it has ended. */
+  advance(): void {
+    if (this.ending) return;
+    const [{ plan, stops }, began] = [this.begun, performance.now()];
+    let frames = this.rows;
+    do frames += this.#toward(frames); while (
+      frames < 2 || (frames < stops.length && performance.now() - began < STRETCH_MS)
+    );
+    if (frames === this.rows) return;
+    const run = { plan, steps: stops, table: this.table, checkpoints: this.checkpoints };
+    const judged = this.#network.call<Judged>(`judge.${this.kind.view}`, { run, finite: this.finite, frames });
+    const { status, settled, rows } = this.#judged = judged;
+    [this.rows, this.series] = [rows, judged.series];
+    if (status < 0) return;
+    const name = this.#network.layout.statuses[status];
+    this.ending = { status: name, steps: stops[rows - 1], settled: settled < 0 ? null : settled, beyond: null };
+  }
+
+  *complete(): Work<this> {
+    while (this.advance(), !this.ending) yield "pause";
+    return this;
+  }
+
+  /** One checkpoint, as a view's program takes it. */
+  frame(row: number) {
+    const [{ plan, stops, row_size, checkpoint_size }, { source, table }] = [this.begun, this.#judged];
+    const nth = (array: Float64Array, place: number, size = 1) => array.subarray(place * size, (place + 1) * size);
+    return {
+      plan,
+      steps: nth(stops, row),
+      taken_at: nth(stops, source[row]),
+      table: nth(table, row, row_size),
+      checkpoints: nth(this.checkpoints, source[row], checkpoint_size),
+    };
+  }
+
+  weights(row = this.rows - 1): Float64Array {
+    return this.frame(row).checkpoints.subarray(0, this.begun.plan.start.length);
+  }
+
+  /** The weights at every checkpoint. */
+  get path(): Float64Array {
+    return joined(Array.from({ length: this.rows }, (_, row) => this.weights(row)));
+  }
+
+  /** Train up to a checkpoint, or to the end of a block of batches before it. Gives 1 if it got there. */
+  #toward(row: number): number {
+    const [network, { plan: { numbers, seed }, given, draws, stops }] = [this.#network, this.begun];
+    const [rows, batch, done] = [numbers.train_end, numbers.batch_size, this.#done];
+    const blockOf = (part: number) =>
+      kept(
+        ["batches", seed, rows, batch, part],
+        () => network.call<Int32Array>("batches", { seed, rows, batch, part }),
+      );
+    const length = blockOf(0).length / batch;
+    const part = Math.floor(done / length);
+    const stop = this.#done = Math.min(stops[row], (part + 1) * length);
+    const stepped = network.call<Stepped>(`step.${this.kind.step}`, {
+      ...{ given, draws, carry: this.#carry, done, stop },
+      ...{ block: blockOf(part), steps: numbers.steps, batch, length },
+    });
+    this.#carry = stepped.carry;
+    if (stop < stops[row]) return 0;
+    this.table.set(stepped.measured, row * stepped.measured.length);
+    this.checkpoints.set(stepped.checkpoint, row * stepped.checkpoint.length);
+    this.finite[row] = +stepped.finite;
+    return 1;
+  }
+}
+
+export function trainingOf(network: Network, run: Run, start: Start): Training {
+  const [{ steps, seed, batch_size, noise, runs }, index] = [network.scene, network.kindOf(run)];
+  const kind = network.layout.kinds[index];
+  const options = Object.fromEntries(kind.options.map(({ name, choices }) => [
+    name,
+    choices.length ? choices.indexOf(run[name] as string) : Number(run[name]),
+  ]));
+  const key = ["training", start.key, index, Object.values(options), steps, batch_size, noise];
+  return kept(key, () => {
+    const given = { data: network.data, start: start.weights, options, steps, seed, batch_size, noise };
+    const begun = network.call<Begun>(`plan.${index}`, given);
+    const refusal = begun.refusals.find(({ holds }) => holds);
+    if (refusal) throw new Refusal(`runs[${runs.indexOf(run)}].${refusal.field}`, refusal.remedy);
+    return new Training(network, key, kind, begun);
+  });
+}
+
+/** One message from a program's message for each of the checkpoints: its arrays are joined. */
+export function* overFrames<Message extends object>(
+  rows: Iterable<number>,
+  frame: (row: number) => Message,
+): Work<Message> {
+  const parts: Record<string, unknown>[] = [];
+  for (const row of rows) {
+    parts.push(frame(row) as Record<string, unknown>);
+    yield "pause";
+  }
+  const whole = Object.entries(parts[0]).map(([name, first]) => [
+    name,
+    ArrayBuffer.isView(first) ? joined(parts.map((part) => part[name] as Float64Array)) : first,
+  ]);
+  return Object.fromEntries(whole);
+}
