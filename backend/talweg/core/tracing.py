@@ -16,7 +16,8 @@ from jax.export import is_symbolic_dim
 
 from talweg.core.stream import SLOW, Work
 
-Given, Result = ParamSpec("Given"), TypeVar("Result")
+Given = ParamSpec("Given")
+Result = TypeVar("Result")
 _NOT_TRACED = frozenset((np.ndarray, np.float64, np.int64, int, float, bool, str))
 
 

@@ -25,4 +25,5 @@ class OfflinePage(TypedDict):
 
 @job("export", "long")
 def export(problem: Problem, ask: ExportAsk) -> Stream[OfflinePage]:
-    yield OfflinePage(type="page", **scene_page(problem, ask.with_3d, ask.with_data)._asdict())
+    html, why_recorded = scene_page(problem, ask.with_3d, ask.with_data)
+    yield OfflinePage(type="page", html=html, why_recorded=why_recorded)

@@ -107,7 +107,7 @@ def _histogram(activations: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray
     """Counts, and their span: at least 0 to 1, or -1 to 1, so that saturated and dead layers look as they are."""
     shown = xp.isfinite(activations) & counted[:, None]
     values = xp.where(shown, activations, 0).astype(float)
-    span = xp.where(values.min() < 0, values.min(initial=-1), 0), values.max(initial=1)
+    span: Any = xp.where(values.min() < 0, values.min(initial=-1), 0), values.max(initial=1)
     return xp.histogram(values, BINS, span, weights=shown.astype(float))[0], xp.stack(span)
 
 

@@ -51,7 +51,8 @@ from talweg.scene.network_view import PlaneKind
 # What can change in the page, of the scene's `network`. The rest decides the shapes of arrays.
 LIVE_SETTINGS = ("noise", "init_scale")
 _NUMBER = np.float64(0)
-_STEPS, _ROWS, _BATCH, _LENGTH, _FRAMES = jax.export.symbolic_shape("steps, rows, batch, length, frames")
+_DIMENSIONS: Any = jax.export.symbolic_shape("steps, rows, batch, length, frames")
+_STEPS, _ROWS, _BATCH, _LENGTH, _FRAMES = _DIMENSIONS
 
 
 class RunKind(TypedDict):
@@ -160,7 +161,7 @@ class _Kind:
             self.run.with_options(self.run.options | options),
         )
         plan = planned(scene, run, data, self.model, start, live)
-        return replace(plan, numbers={name: jnp.asarray(value, float) for name, value in plan.numbers.items()})
+        return replace(plan, numbers=jax.tree.map(partial(jnp.asarray, dtype=float), plan.numbers))
 
     @cached_property
     def example(self) -> Plan:

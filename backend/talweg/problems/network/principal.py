@@ -29,7 +29,7 @@ def for_each(paths: Sequence[np.ndarray], work: Callable[[np.ndarray], Found]) -
 
 def mean_point(paths: Sequence[np.ndarray]) -> Work[np.ndarray]:
     sums = yield from for_each(paths, lambda path: path.sum(axis=0, dtype=float))
-    return (sum(sums) / sum(path.shape[0] for path in paths)).astype(np.float32)
+    return (xp.sum(xp.array(sums), axis=0) / sum(path.shape[0] for path in paths)).astype(np.float32)
 
 
 def principal(paths: Sequence[np.ndarray], random: np.ndarray) -> Work[tuple[np.ndarray, np.ndarray]]:

@@ -82,7 +82,10 @@ export const networkPageOf = perFigure((figure) => {
 });
 
 function Training() {
-  const { credit, outcome, shows, showsLandscape, showsNetwork, sideBySide, whyRecorded } = useFigure(networkPartsOf, networkPageOf);
+  const { credit, outcome, shows, showsLandscape, showsNetwork, sideBySide, whyRecorded } = useFigure(
+    networkPartsOf,
+    networkPageOf,
+  );
   const chartIsMain = shows("chart") && !showsNetwork.value;
   return (
     <Workbench

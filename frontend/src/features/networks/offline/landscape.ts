@@ -31,7 +31,7 @@ function* inView(network: Network): Work<[Plane, number[], Landscape["hold"]]> {
   const order = kind === "random" && chosen ? new Set([selected!, ...shown]) : shown;
   const makers = [...order].map((index) => runs[index]);
   const plane = yield* planeOf(network, kind, makers);
-  return [plane, shown, { kind, runs: makers, steps, batch_size, noise, start: plane.start }];
+  return [plane, shown, { kind, runs: makers, steps, batch_size: batch_size!, noise, start: plane.start }];
 }
 
 /** Null if it is not done by the deadline. Whoever asks next goes on from there. */
