@@ -147,7 +147,7 @@ MODELS = {
 }
 
 
-@pytest.mark.parametrize("name", DATASETS.keys() - {"moons"})
+@pytest.mark.parametrize("name", sorted(DATASETS.keys() - {"moons"}))
 def test_each_data_set_and_kind_of_model(engine, name):
     network, run = MODELS[name]
     scene = with_runs(run, network={"dataset": name, "size": 100, **network})

@@ -16,6 +16,7 @@ from talweg.jobs.grid import Grid
 from talweg.problems import Problem
 from talweg.problems.network.landscape import LINE, ProjectedPath, losses_between, plane_in_view, sample_for
 from talweg.problems.network.model import Model
+from talweg.problems.network.offline_landscape import live_landscape, live_line
 from talweg.problems.network.plan import data_of, model_of, network_of
 from talweg.problems.network.plane import sound_paths
 from talweg.problems.network.problem import ExportedNetwork, NetworkProblem
@@ -90,7 +91,7 @@ def _carry_landscapes(problem: ExportedNetwork) -> Iterator[Live | Recorded]:
     parts = [part.partition(":")[0] for part in (view.embed and view.embed.parts) or []]
     if view.shows("landscape") or not {*parts} & {"diagnostics", "predictions", "chart"}:
         if problem.runs_offline:
-            yield problem.programs.landscape(partial(_note, scene))
+            yield live_landscape(problem.programs, partial(_note, scene))
             return
         differ = any(model_of(scene, run) != model_of(scene) for run in scene.runs)
         selectable = [run for run in range(len(scene.runs)) if differ or run == view.network.selected]
@@ -121,7 +122,7 @@ def landscape(problem: NetworkProblem, ask: LandscapeAsk) -> Stream[Landscape | 
 def _carry_lines(problem: ExportedNetwork) -> Iterator[Live | Recorded]:
     if any(map(problem.scene.view.shows, ("diagnostics", "diagnostics:line"))):
         if problem.runs_offline:
-            yield problem.programs.line(_MISMATCH)
+            yield live_line(problem.programs, _MISMATCH)
             return
         yield from (_recorded(problem, between=pair) for pair in product(range(len(problem.scene.runs)), repeat=2))
 

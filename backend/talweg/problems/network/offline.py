@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 import jax
 import jax.numpy as jnp
@@ -19,15 +19,22 @@ from talweg.core.limits import MAX_OFFLINE_NETWORK_WORK, MAX_OFFLINE_PARAMETERS
 from talweg.core.options import Option
 from talweg.core.status import STATUSES, Status
 from talweg.core.stream import Work, finish
-from talweg.core.tracing import plain
-from talweg.problems.heights import heights
-from talweg.problems.network import landscape
 from talweg.problems.network.chunk import SERIES, Carry, RunInputs, Trainer, run_inputs
 from talweg.problems.network.classics import as_compiled
 from talweg.problems.network.compiling import floats, in_float32, integers
 from talweg.problems.network.data import Data
 from talweg.problems.network.ending import as_reported, judged
 from talweg.problems.network.model import Model, first_weights
+from talweg.problems.network.offline_plane import (
+    BATCH,
+    FRAMES,
+    LENGTH,
+    NUMBER,
+    ROWS,
+    STEPS,
+    moved_program,
+    plane_program,
+)
 from talweg.problems.network.plan import (
     Plan,
     checkpoint_steps,
@@ -38,7 +45,6 @@ from talweg.problems.network.plan import (
     planned,
     refusals,
 )
-from talweg.problems.network.plane import WeightPlane, mesh, plane_through
 from talweg.problems.network.regularisers import per_step_draws
 from talweg.problems.network.seeding import batch_block
 from talweg.problems.network.settings import MODEL_OVERRIDES, network_options
@@ -46,13 +52,9 @@ from talweg.problems.network.training import Trained
 from talweg.problems.problem import Live, OptionInput, Program
 from talweg.problems.runs import optimizer_of
 from talweg.scene import Run, Scene
-from talweg.scene.network_view import PlaneKind
 
 # What can change in the page, of the scene's `network`. The rest decides the shapes of arrays.
 LIVE_SETTINGS = ("noise", "init_scale")
-_NUMBER = np.float64(0)
-_DIMENSIONS: Any = jax.export.symbolic_shape("steps, rows, batch, length, frames")
-_STEPS, _ROWS, _BATCH, _LENGTH, _FRAMES = _DIMENSIONS
 
 
 class RunKind(TypedDict):
@@ -90,16 +92,6 @@ class FramesLayout(Handled):
     has_first: bool
 
 
-class LandscapeLayout(Handled):
-    # For each model.
-    notes: list[str]
-
-
-class LineLayout(Handled):
-    positions: list[float]
-    mismatch: str
-
-
 def obstacle(scene: Scene, with_data: bool) -> str:
     """Why the page cannot train it, or nothing."""
     plans = [plan_of(scene, run) for run in scene.runs]
@@ -124,7 +116,7 @@ def _numbered(keys: list[Any]) -> list[int]:
 
 
 @dataclass(frozen=True, eq=False)
-class _Kind:
+class Kind:
     """All the runs that differ from this one only in options that are arguments."""
 
     scene: Scene
@@ -149,8 +141,8 @@ class _Kind:
 
     @property
     def examples(self) -> dict[str, Any]:
-        numbers = dict.fromkeys(("seed", "batch_size", "noise"), _NUMBER)
-        options = {option.name: _NUMBER for option in self.options}
+        numbers = dict.fromkeys(("seed", "batch_size", "noise"), NUMBER)
+        options = {option.name: NUMBER for option in self.options}
         return {"data": self.data, "start": floats(self.model.size), "options": options, **numbers}
 
     def plan(self, steps: Any, data: Data, start: Any, options: dict[str, Any], **numbers: Any) -> Plan:
@@ -166,7 +158,7 @@ class _Kind:
     @cached_property
     def example(self) -> Plan:
         with jax.enable_x64(True):
-            return jax.eval_shape(partial(self.plan, _STEPS), **self.examples)
+            return jax.eval_shape(partial(self.plan, STEPS), **self.examples)
 
     def begin(self, steps: Any, **given: Any) -> dict[str, Any]:
         plan = self.plan(steps, **given)
@@ -192,28 +184,26 @@ class _Kind:
 
 
 def _advance(plan: Plan, given: RunInputs, carry: Carry, done: Any, stop: Any, block: Any, draws: Any) -> Any:
-    trainer = Trainer(plan.config._replace(batch=_BATCH), given)
+    trainer = Trainer(plan.config._replace(batch=BATCH), given)
 
     def step(done: jax.Array, carry: Carry) -> Carry:
-        return trainer.step(carry, done, block[done % _LENGTH], {name: each[done] for name, each in draws.items()})
+        return trainer.step(carry, done, block[done % LENGTH], {name: each[done] for name, each in draws.items()})
 
     carry = jax.lax.fori_loop(done, stop, step, carry)
     measured, checkpoint = trainer.measure(carry, stop)
     return {"carry": carry, "measured": measured, "checkpoint": checkpoint, "finite": jnp.isfinite(checkpoint).all()}
 
 
-def _step_program(kind: _Kind) -> Program:
+def _step_program(kind: Kind) -> Program:
     """Trains from step `done` to step `stop`, which lie in one block of batches, and measures the run there."""
     with jax.enable_x64(True):
-        begun = jax.eval_shape(lambda given: _arrays_of(kind.begin(_STEPS, **given)), kind.examples)
+        begun = jax.eval_shape(lambda given: _arrays_of(kind.begin(STEPS, **given)), kind.examples)
 
     def advance(steps: Any, batch: Any, length: Any, **arrays: Any) -> Any:
         return in_float32(lambda given: _advance(kind.example, **given), arrays)
 
-    sizes = {"steps": _STEPS, "batch": _BATCH, "length": _LENGTH}
-    return Program(
-        advance, begun | sizes | {"done": integers(), "stop": integers(), "block": integers(_LENGTH, _BATCH)}
-    )
+    sizes = {"steps": STEPS, "batch": BATCH, "length": LENGTH}
+    return Program(advance, begun | sizes | {"done": integers(), "stop": integers(), "block": integers(LENGTH, BATCH)})
 
 
 def _arrays_of(begun: dict[str, Any]) -> dict[str, Any]:
@@ -231,11 +221,11 @@ class OfflineNetwork:
     def __init__(self, scene: Scene) -> None:
         self.scene, self.network = scene, network_of(scene)
         with jax.enable_x64(True):
-            self.data = jax.eval_shape(self._data, _NUMBER, _NUMBER)
+            self.data = jax.eval_shape(self._data, NUMBER, NUMBER)
         runs = [*scene.runs, *(self.network.plane.runs if self.network.plane else ())]
         cyclic = [run for run in runs if run.options["schedule"] == "cyclic"]
         runs += [run.with_options(run.options | {"snapshots": not run.options["snapshots"]}) for run in cyclic]
-        kinds = (_Kind(scene, run, self.data) for run in runs)
+        kinds = (Kind(scene, run, self.data) for run in runs)
         self.kinds = list({frozenset(kind.fixed.items()): kind for kind in kinds}.values())
         self.models = list(dict.fromkeys([model_of(scene), *(kind.model for kind in self.kinds)]))
         self._steps = _numbered([kind.example.config for kind in self.kinds])
@@ -244,10 +234,10 @@ class OfflineNetwork:
     def _data(self, seed: Any, noise: Any) -> Data:
         return data_of(self.scene.changed(seed=seed, network=self.network.changed(noise=noise)))
 
-    def _for_each_view(self, name: str, make: Callable[[_Kind], Program]) -> dict[str, Program]:
+    def for_each_view(self, name: str, make: Callable[[Kind], Program]) -> dict[str, Program]:
         return {f"{name}.{view}": make(kind) for view, kind in dict(zip(self._views, self.kinds, strict=True)).items()}
 
-    def _for_each_model(self, make: Callable[[Model], Mapping[str, Program]]) -> dict[str, Program]:
+    def for_each_model(self, make: Callable[[Model], Mapping[str, Program]]) -> dict[str, Program]:
         return {
             f"{name}.{index}": each for index, model in enumerate(self.models) for name, each in make(model).items()
         }
@@ -255,16 +245,16 @@ class OfflineNetwork:
     def paths(self) -> Live:
         """What all other jobs build on."""
         programs = {
-            "data": Program(self._data, {"seed": _NUMBER, "noise": _NUMBER}),
+            "data": Program(self._data, {"seed": NUMBER, "noise": NUMBER}),
             "batches": Program(
                 lambda seed, rows, batch, part: batch_block(seed, rows, batch, part),
-                {"seed": _NUMBER, "rows": _ROWS, "batch": _BATCH, "part": _NUMBER},
+                {"seed": NUMBER, "rows": ROWS, "batch": BATCH, "part": NUMBER},
             ),
-            **self._for_each_model(self._start_programs),
-            **self._for_each_view("judge", self._judge_program),
+            **self.for_each_model(self._start_programs),
+            **self.for_each_view("judge", self._judge_program),
         }
         for index, (kind, step) in enumerate(zip(self.kinds, self._steps, strict=True)):
-            programs[f"plan.{index}"] = Program(kind.begin, kind.examples | {"steps": _STEPS})
+            programs[f"plan.{index}"] = Program(kind.begin, kind.examples | {"steps": STEPS})
             if f"step.{step}" not in programs:
                 programs[f"step.{step}"] = _step_program(kind)
         kinds = [
@@ -282,19 +272,19 @@ class OfflineNetwork:
             programs, NetworkLayout(handler="training", kinds=kinds, statuses=list(STATUSES), optional_series=optional)
         )
 
-    def _judge_program(self, kind: _Kind) -> Program:
-        finite = jax.ShapeDtypeStruct((_FRAMES,), bool)
-        return Program(_judge, {"run": kind.trained(_FRAMES), "finite": finite, "frames": _FRAMES})
+    def _judge_program(self, kind: Kind) -> Program:
+        finite = jax.ShapeDtypeStruct((FRAMES,), bool)
+        return Program(_judge, {"run": kind.trained(FRAMES), "finite": finite, "frames": FRAMES})
 
     def _start_programs(self, model: Model) -> dict[str, Program]:
         seeded = Program(
             lambda scale, seed: first_weights(model, self.network.init, scale, seed),
-            {"scale": _NUMBER, "seed": _NUMBER},
+            {"scale": NUMBER, "seed": NUMBER},
         )
         held = self.network.plane
         if held is None:
             return {"start": seeded}
-        return {"start": seeded, f"plane.{held.kind}": _plane_program(model, held.kind), "moved": _moved_program(model)}
+        return {"start": seeded, f"plane.{held.kind}": plane_program(model, held.kind), "moved": moved_program(model)}
 
     def frames(
         self,
@@ -304,78 +294,10 @@ class OfflineNetwork:
         pick: Callable[[Any], Any] = jnp.arange,
     ) -> Live:
         """For a job that sends `first(data)`, and then each run's `view` of the checkpoints that it may `pick`."""
-        programs = self._for_each_view(
+        programs = self.for_each_view(
             job, lambda kind: Program(lambda run: finish(view(run)), {"run": kind.trained(1)})
         )
-        programs[f"{job}.frames"] = Program(lambda frames: pick(frames), {"frames": _FRAMES})
+        programs[f"{job}.frames"] = Program(lambda frames: pick(frames), {"frames": FRAMES})
         if first:
             programs[f"{job}.first"] = Program(lambda data: first(data), {"data": self.data})
         return Live(programs, FramesLayout(handler="frames", has_first=first is not None))
-
-    def landscape(self, note: Callable[[Model], str]) -> Live:
-        """`note` says which loss the landscape of a model shows."""
-        programs = self._for_each_model(self._plane_programs)
-        for name, size in (("coarse", landscape.COARSE_SIZE), ("fine", landscape.FINE_SIZE)):
-            programs[f"mesh.{name}"] = Program(partial(_mesh, size), {"window": ((_NUMBER,) * 2,) * 2})
-            programs[f"heights.{name}"] = Program(lambda loss: in_float32(heights, loss), {"loss": floats(size, size)})
-        programs |= self._for_each_view("projection", self._projection_program)
-        return Live(programs, LandscapeLayout(handler="landscape", notes=list(map(note, self.models))))
-
-    def _plane_programs(self, model: Model) -> dict[str, Program]:
-        plane, paths = _plane_example(model), {"paths": floats(_FRAMES, model.size), "frames": _FRAMES}
-
-        def loss(plane: WeightPlane, data: Data, point: Any) -> Any:
-            return finish(landscape.losses_at(model, landscape.sample_for(model, data), point, plane.weights_at))[0]
-
-        return {
-            **{f"plane.{kind}": _plane_program(model, kind) for kind in get_args(PlaneKind)},
-            "moved": _moved_program(model),
-            "explained": Program(
-                lambda plane, paths, frames: finish(plane.explained([paths])), {"plane": plane, **paths}
-            ),
-            "loss": Program(loss, {"plane": plane, "data": self.data, "point": np.zeros((1, 2))}),
-        }
-
-    def _projection_program(self, kind: _Kind) -> Program:
-        def project(plane: WeightPlane, data: Data, run: Trained) -> Any:
-            return finish(landscape.projection(plane, landscape.sample_for(kind.model, data), run))
-
-        return Program(project, {"plane": _plane_example(kind.model), "data": self.data, "run": kind.trained(1)})
-
-    def line(self, mismatch: str) -> Live:
-        """`mismatch` is said of two runs that have different models."""
-
-        def programs(model: Model) -> dict[str, Program]:
-            def loss(data: Data, begin: Any, end: Any, share: Any) -> Any:
-                return finish(landscape.losses_along(model, data, begin, end, share[None]))[0]
-
-            ends = dict.fromkeys(("begin", "end"), floats(model.size))
-            return {"line": Program(loss, {"data": self.data, "share": floats(), **ends})}
-
-        return Live(
-            self._for_each_model(programs),
-            LineLayout(handler="line", positions=landscape.LINE.tolist(), mismatch=mismatch),
-        )
-
-
-def _mesh(size: int, window: Any) -> dict[str, Any]:
-    return {"size": size, "points": mesh(window, size)}
-
-
-def _plane_example(model: Model) -> WeightPlane:
-    return WeightPlane(model, floats(model.size), floats(2, model.size), ((_NUMBER,) * 2,) * 2)  # type: ignore[arg-type]
-
-
-def _plane_program(model: Model, kind: str) -> Program:
-    """The plane of the `paths`, given one after another, and where the seed's own `start` lies in it."""
-
-    def through(paths: Any, frames: Any, centre: Any, start: Any, seed: Any) -> dict[str, Any]:
-        plane = finish(plane_through([paths], centre, model, kind, seed))
-        return {"plane": plane, "start": plain(plane.project(start))}
-
-    points = dict.fromkeys(("centre", "start"), floats(model.size))
-    return Program(through, {"paths": floats(_FRAMES, model.size), "frames": _FRAMES, "seed": _NUMBER, **points})
-
-
-def _moved_program(model: Model) -> Program:
-    return Program(lambda plane, point: plane.weights_at(point), {"plane": _plane_example(model), "point": np.zeros(2)})
