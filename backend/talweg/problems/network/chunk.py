@@ -11,9 +11,10 @@ import optax
 
 from talweg.optimizers.base import branch
 from talweg.optimizers.stepping import State, Stepper
-from talweg.problems.network import noise, regularisers
+from talweg.problems.network import excerpt, noise, regularisers
 from talweg.problems.network.compiling import CALL_WORK, compile_float32, floats, integers
 from talweg.problems.network.datasets import IMAGE_SIDE
+from talweg.problems.network.excerpt import LastStep
 from talweg.problems.network.losses import class_scores, in_units, row_losses
 from talweg.problems.network.model import NORM_MOMENTUM, mean_of
 from talweg.problems.network.noise import CounterRng
@@ -47,6 +48,12 @@ class Carry(NamedTuple):
     snapshots: jax.Array
     # The gradient of the last step.
     gradient: jax.Array
+    last: LastStep
+
+
+def row_size(config: TrainingConfig) -> int:
+    """A checkpoint's row of measurements holds the `SERIES`, and then an excerpt of the step that led to it."""
+    return len(SERIES) + excerpt.step_size(config.model, config.images)
 
 
 def capacity(config: TrainingConfig) -> tuple[int, int]:
@@ -69,7 +76,7 @@ class Trainer:
     def begin(self) -> Carry:
         start, statistics = self.given.start, jnp.asarray(self.model.first_statistics)
         snapshots = jnp.tile(jnp.append(start, statistics), (self.config.members - 1, 1))
-        return Carry(self.stepper.init(start), statistics, snapshots, jnp.zeros_like(start))
+        return Carry(self.stepper.init(start), statistics, snapshots, jnp.zeros_like(start), LastStep.none(self.model))
 
     def step(self, carry: Carry, done: jax.Array, rows: jax.Array, drawn: dict[str, jax.Array]) -> Carry:
         model, values, seed = self.model, self.values, self.given.seed
@@ -82,10 +89,11 @@ class Trainer:
             return Context(model, values, CounterRng(seed, done, stream), all_rows, image_side, drawn)
 
         batch = regularisers.noisy_batch(inputs, target, context(noise.ROWS))
+        added = regularisers.weight_noise(context(noise.WEIGHTS))
         state, report = self.stepper.step(
             carry.state,
             done.astype(jnp.float32),
-            partial(self._objective, batch, regularisers.weight_noise(context(noise.WEIGHTS))),
+            partial(self._objective, batch, added),
             CounterRng(seed, done, noise.OPTIMIZER).normal(model.size),
             partial(regularisers.constrained, model, values),
         )
@@ -98,7 +106,10 @@ class Trainer:
             slot = (cycle - 1) % SNAPSHOTS
             member = jnp.append(self.stepper.position(state), statistics)
             snapshots = snapshots.at[slot].set(jnp.where(place == 0, member, snapshots[slot]))
-        return Carry(state, statistics, snapshots, report.gradient)
+        update = self.stepper.position(state) - self.stepper.position(carry.state)
+        inputs_kept = (batch.inputs[0] != 0) | (values["input_dropout"] == 0)
+        last = LastStep(update, added.factor, jnp.concatenate([inputs_kept, *model.kept_units(batch.masks)]))
+        return Carry(state, statistics, snapshots, report.gradient, last)
 
     def _objective(self, batch: Batch, added: WeightNoise, weights: jax.Array) -> tuple[jax.Array, jax.Array]:
         model, values = self.model, self.values
@@ -108,7 +119,7 @@ class Trainer:
         return loss + regularisers.penalty(model, values, weights) + jnp.sum(added.gradient * weights), statistics
 
     def measure(self, carry: Carry, done: jax.Array) -> tuple[jax.Array, jax.Array]:
-        """The `SERIES`, and the checkpoint."""
+        """The row of measurements, and the checkpoint."""
         model, values, given, state = self.model, self.values, self.given, carry.state
         row = jnp.arange(self.config.rows)
         train = row < values["train_end"]
@@ -134,7 +145,8 @@ class Trainer:
             self.stepper.values_at(jnp.maximum(done - 1, 0).astype(jnp.float32))["lr"],
             state.evaluations,
         )
-        return jnp.stack(series), checkpoint
+        of_step = excerpt.of_step(model, self.config.images, carry.gradient, carry.last)
+        return jnp.append(jnp.stack(series), of_step), checkpoint
 
 
 def chunk_program(config: TrainingConfig) -> tuple[Callable[..., Any], Any]:
@@ -162,7 +174,7 @@ def chunk_program(config: TrainingConfig) -> tuple[Callable[..., Any], Any]:
 
         carry = optax.tree.where(first == 0, trainer.begin(), carry)
         checkpoints = jnp.zeros((most_stops, *config.checkpoint_shape))
-        return jax.lax.fori_loop(0, stops[0], to_stop, (carry, jnp.zeros((most_stops, len(SERIES))), checkpoints))
+        return jax.lax.fori_loop(0, stops[0], to_stop, (carry, jnp.zeros((most_stops, row_size(config))), checkpoints))
 
     inputs, target = floats(config.rows, model.inputs), floats(config.rows, model.classes or 1)
     given = RunInputs(floats(len(config.free)), np.uint32(0), floats(model.size), inputs, target)

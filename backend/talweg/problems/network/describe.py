@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 from talweg.core.options import Option
 from talweg.problems.network import settings
 from talweg.problems.network.datasets import DATASETS
+from talweg.problems.network.excerpt import widths_of
 from talweg.problems.network.losses import losses_for
 from talweg.problems.network.notices import table_notices
 from talweg.problems.network.plan import data_of, model_of, network_of
@@ -83,7 +84,7 @@ def describe_network(scene: Scene) -> NetworkInfo:
         ],
         depth=declared.DEPTH,
         width=declared.WIDTH,
-        layers=[model.inputs, *(layer["bias"][0] for layer in model.shapes)],
+        layers=widths_of(model),
         parameters=model.size,
         classes=rows.classes,
         target=rows.target_name,

@@ -84,8 +84,9 @@ def _at_the_end(steps: np.ndarray, table: np.ndarray, weights: np.ndarray) -> Ve
 
 def as_reported(table: np.ndarray, verdict: Verdict) -> tuple[np.ndarray, np.ndarray]:
     """The table as it is shown, and for each row the checkpoint whose weights it holds."""
-    row, column = xp.arange(table.shape[0]), np.arange(len(SERIES))
+    row, column = xp.arange(table.shape[0]), np.arange(table.shape[1])
+    is_excerpt = column >= len(SERIES)
     source = xp.where(row == verdict.rows - 1, verdict.last_from, row)
     # No step led to the first checkpoint, so it shows the first step's gradient.
-    table = xp.where((row[:, None] == 0) & (column == _GRADIENT), table[1], table)
-    return xp.where(column < _OF_THE_STEP, table[source], table), source
+    table = xp.where((row[:, None] == 0) & ((column == _GRADIENT) | is_excerpt), table[1], table)
+    return xp.where((column < _OF_THE_STEP) | is_excerpt, table[source], table), source

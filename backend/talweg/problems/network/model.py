@@ -99,6 +99,16 @@ class Model:
             layer["weight"][:] = 1
         return marks
 
+    def is_skipped(self, depth: int) -> bool:
+        """Whether a residual connection leads round this hidden layer."""
+        return self.residual and depth > 0 and self.hidden[depth] == self.hidden[depth - 1]
+
+    def kept_units(self, masks: Masks) -> list[jax.Array]:
+        """The factor of each hidden layer's units, for the first row."""
+        return [
+            units[0] * (masks.layers[depth] if self.is_skipped(depth) else 1) for depth, units in enumerate(masks.units)
+        ]
+
     def forward(
         self,
         weights: jax.Array,
@@ -125,7 +135,7 @@ class Model:
                 z = (z - mean) * jax.lax.rsqrt(variance + NORM_EPSILON) * layer["gain"]
             activations.append(ACTIVATIONS[self.activation](z + layer["bias"]))
             own = activations[-1] * masks.units[depth] if masks else activations[-1]
-            if self.residual and depth and own.shape == signal.shape:
+            if self.is_skipped(depth):
                 own = signal + (own * masks.layers[depth] if masks else own)
             signal = own
         seen = jnp.concatenate([*means, *variances]) if means else jnp.zeros(0)

@@ -19,7 +19,7 @@ from talweg.core.limits import MAX_OFFLINE_NETWORK_WORK, MAX_OFFLINE_PARAMETERS
 from talweg.core.options import Option
 from talweg.core.status import STATUSES, Status
 from talweg.core.stream import Work, finish
-from talweg.problems.network.chunk import SERIES, Carry, RunInputs, Trainer, run_inputs
+from talweg.problems.network.chunk import Carry, RunInputs, Trainer, row_size, run_inputs
 from talweg.problems.network.classics import as_compiled
 from talweg.problems.network.compiling import floats, in_float32, integers
 from talweg.problems.network.data import Data
@@ -171,7 +171,7 @@ class Kind:
             "given": inputs,
             "carry": in_float32(lambda given: Trainer(plan.config, given).begin(), inputs),
             "stops": checkpoint_steps(steps, plan.intervals),
-            "row_size": len(SERIES),
+            "row_size": row_size(plan.config),
             "checkpoint_size": math.prod(plan.config.checkpoint_shape),
             "draws": {
                 name: each.astype(np.float32) for name, each in per_step_draws(plan.values, plan.seed, steps).items()
@@ -180,7 +180,9 @@ class Kind:
 
     def trained(self, frames: Any) -> Trained:
         steps, shape = jax.ShapeDtypeStruct((frames,), int), self.example.config.checkpoint_shape
-        return Trained(self.example, steps, steps, floats(frames, len(SERIES)), floats(frames, *shape))  # type: ignore[arg-type]
+        return Trained(
+            self.example, steps, steps, floats(frames, row_size(self.example.config)), floats(frames, *shape)
+        )  # type: ignore[arg-type]
 
 
 def _advance(plan: Plan, given: RunInputs, carry: Carry, done: Any, stop: Any, block: Any, draws: Any) -> Any:

@@ -14,7 +14,7 @@ from talweg.core.programs import program
 from talweg.core.status import STATUSES
 from talweg.core.stream import SLOW, Stream, Work
 from talweg.optimizers.base import is_off
-from talweg.problems.network.chunk import SERIES, capacity, chunk_program, run_inputs
+from talweg.problems.network.chunk import SERIES, capacity, chunk_program, row_size, run_inputs
 from talweg.problems.network.data import STATIC, padded
 from talweg.problems.network.ending import RUNNING, as_reported, judged
 from talweg.problems.network.plan import Plan
@@ -32,7 +32,7 @@ class Trained:
     steps: np.ndarray
     # The step whose weights each holds: an earlier one where early stopping went back.
     taken_at: np.ndarray
-    # [checkpoint, series] and [checkpoint, member, weights and then batch statistics].
+    # [checkpoint, measurement] and [checkpoint, member, weights and then batch statistics].
     table: np.ndarray
     checkpoints: np.ndarray
     ending: Ending | None = field(default=None, metadata=STATIC)
@@ -42,7 +42,10 @@ class Trained:
         return self.checkpoints[:, 0, : self.plan.config.model.size]
 
     def series(self) -> dict[str, np.ndarray]:
-        series = {"step": self.steps.astype(np.float32), **dict(zip(SERIES, self.table.T, strict=True))}
+        series = {
+            "step": self.steps.astype(np.float32),
+            **dict(zip(SERIES, self.table[:, : len(SERIES)].T, strict=True)),
+        }
         if is_off(self.plan.values["early_stopping"]):
             del series["validation_loss"]
         return series
@@ -56,7 +59,7 @@ class Trained:
 class Training:
     def __init__(self, plan: Plan) -> None:
         steps, count = plan.checkpoints, len(plan.checkpoints)
-        table = np.zeros((count, len(SERIES)), np.float32)
+        table = np.zeros((count, row_size(plan.config)), np.float32)
         self.plan, self._given = plan, run_inputs(plan)
         self._all = Trained(plan, steps, steps, table, np.zeros((count, *plan.config.checkpoint_shape), np.float32))
         self._finite = np.zeros(count, bool)
@@ -128,7 +131,8 @@ class Training:
 
 def _footprint(training: Training) -> int:
     # A training keeps its data alive, in several forms. The runs of a scene share it.
-    return training.plan.bytes + 5 * training.plan.data.inputs.nbytes + 2**14
+    plan = training.plan
+    return plan.bytes + 8 * len(plan.checkpoints) * row_size(plan.config) + 5 * plan.data.inputs.nbytes + 2**14
 
 
 _trainings: LRUCache[Plan, Training] = LRUCache(MAX_NETWORK_BYTES + 100 * 2**20, getsizeof=_footprint)
