@@ -67,7 +67,7 @@ def test_a_resolved_scene_holds_every_default():
     assert saved["surface"]["params"] == {"a": 1, "b": 100}
     assert saved["start"] == [-1.2, 1]
     assert {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0.01}.items() <= saved["runs"][0].items()
-    assert [(run["label"], run["color"]) for run in saved["runs"]] == [("AdamW", 1), ("AdamW 2", 0)]
+    assert [(run["label"], run["color"]) for run in saved["runs"]] == [("AdamW", 1), ("AdamW (2)", 0)]
     assert talweg.load(saved) == scene
 
 

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from talweg.core.limits import MAX_RUNS
 from talweg.problems import Problem
 from talweg.problems.runs import optimizer_of
 from talweg.scene import Run
+from talweg.scene.looks import default_dash
 
 
 def _run(run: Run, problem: Problem) -> dict[str, Any]:
@@ -15,10 +17,17 @@ def _run(run: Run, problem: Problem) -> dict[str, Any]:
         for name, value in run.options.items()
         if declared[name].group == "main" or value != declared[name].default
     }
-    # Labels and colours left out are dealt in order, so one that is given makes all of them matter.
-    labels = any(other.label != optimizer_of(other).title for other in scene.runs)
-    colors = any(other.color != place for place, other in enumerate(scene.runs))
-    look = {"label": labels, "color": colors, "hidden": run.hidden}
+    # Slots left out are dealt in order, so one that is out of place makes all of them matter.
+    moved = any(
+        other.slot != place or other.color in set(range(MAX_RUNS)) - {place} for place, other in enumerate(scene.runs)
+    )
+    look = {
+        "label": not run.auto_label,
+        "color": run.color != run.slot,
+        "dash": run.dash != default_dash(run.slot),
+        "slot": moved,
+        "hidden": run.hidden,
+    }
     return {"optimizer": run.optimizer, **options, **{key: getattr(run, key) for key, kept in look.items() if kept}}
 
 

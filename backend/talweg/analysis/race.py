@@ -56,7 +56,8 @@ class Race(NamedTuple):
 
     def result(self, settings: list[dict[str, float]]) -> Work[RaceResult]:
         scene, rules = self.problem.scene, self.problem.sweep_type.race_rules
-        tuned = self.problem.changed(runs=[run.changed(**own) for run, own in zip(scene.runs, settings, strict=True)])
+        runs = [run.changed(**own) for run, own in zip(scene.runs, settings, strict=True)]
+        tuned = self.problem.changed(runs=runs).with_runs(scene.steps)
         return RaceResult(
             scene=tuned.scene,
             runs=[

@@ -24,13 +24,15 @@ COLORS = (
 )
 _GROUND = [[0, "#fffffd"], [1, "#a9bbcb"]]
 _LEVELS = 16
+_DASHES = {"solid": "solid", "dashed": "dash", "dotted": "dot", "dashdot": "dashdot"}
 
 
 def _line(run: Run, x: np.ndarray, y: np.ndarray, **more: Any) -> go.Scatter:
     # Plotly reads markup in a name, and TeX between dollar signs.
     name = escape(run.label, quote=False).replace("$", "&#36;")
     visible = "legendonly" if run.hidden else True
-    return go.Scatter(x=x, y=y, name=name, mode="lines", line_color=COLORS[run.color], visible=visible, **more)
+    line = {"color": run.color if isinstance(run.color, str) else COLORS[run.color], "dash": _DASHES[run.dash]}
+    return go.Scatter(x=x, y=y, name=name, mode="lines", line=line, visible=visible, **more)
 
 
 def _ground(plane: Plane, window: Window) -> go.Contour:

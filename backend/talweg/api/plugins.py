@@ -18,11 +18,10 @@ from talweg.optimizers.base import Params, Values, equations, rate
 from talweg.problems.surface import differences
 from talweg.problems.surface.files import Slider
 from talweg.problems.surface.functions import Sliders, checked_entry
+from talweg.scene.run import LOOK
 
 _FAMILY = "Your optimizers"
-_RESERVED = {"optimizer", "label", "color", "hidden", "steps", "t"} | {
-    option.name for option in (*RUN_OPTIONS, *differences.OPTIONS)
-}
+_RESERVED = {"optimizer", *LOOK, "steps", "t"} | {option.name for option in (*RUN_OPTIONS, *differences.OPTIONS)}
 
 
 def _optimizer_option(name: str, slider: Slider, whole: bool) -> Option:

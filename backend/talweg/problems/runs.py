@@ -7,7 +7,9 @@ from talweg.core.errors import SceneError, quoted, unknown
 from talweg.core.limits import MAX_RUNS
 from talweg.core.options import Option
 from talweg.optimizers import OPTIMIZERS, Optimizer, named_optimizer
+from talweg.problems.labels import labelled
 from talweg.scene import Run
+from talweg.scene.looks import default_dash
 
 # All that a run of an optimizer can set, and why an optimizer cannot run, if it cannot.
 Options = Callable[[Optimizer], Mapping[str, Option]]
@@ -33,20 +35,29 @@ def optimizer_of(run: Run) -> Optimizer:
 def resolved_runs(
     runs: Sequence[Run], options: Options, refusal: Refusal = lambda _: None, path: str = "runs"
 ) -> list[Run]:
-    labels, colors = {run.label for run in runs}, {run.color for run in runs}
-    resolved = []
-    for index, run in enumerate(runs):
+    resolved, optimizers = [], []
+    for index, (run, slot) in enumerate(zip(runs, _slots(runs), strict=True)):
         try:
             optimizer, values = _checked(run, options, refusal)
         except SceneError as error:
             raise SceneError(f"{path}[{index}].{error.field}", error.remedy) from None
-        titles = (optimizer.title + (f" {number}" if number > 1 else "") for number in range(1, MAX_RUNS + 1))
-        label = run.label or next(title for title in titles if title not in labels)
-        color = min(set(range(MAX_RUNS)) - colors) if run.color is None else run.color
-        labels.add(label)
-        colors.add(color)
-        resolved.append(run.with_options(values, optimizer=optimizer.name, label=label, color=color))
-    return resolved
+        color = slot if run.color is None else run.color
+        dash = run.dash or default_dash(slot)
+        resolved.append(run.with_options(values, optimizer=optimizer.name, slot=slot, color=color, dash=dash))
+        optimizers.append(optimizer)
+    return labelled(resolved, [optimizer.title for optimizer in optimizers], list(map(options, optimizers)))
+
+
+def _slots(runs: Sequence[Run]) -> list[int]:
+    """A run keeps its slot, or takes that of its colour. The rest take the first whose colour is not in use."""
+    slots: dict[int, int] = {}
+    for key in ("slot", "color"):
+        for index, run in enumerate(runs):
+            if isinstance(wanted := getattr(run, key), int) and wanted not in slots.values():
+                slots.setdefault(index, wanted)
+    colors = {run.color for run in runs}
+    free = iter(sorted(set(range(MAX_RUNS)) - set(slots.values()), key=lambda slot: (slot in colors, slot)))
+    return [slots[index] if index in slots else next(free) for index in range(len(runs))]
 
 
 def _checked(run: Run, options: Options, refusal: Refusal) -> tuple[Optimizer, dict[str, Any]]:

@@ -6,6 +6,10 @@ from pydantic import ConfigDict, Field, model_validator
 
 from talweg.core.limits import MAX_LABEL_LENGTH, MAX_RUNS
 from talweg.scene.base import Schema, filled_in
+from talweg.scene.looks import Color, Dash
+
+# The keys of a run that change no result.
+LOOK = frozenset({"label", "auto_label", "color", "dash", "slot", "hidden"})
 
 
 class Run(Schema):
@@ -14,8 +18,15 @@ class Run(Schema):
     model_config = ConfigDict(extra="allow")
 
     optimizer: str
-    label: Annotated[str, Field(max_length=MAX_LABEL_LENGTH)] = filled_in("By default the optimizer's title.")
-    color: Annotated[int, Field(ge=0, lt=MAX_RUNS)] = filled_in("Its place in the palette.")
+    label: Annotated[str, Field(max_length=MAX_LABEL_LENGTH)] = filled_in(
+        "By default the optimizer's title, and how the run differs from others of it. TeX goes between dollar signs."
+    )
+    auto_label: Annotated[str | None, Field(max_length=MAX_LABEL_LENGTH)] = Field(
+        None, description="The label that was chosen for it. While `label` is this, it follows the options."
+    )
+    color: Color = filled_in("A place in the palette, or any CSS colour.")
+    dash: Dash = filled_in("By default solid for the first six runs.")
+    slot: Annotated[int, Field(ge=0, lt=MAX_RUNS)] = filled_in("Gives its marker's shape. No two runs share one.")
     hidden: bool = False
 
     @model_validator(mode="before")

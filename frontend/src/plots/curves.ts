@@ -3,6 +3,7 @@
 import { formatNumber, powerOfTen } from "../format.ts";
 import type { Run } from "../generated.ts";
 import type { Point, Window } from "../geometry.ts";
+import { runColor } from "../state/theme.ts";
 import { valueAt } from "../state/tracks.ts";
 import { boxWithin, contains, flatFrame, type Frame, linePoints, type Sheet } from "./frame.ts";
 import { type Mark, runDash } from "./marks.ts";
@@ -125,10 +126,10 @@ export function curveMarks(frame: Frame, curves: Curve[], scale: Scale, step: nu
   for (const { run, x, dotted, faint, ...curve } of curves) {
     const y = heightsOn(frame, curve.y, scale);
     const row = curve.rowAt(step);
-    const color = frame.palette.runs[run.color];
+    const color = runColor(frame.palette, run);
     // Dots need more weight than a line to carry as far.
     const width = (dotted ? 1.15 : 0.75) * lineWidth(frame);
-    const dash = dotted ? [1.3 * width, width] : runDash(run.color, width);
+    const dash = dotted ? [1.3 * width, width] : runDash(run, width);
     if (row < y.length - 1 && showsFuture) {
       lines.push({ kind: "line", points: envelope(linePoints(frame, x, y, row)), color, width, dash, opacity: 0.18 });
     }
@@ -136,7 +137,7 @@ export function curveMarks(frame: Frame, curves: Curve[], scale: Scale, step: nu
     lines.push({ kind: "line", points: envelope(linePoints(frame, x, y, 0, row)), color, width, dash, opacity });
     const head: Point = [valueAt(x, row), valueAt(y, row)];
     if (!dotted && contains(frame.window, ...head)) {
-      heads.push(headMark(frame, run.color, frame.project(...head), 0.25));
+      heads.push(headMark(frame, run, frame.project(...head), 0.25));
     }
   }
   return [...lines, ...heads];

@@ -92,9 +92,11 @@ export function markerPoints(slot: number, x: number, y: number, radius: number)
   }).flat();
 }
 
-/** Past the shapes, a dash tells runs apart. */
-export const runDash = (slot: number, width: number): number[] | undefined =>
-  slot < SHAPES.length ? undefined : [4 * width, 1.5 * width];
+/** In line widths. */
+export const DASHES = { solid: undefined, dashed: [4, 1.5], dotted: [1, 1.5], dashdot: [4, 1.5, 1, 1.5] };
+
+export const runDash = ({ dash }: { dash: keyof typeof DASHES }, width: number): number[] | undefined =>
+  DASHES[dash]?.map((length) => length * width);
 
 /** An arrowhead with its tip at (x, y). */
 export function arrowhead(x: number, y: number, angle: number, length: number): number[] {

@@ -3,6 +3,7 @@
 import { shortened } from "../format.ts";
 import type { Ending, Run } from "../generated.ts";
 import type { Point } from "../geometry.ts";
+import { runColor } from "../state/theme.ts";
 import { valueAt } from "../state/tracks.ts";
 import { contains, type Frame, linePoints } from "./frame.ts";
 import { around, labelMarks, type Named } from "./labels.ts";
@@ -25,9 +26,9 @@ export interface Trail {
 
 export const lineWidth = (frame: Frame): number => frame.rem / 7;
 
-export function headMark({ palette, rem }: Frame, slot: number, at: Point, radius = 0.34): Mark {
+export function headMark({ palette, rem }: Frame, run: Run, at: Point, radius = 0.34): Mark {
   const outline = { color: palette.low, width: rem / 11 };
-  return { kind: "area", points: markerPoints(slot, ...at, radius * rem), color: palette.runs[slot], outline };
+  return { kind: "area", points: markerPoints(run.slot, ...at, radius * rem), color: runColor(palette, run), outline };
 }
 
 /** A dot on each of the first steps, while they are long enough to tell apart. */
@@ -50,7 +51,7 @@ export function trailMarks(frame: Frame, trails: Trail[], start: Point, showsFut
   const lines: number[][] = [];
   for (const trail of trails) {
     const { run, x, y, row, ending, average, faint } = trail;
-    const color = frame.palette.runs[run.color];
+    const color = runColor(frame.palette, run);
     const width = lineWidth(frame) / (faint ? 2.5 : 1);
     const arrived = row >= x.length - 1;
     if (!arrived && !faint && showsFuture) {
@@ -67,12 +68,12 @@ export function trailMarks(frame: Frame, trails: Trail[], start: Point, showsFut
     lines.push(points);
     const inView = contains(frame.window, ...head);
     const blownUp = !inView && ending?.status === "diverged";
-    const dash = average ? [width, width] : runDash(run.color, width);
+    const dash = average ? [width, width] : runDash(run, width);
     const opacity = faint ? 0.3 : blownUp ? 0.5 : 0.92;
     behind.push({ kind: "line", points, color, width: average ? 1.3 * width : width, dash, opacity });
     if (!average && !faint) behind.push({ kind: "dots", points: stepDots(frame, trail), color, radius: 1.15 * width });
     const at = points.slice(-2) as Point;
-    if (inView) heads.push(headMark(frame, run.color, at, average ? 0.26 : undefined));
+    if (inView) heads.push(headMark(frame, run, at, average ? 0.26 : undefined));
     else heads.push(exitArrow(frame, points, color));
     const fate = arrived && !average && ending && ["diverged", "escaped", "undefined"].includes(ending.status);
     named.push({ at, color, text: run.label + (average ? " average" : fate ? ` ${ending.status}` : "") });
@@ -101,6 +102,6 @@ export function nameMarks(frame: Frame, run: Run, left: number, y: number, room:
   for (let letters = run.label.length; letters > 1 && rem + textWidth(name) > room; letters--) {
     name.text = shortened(run.label, letters);
   }
-  const marks = [headMark(frame, run.color, [left + 0.4 * rem, y], 0.28), { ...name, color: palette.runs[run.color] }];
+  const marks = [headMark(frame, run, [left + 0.4 * rem, y], 0.28), { ...name, color: runColor(palette, run) }];
   return { marks, width: rem + textWidth(name) };
 }

@@ -5,8 +5,8 @@ import type { Figure } from "./figure.ts";
 import type { Values } from "./userSet.ts";
 
 /** The scene without a run. Views that name a later one keep to it; those that name this one let go. */
-export function withoutRun(scene: Scene, { color, label }: Run): Scene {
-  const removed = scene.runs.findIndex((run) => run.color === color && run.label === label);
+export function withoutRun(scene: Scene, { slot, optimizer }: Run): Scene {
+  const removed = scene.runs.findIndex((run) => run.slot === slot && run.optimizer === optimizer);
   if (removed < 0) return scene;
   const moved = (index: number | null) => index === null || index === removed ? null : index - +(index > removed);
   const { inspect, maps, network } = scene.view;

@@ -20,7 +20,7 @@ function filledIn(
     network: null,
     ...rest,
     surface: { params: {}, ...surface },
-    runs: runs.map((run, color) => ({ lr: RATE.default, color, ...run })),
+    runs: runs.map((run, slot) => ({ lr: RATE.default, slot, label: `${slot}`, ...run })),
     view: { step: null, embed: null, conceal: false, ...view },
   };
   return { type: "description", scene, runs: runs.map(() => ({ options: [RATE] })) };

@@ -3,6 +3,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { Description, Run, Scene, View } from "../generated.ts";
 import { sameJson } from "../json.ts";
+import { labelled, withoutLook } from "../runLabels.ts";
 import { changedValues, type Values, valuesOf } from "./userSet.ts";
 
 export interface Version {
@@ -33,7 +34,9 @@ export function createHistory() {
 
   /** Part of a gesture, for values that need no checking. */
   function edit(change: Edit): void {
-    show({ ...current.peek()!, scene: { ...scene.peek(), ...change(scene.peek()) } }, true);
+    const version = current.peek()!;
+    const changed = { ...version.scene, ...change(version.scene) };
+    show({ ...version, scene: { ...changed, runs: labelled(changed.runs, version.description.runs) } }, true);
   }
 
   /** Show a version as one step to undo. */
@@ -79,7 +82,7 @@ export function createHistory() {
     /** The scene without what is only for show, as jobs take it. */
     sceneToCompute: computed(() => ({
       ...scene.value,
-      runs: runs.value.map(({ label: _, hidden: __, color: ___, ...run }) => run),
+      runs: runs.value.map(withoutLook),
       view: {},
     })),
     /** Changes when results cannot even stand in for the next: with another problem, or another list of runs. */

@@ -67,6 +67,10 @@ export type Palette = typeof LIGHT;
 
 export const PALETTES = { light: LIGHT, dark: DARK };
 
+/** A run's own colour, or that of its place in the palette. */
+export const runColor = (palette: Palette, { color }: { color: number | string }): string =>
+  typeof color === "string" ? color : palette.runs[color];
+
 type Theme = "auto" | "light" | "dark";
 
 const system = globalThis.matchMedia?.("(prefers-color-scheme: dark)");

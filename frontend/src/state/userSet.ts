@@ -6,8 +6,8 @@ import { sameJson } from "../json.ts";
 /** By path, such as `start` or `surface.params.a`. */
 export type Values = Record<string, unknown>;
 
-/** A run goes by its colour, which it keeps when others are removed. */
-export const runPath = (run: Pick<Run, "color">, option: string): string => `runs.${run.color}.${option}`;
+/** A run goes by its slot, which it keeps when others are removed. */
+export const runPath = (run: Pick<Run, "slot">, option: string): string => `runs.${run.slot}.${option}`;
 
 /** The values that a scene or a draft gives. */
 export function valuesOf(draft: unknown): Values {

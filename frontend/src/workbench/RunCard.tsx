@@ -9,29 +9,22 @@ import { shareOf } from "../controls/scales.ts";
 import { Tex } from "../controls/Tex.tsx";
 import { endingStep, formatEnding, STATUS_HELP } from "../format.ts";
 import type { Option, Run, RunInfo } from "../generated.ts";
-import { markerPoints } from "../plots/marks.ts";
 import { useFigure } from "../state/context.ts";
 import { withoutRun } from "../state/drafts.ts";
 import type { Edit } from "../state/history.ts";
+import { withoutLook } from "../runLabels.ts";
+import { runColor } from "../state/theme.ts";
 import { rowAt, type Track, tracksOf } from "../state/tracks.ts";
+import { RunLook, RunMarker } from "./RunLook.tsx";
 import { Slot } from "./Slot.tsx";
 
-/** Where a run is at one of its rows, in two short phrases. */
-export type Outcome = (series: Track["series"], row: number) => [string, string];
+/** Where a run is at one of its rows, in lines of two short phrases. */
+export type Outcome = (series: Track["series"], row: number) => [string, string][];
 
 interface Props {
   index: number;
   run: Run;
   info: RunInfo;
-}
-
-export function RunMarker({ color }: { color: number }) {
-  const { palette } = useFigure();
-  return (
-    <svg class="marker" viewBox="-8 -8 16 16" aria-hidden="true">
-      <polygon points={markerPoints(color, 0, 0, 5).join(" ")} fill={palette.value.runs[color]} />
-    </svg>
-  );
 }
 
 function Status({ index }: { index: number }) {
@@ -59,14 +52,15 @@ function Status({ index }: { index: number }) {
 function Place({ index, outcome }: { index: number; outcome: Outcome }) {
   const { concealed, isStale, tracks, wholeStep } = useFigure(tracksOf);
   const track = tracks.value[index];
-  const [place, loss] = track && !concealed.value
-    ? outcome(track.series, Math.floor(rowAt(track, wholeStep.value)))
-    : [];
+  const lines = track ? outcome(track.series, Math.floor(rowAt(track, wholeStep.value))) : [["", ""]];
   return (
-    <tr class="place" data-stale={isStale(track)}>
-      <td>{place}</td>
-      <td>{loss}</td>
-    </tr>
+    <>
+      {lines.map((phrases, line) => (
+        <tr key={line} class="place" data-stale={isStale(track)}>
+          {phrases.map((phrase, side) => <td key={side}>{!concealed.value && phrase}</td>)}
+        </tr>
+      ))}
+    </>
   );
 }
 
@@ -75,7 +69,7 @@ const showingAlone = (index: number): Edit => ({ runs }) => {
   return { runs: runs.map((run, other) => ({ ...run, hidden: !alone && other !== index })) };
 };
 
-function Name({ index, run, info }: Props) {
+function Name({ index, run }: Omit<Props, "info">) {
   const { setRun } = useFigure();
   const typed = useSignal<string | null>(null);
   return (
@@ -90,7 +84,7 @@ function Name({ index, run, info }: Props) {
       onInput={(event) => typed.value = event.currentTarget.value}
       onChange={(
         event,
-      ) => (setRun(index, { label: event.currentTarget.value.trim() || info.title }), typed.value = null)}
+      ) => (setRun(index, { label: event.currentTarget.value.trim() }), typed.value = null)}
     />
   );
 }
@@ -114,7 +108,7 @@ function Unfolded({ index, run, info }: Props) {
   const groups = Map.groupBy(info.options.filter((option) => holds(option.when, run)), (option) => option.group);
   const controls = (options: Option[] = []) =>
     options.map((option) => <RunOption key={option.name} {...{ index, run, option }} />);
-  const { label: _, color: __, ...copy } = run;
+  const copy = withoutLook(run);
   return (
     <div class="unfolded">
       {controls(groups.get(""))}
@@ -136,6 +130,7 @@ function Unfolded({ index, run, info }: Props) {
           {controls(options)}
         </details>
       ))}
+      <RunLook {...{ index, run }} />
       <Slot name="run" index={index} />
       {offers("describe") && (
         <div class="actions">
@@ -159,11 +154,11 @@ export function RunCard({ index, run, info, outcome }: Props & { outcome: Outcom
     (option.group === "main" && shows("sliders")) || (!editable && shows(`option:${option.name}`))
   );
   return (
-    <tbody class={run.hidden ? "run hidden-run" : "run"} style={{ "--accent": palette.value.runs[run.color] }}>
+    <tbody class={run.hidden ? "run hidden-run" : "run"} style={{ "--accent": runColor(palette.value, run) }}>
       <tr>
         <th scope="rowgroup">
-          <RunMarker color={run.color} />
-          {editable ? <Name {...{ index, run, info }} /> : <span class="name">{run.label}</span>}
+          <RunMarker run={run} />
+          {editable ? <Name {...{ index, run }} /> : <span class="name">{run.label}</span>}
         </th>
         <Status index={index} />
         <td class="run-tools">

@@ -50,7 +50,7 @@ export function RunList({ outcome }: { outcome: Outcome }) {
       <table data-testid="results" aria-label="Where each run is">
         {runs.value.map((run, index) => (
           <RunCard
-            key={`${run.optimizer} ${run.color}`}
+            key={`${run.optimizer} ${run.slot}`}
             {...{ index, run, outcome }}
             info={described.value.runs[index]}
           />

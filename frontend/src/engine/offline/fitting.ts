@@ -2,6 +2,7 @@
 
 import type { Description, HeldPlane, Option, Scene } from "../../generated.ts";
 import { hasKeys, merged, sameJson, valueAtPath } from "../../json.ts";
+import { labelled, LOOK } from "../../runLabels.ts";
 import { Refusal } from "./live.ts";
 import type { Package } from "./package.ts";
 
@@ -30,6 +31,9 @@ const PLANE = oneOf("pca", "random");
 
 const text: Check = (value) => typeof value !== "string" && "use text.";
 
+const color: Check = (value) =>
+  between(0, 11, true)(value) && !/^#[\da-f]{6}$/i.test(`${value}`) && 'use a colour such as "#aa3377", or 0 to 11.';
+
 function declared(prefix: string, options: Option[]): [string, Check][] {
   return options.map(({ name, kind, choices, limits, range }) => [
     prefix + name,
@@ -49,7 +53,7 @@ const heldPlane = ({ scene, runs, options }: Description): Check => (value) => {
   const held = value as HeldPlane | null;
   const fits = (run: unknown) =>
     hasKeys(run) && (scene.network?.plane?.runs.some((own) => sameJson(own, run)) || scene.runs.some((own, index) => {
-      const free = ["label", "color", "hidden", ...runs[index].options.map(({ name }) => name)];
+      const free = [...LOOK, ...runs[index].options.map(({ name }) => name)];
       const isSameKind = Object.keys(own).every((name) => free.includes(name) || run[name] === own[name]);
       return isSameKind && byPath(declared("", runs[index].options), run);
     }));
@@ -76,6 +80,9 @@ function checksOf({ description, editable }: Package, has3d: boolean): Map<strin
     ...editable ? computing : [],
     ...runs.flatMap((_, index): [string, Check][] => [
       [`runs.${index}.label`, text],
+      [`runs.${index}.auto_label`, (value) => value !== null && text(value)],
+      [`runs.${index}.color`, color],
+      [`runs.${index}.dash`, oneOf("solid", "dashed", "dotted", "dashdot")],
       [`runs.${index}.hidden`, oneOf(true, false)],
     ]),
     ["view.mode", oneOf("2d", ...has3d ? ["3d"] : [])],
@@ -130,5 +137,5 @@ export function fitted(draft: unknown, from: Package, has3d: boolean): Scene {
   const isNewPlane = valueAtPath(draft, "network.plane.runs") && exported.network;
   const scene = merged(isNewPlane ? merged(exported, { network: { plane: null } }) : exported, spelt(draft));
   check(scene, exported, "", checksOf(from, has3d));
-  return scene as Scene;
+  return { ...scene as Scene, runs: labelled((scene as Scene).runs, from.description.runs) };
 }

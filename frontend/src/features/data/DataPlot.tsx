@@ -11,6 +11,7 @@ import { flatLayout } from "../../plots/plotly.ts";
 import { perFigure, useFigure } from "../../state/context.ts";
 import { probe, type Probed } from "../../state/probe.ts";
 import { surfaceOf } from "../../state/surface.ts";
+import { runColor } from "../../state/theme.ts";
 import { rowAt, tracksOf, valueAt } from "../../state/tracks.ts";
 
 function dataMarks({ project, rem, palette }: Frame, { x, y, classes }: Probed): Mark[] {
@@ -49,9 +50,9 @@ export const dataPlotOf = perFigure((figure) => {
       const own = values.subarray(index * size, (index + 1) * size);
       const line = {
         kind: "line",
-        color: frame.palette.runs[run.color],
+        color: runColor(frame.palette, run),
         width,
-        dash: runDash(run.color, width),
+        dash: runDash(run, width),
       } as const;
       if (!classes) return [{ ...line, points: linePoints(frame, nodes_x, own) }];
       const where = (level: number) =>

@@ -2,6 +2,7 @@ import type { Stroke } from "../../generated.ts";
 import { classInk, hex } from "../../plots/inks.ts";
 import { SurfaceThumbnail } from "../../plots/SurfaceThumbnail.tsx";
 import { useFigure } from "../../state/context.ts";
+import { runColor } from "../../state/theme.ts";
 import { shelfOf } from "./shelf.ts";
 
 const [WIDTH, HEIGHT] = [240, 180];
@@ -9,7 +10,7 @@ const [WIDTH, HEIGHT] = [240, 180];
 function Ink({ kind, color, x, y }: Stroke) {
   const { palette } = useFigure();
   const points = [...x].map((share, at) => `${share * WIDTH} ${(1 - y[at]) * HEIGHT}`);
-  const stroke = kind === "line" ? palette.value.runs[color] : hex(classInk(color));
+  const stroke = kind === "line" ? runColor(palette.value, { color }) : hex(classInk(+color));
   const dots = (some: string[], width: number) => <path d={`M${some.join("h0M")}h0`} stroke-width={width} />;
   return (
     <g stroke={stroke}>

@@ -32,7 +32,7 @@ export function MapStatus({ of }: { of: Resource<{ progress: number }> }) {
 export const SharesInWords = ({ of }: { of: { run: Run; shares: Share[] }[] }) => (
   <ul class="map-words" data-testid="shares" aria-label="The share of each ending">
     {of.map(({ run, shares }) => (
-      <li key={run.color}>{run.label}: {entriesOf(shares, 10).map(({ text }) => text).join(", ")}</li>
+      <li key={run.slot}>{run.label}: {entriesOf(shares, 10).map(({ text }) => text).join(", ")}</li>
     ))}
   </ul>
 );

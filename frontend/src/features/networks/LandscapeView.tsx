@@ -5,7 +5,7 @@ import { Select } from "../../controls/Select.tsx";
 import { formatNumber } from "../../format.ts";
 import { Landscape } from "../../plots/Landscape.tsx";
 import { useFigure } from "../../state/context.ts";
-import { RunMarker } from "../../workbench/RunCard.tsx";
+import { RunMarker } from "../../workbench/RunLook.tsx";
 import { weightPlaneOf } from "./plane.ts";
 import { frameAt } from "./results.ts";
 import { networkOf } from "./scene.ts";
@@ -35,7 +35,7 @@ function Losses() {
         const frame = frameAt(projection, position.value);
         return (
           <span key={projection.run} class="pair" title={run.label} data-testid="true-loss">
-            <RunMarker color={run.color} />
+            <RunMarker run={run} />
             <span class="unseen">{run.label}</span>
             {formatNumber(projection.true_loss[frame], 2)} / {formatNumber(projection.plane_loss[frame], 2)}
           </span>
@@ -54,14 +54,14 @@ function OtherModels() {
   return (
     <p class="readings">
       {leftOff.length > 0 && <span>Another model, so not on this landscape:</span>}
-      {leftOff.map(([index, { label, color }]) => (
+      {leftOff.map(([index, run]) => (
         <button
           key={index}
           type="button"
-          aria-label={`Show the landscape of ${label}`}
+          aria-label={`Show the landscape of ${run.label}`}
           onClick={() => choosePlane({ selected: index })}
         >
-          <RunMarker color={color} /> {label}
+          <RunMarker run={run} /> {run.label}
         </button>
       ))}
       {selected.value !== null && (

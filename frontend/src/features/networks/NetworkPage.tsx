@@ -4,7 +4,7 @@ import { formatNumber, formatShare } from "../../format.ts";
 import { perFigure, useFigure } from "../../state/context.ts";
 import type { Track } from "../../state/tracks.ts";
 import type { Drawn } from "../../workbench/feature.ts";
-import { RunMarker } from "../../workbench/RunCard.tsx";
+import { RunMarker } from "../../workbench/RunLook.tsx";
 import { Workbench } from "../../workbench/Workbench.tsx";
 import { About } from "./About.tsx";
 import { DataPicker } from "./DataPicker.tsx";
@@ -37,9 +37,9 @@ function RunKey() {
   if (showsNetwork.value || shows("runs")) return null;
   return (
     <p class="readings run-key">
-      {runs.value.filter((run) => !run.hidden).map(({ color, label }, place) => (
+      {runs.value.filter((run) => !run.hidden).map((run, place) => (
         <span key={place}>
-          <RunMarker color={color} /> {label}
+          <RunMarker run={run} /> {run.label}
         </span>
       ))}
     </p>
@@ -54,13 +54,15 @@ export const networkPageOf = perFigure((figure) => {
   const { predictionTiles } = predictionsOf(figure);
   const { trainingChart } = trainingChartOf(figure);
   const { diagnosticPlots } = diagnosticsOf(figure);
-  function outcome(series: Track["series"], row: number): [string, string] {
-    const at = (name: string) => series[name][row];
-    const loss = `loss ${formatNumber(at("loss"))}`;
-    const tested = networkInfo.value.test_rows > 0;
-    if (!classifies.value) return [tested ? `test loss ${formatNumber(at("test_loss"))}` : "", loss];
-    const accuracy = formatShare(at(tested ? "test_accuracy" : "accuracy"), 1);
-    return [`${tested ? "test" : "training"} accuracy ${accuracy}`, loss];
+  function outcome(series: Track["series"], row: number): [string, string][] {
+    const both = (name: string, format: (value: number) => string): [string, string] => [
+      `training ${name} ${format(series[name][row])}`,
+      networkInfo.value.test_rows > 0 ? `test ${name} ${format(series[`test_${name}`][row])}` : "",
+    ];
+    return [
+      both("loss", formatNumber),
+      ...classifies.value ? [both("accuracy", (share) => formatShare(share, 1))] : [],
+    ];
   }
 
   const credit = computed(() => networkInfo.value.credit && `Data: ${networkInfo.value.credit}`);

@@ -12,6 +12,7 @@ import { headMark, lineWidth } from "../../plots/paths.ts";
 import type { Drawing } from "../../plots/Plot.tsx";
 import { perFigure } from "../../state/context.ts";
 import { simpleJob } from "../../state/requests.ts";
+import { runColor } from "../../state/theme.ts";
 import { rowAmong, tracksOf } from "../../state/tracks.ts";
 import { networkPartsOf } from "./parts.ts";
 import { frameAt, perRunJob, withMessages } from "./results.ts";
@@ -70,7 +71,7 @@ export const diagnosticsOf = perFigure((figure) => {
         const heights = heightsOn(frame, y, LOG);
         return [
           ...curveMarks(frame, [{ run, x, y, rowAt: () => depth }], LOG, step),
-          ...upTo(depth).map((layer) => headMark(frame, run.color, frame.project(layer, heights[layer]), 0.25)),
+          ...upTo(depth).map((layer) => headMark(frame, run, frame.project(layer, heights[layer]), 0.25)),
         ];
       }),
   };
@@ -99,7 +100,7 @@ export const diagnosticsOf = perFigure((figure) => {
           const y = [0, ...[...counts].flatMap((count) => [count, count]), 0].map((count) =>
             layer + 0.88 * count / tallest
           );
-          const [points, color] = [linePoints(frame, x, y), frame.palette.runs[run.color]];
+          const [points, color] = [linePoints(frame, x, y), runColor(frame.palette, run)];
           return [
             { kind: "area", points, color, opacity: 0.1 },
             { kind: "line", points, color, width: 0.6 * lineWidth(frame) },
@@ -143,14 +144,14 @@ export const diagnosticsOf = perFigure((figure) => {
       if (!shown?.loss.length || concealed.value) return [];
       const { position, loss } = shown;
       const ends = shown.runs.map((index, end) => {
-        const { color: slot, label: text } = runs.value[index];
+        const run = runs.value[index];
         const at = frame.project(end, loss[Math.round(rowAmong(position, end))]);
-        return { slot, text, at, color: frame.palette.runs[slot] };
+        return { run, text: run.label, at, color: runColor(frame.palette, run) };
       });
       const points = linePoints(frame, position, loss);
       return [
         { kind: "line", points, color: frame.palette.muted, width: 0.75 * lineWidth(frame) },
-        ...ends.map(({ slot, at }) => headMark(frame, slot, at)),
+        ...ends.map(({ run, at }) => headMark(frame, run, at)),
         ...labelMarks(frame, ends, [], [points]),
       ];
     },

@@ -7,6 +7,7 @@ import { blendedInk, classInk, hex, image, type Ink } from "../../plots/inks.ts"
 import type { Box, Mark } from "../../plots/marks.ts";
 import { memoized } from "../../plots/memo.ts";
 import { lineWidth } from "../../plots/paths.ts";
+import { runColor } from "../../state/theme.ts";
 
 const SIDE = 8;
 const SHADES = 12;
@@ -43,7 +44,7 @@ export function fitMarks(tile: Frame, { size, lines, y }: Curve, frame: number, 
     const from = (frame * lines.length + line) * size;
     const points = linePoints(tile, x, y.subarray(from, from + size));
     const [width, isSpread] = [lineWidth(tile), !classifies && lines[line] !== "fit"];
-    const color = classifies ? hex(classInk(line)) : tile.palette.runs[run.color];
+    const color = classifies ? hex(classInk(line)) : runColor(tile.palette, run);
     return {
       kind: "line",
       points,

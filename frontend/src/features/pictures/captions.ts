@@ -6,6 +6,7 @@ import { type Box, type Label, type Mark, markerPoints, runDash } from "../../pl
 import { textWidth } from "../../plots/paint.ts";
 import { baselineDrop } from "../../plots/vector.ts";
 import type { Figure } from "../../state/figure.ts";
+import { runColor } from "../../state/theme.ts";
 import { typeset } from "./typeset.ts";
 
 /** Marks that take up a strip of the picture. */
@@ -120,21 +121,22 @@ export function legend(figure: Figure, sheet: Sheet, room: Box): Strip {
   const [sample, gap, size, width] = [1.7 * rem, 0.35 * rem, 0.92 * rem, rem / 7];
   const marks: Mark[] = [];
   let [x, y] = [0, 0];
-  for (const { label, color: slot, lr } of runs.value.filter((run) => !run.hidden)) {
+  for (const run of runs.value.filter((run) => !run.hidden)) {
+    const { label, slot, lr } = run;
     const name: Label = { kind: "text", text: label, x: 0, y: 0, size, weight: 600, color: palette.ink };
     const rate = {
       ...name,
-      text: typeof lr === "number" ? `lr ${formatNumber(lr)}` : "",
+      text: typeof lr === "number" && !label.includes(", lr ") ? `lr ${formatNumber(lr)}` : "",
       weight: 400,
       color: palette.muted,
     };
     const trim = sample + 2 * gap + textWidth(rate);
     if (x > 0 && x + trim + textWidth(name) > room.width) [x, y] = [0, y + ROW * rem];
-    const color = palette.runs[slot];
+    const color = runColor(palette, run);
     const lines = wrapped({ ...name, x: x + sample + gap, y }, room.width - trim, ROW * rem);
     const last = lines.at(-1)!;
     marks.push(
-      { kind: "line", points: [x, y, x + sample, y], color, width, dash: runDash(slot, width) },
+      { kind: "line", points: [x, y, x + sample, y], color, width, dash: runDash(run, width) },
       { kind: "area", points: markerPoints(slot, x + sample / 2, y, 0.3 * rem), color },
       ...lines,
       { ...rate, x: last.x + textWidth(last) + gap, y: last.y },

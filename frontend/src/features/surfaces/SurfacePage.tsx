@@ -25,7 +25,7 @@ export const surfacePageOf = perFigure((figure) => {
   const outcome: Outcome = (
     { x, y, loss },
     row,
-  ) => [formatPoint(x[row], y[row], span(surface.value.domain[0])), `loss ${formatNumber(loss[row])}`];
+  ) => [[formatPoint(x[row], y[row], span(surface.value.domain[0])), `loss ${formatNumber(loss[row])}`]];
 
   const substitute = computed(() => drawnIn(figure).map((drawn) => drawn.insteadOfPlot?.()).find(Boolean));
 

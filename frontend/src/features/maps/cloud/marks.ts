@@ -9,6 +9,7 @@ import { boxPath, type Mark } from "../../../plots/marks.ts";
 import { textWidth } from "../../../plots/paint.ts";
 import { nameMarks } from "../../../plots/paths.ts";
 import { perFigure } from "../../../state/context.ts";
+import { runColor } from "../../../state/theme.ts";
 import { rowAt } from "../../../state/tracks.ts";
 import { block, LEADING, minimumMarks, shareMarks } from "../legend.ts";
 import { cloudOf } from "./results.ts";
@@ -35,7 +36,7 @@ export const cloudMarksOf = perFigure((figure) => {
         const [atX, atY] = [x, y].map((all) => all[before + copy] + row % 1 * (all[after + copy] - all[before + copy]));
         if (contains(frame.window, atX, atY)) points.push(...frame.project(atX, atY));
       }
-      return { kind: "dots", points, radius: 0.19 * frame.rem, color: frame.palette.runs[run.color], opacity: 0.6 };
+      return { kind: "dots", points, radius: 0.19 * frame.rem, color: runColor(frame.palette, run), opacity: 0.6 };
     });
   }
 
@@ -86,7 +87,7 @@ export const cloudMarksOf = perFigure((figure) => {
       return Array.from({ length: Math.floor(quantiles.length / 2) }, (_, lower): Mark => ({
         kind: "area",
         points: [...edge(lower), ...edge(quantiles.length - 1 - lower).reverse()].flat(),
-        color: frame.palette.runs[run.color],
+        color: runColor(frame.palette, run),
         opacity: 0.16,
       }));
     });

@@ -14,6 +14,7 @@ import type { Drawing } from "../../../plots/Plot.tsx";
 import { type Backdrop, flatLayout } from "../../../plots/plotly.ts";
 import { perFigure } from "../../../state/context.ts";
 import { surfaceOf } from "../../../state/surface.ts";
+import { runColor } from "../../../state/theme.ts";
 import { tracksOf } from "../../../state/tracks.ts";
 import { ENDINGS, merit, rgb, type Status } from "../colors.ts";
 import { cased, entryMarks, LEADING, readoutMarks, scaleMarks } from "../legend.ts";
@@ -217,7 +218,7 @@ export const hyperDrawingOf = perFigure((figure) => {
     const { box, rem, palette } = frame;
     const [x, y] = map.about.axes;
     const place = handlePlace(frame);
-    const color = palette.runs[mappedRun.value.color];
+    const color = runColor(palette, mappedRun.value);
     return [
       ...concealed.value
         ? []
