@@ -38,6 +38,15 @@ def test_the_newest_request_replaces_those_that_wait(server):
     assert next(message for message in received if message["id"] == 199)["series"]["x"][0] == 199 / 200
 
 
+def test_another_lane_neither_waits_for_a_long_request_nor_replaces_it(server):
+    with server.socket() as socket:
+        request(socket, "paths", SCENE)
+        socket.send(json.dumps({"id": 1, "job": "paths", "lane": 1, "scene": {**SCENE, "steps": 100_000}}))
+        send(socket, 2, "paths", SCENE)
+        received = receive_until_done(socket, 1)
+    assert [message["id"] for message in received if message["type"] == "done"] == [2, 1]
+
+
 def test_a_compiled_run_does_not_wait_for_one_that_must_compile(server):
     fresh = {"optimizer": "lbfgs", "memory": 17}
     with server.socket() as socket:

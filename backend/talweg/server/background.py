@@ -24,6 +24,8 @@ _NICENESS = 5
 
 # Serves the app on a listening socket. It is pickled to reach the new process.
 Serve = Callable[[socket.socket], None]
+# A job, and one of its lanes.
+Slot = tuple[str, int]
 
 
 def _run(serve: Serve, listener: socket.socket) -> None:
@@ -83,8 +85,8 @@ class Relay:
     ) -> None:
         self._background, self._send, self._tasks = background, send, tasks
         self._outbox: asyncio.Queue[str | bytes] | None = None
-        # The jobs whose newest request was relayed.
-        self.jobs: set[str] = set()
+        # Those whose newest request was relayed.
+        self.slots: set[Slot] = set()
 
     async def forward(self, text: str | bytes) -> None:
         if self._outbox is None:

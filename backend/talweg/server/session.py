@@ -18,7 +18,7 @@ from talweg.jobs import job_table
 from talweg.jobs.declaration import Message
 from talweg.jobs.wire import Busy, Failure, encode
 from talweg.scene.sources import TOO_LARGE
-from talweg.server.background import BackgroundProcess, Relay
+from talweg.server.background import BackgroundProcess, Relay, Slot
 from talweg.server.capacity import Capacity
 from talweg.server.scheduler import Scheduler
 
@@ -27,16 +27,25 @@ MAX_REQUEST_BYTES = MAX_SCENE_BYTES + 2**16
 # A request longer than this carries data, and takes too long to check in the quick queue.
 _QUICK_BYTES = 2**15
 
+# How many of a page's figures can have the same job answered at once.
+LANES = 8
+
 JOBS = job_table() | {export.name: export}
 
 
 class Request(BaseModel):
     id: Annotated[int, Field(ge=0, lt=2**53)]
     job: Annotated[str, Field(max_length=40)]
+    # A request replaces only those of its own lane, so one figure never waits for another.
+    lane: Annotated[int, Field(ge=0, lt=LANES)] = 0
     scene: Any = None
     ask: Any = Field(default_factory=dict)
     # Only stops the job's earlier requests.
     cancel: bool = False
+
+    @property
+    def slot(self) -> Slot:
+        return self.job, self.lane
 
     def tagged(self, message: Message) -> bytes:
         return encode({**message, "job": self.job, "id": self.id})
@@ -47,7 +56,7 @@ def _failure(field: str, remedy: str) -> Failure:
 
 
 class Session:
-    """Each job answers one request at a time, and only the newest of those that wait."""
+    """Each lane of each job answers one request at a time, and only the newest of those that wait."""
 
     def __init__(
         self, socket: WebSocket, scheduler: Scheduler, capacity: Capacity, background: BackgroundProcess | None = None
@@ -56,10 +65,10 @@ class Session:
         self.scheduler = scheduler
         self.capacity = capacity
         self.background = background
-        self.waiting: dict[str, Request] = {}
-        self.working: set[str] = set()
-        # Jobs whose next request begins in the slow queue.
-        self.heavy: set[str] = set()
+        self.waiting: dict[Slot, Request] = {}
+        self.working: set[Slot] = set()
+        # Those whose next request begins in the slow queue.
+        self.heavy: set[Slot] = set()
 
     async def serve(self) -> None:
         """Until the page leaves or stops reading. Its work ends with it."""
@@ -72,10 +81,10 @@ class Session:
                         continue
                     if relay:
                         request = await self._routed(request, text, relay)
-                    self.waiting[request.job] = request
-                    if request.job not in self.working:
-                        self.working.add(request.job)
-                        tasks.create_task(self._work(request.job))
+                    self.waiting[request.slot] = request
+                    if request.slot not in self.working:
+                        self.working.add(request.slot)
+                        tasks.create_task(self._work(request.slot))
                 raise WebSocketDisconnect
         except* (WebSocketDisconnect, TimeoutError):
             pass
@@ -93,39 +102,39 @@ class Session:
             await self._send(request.tagged(_failure("scene", TOO_LARGE)))
             return None
         if len(text) > _QUICK_BYTES:
-            self.heavy.add(request.job)
+            self.heavy.add(request.slot)
         return request
 
     async def _routed(self, request: Request, text: str | bytes, relay: Relay) -> Request:
         """Relay a long job to the background process, and cancel it in the other. Gives the request to run here."""
-        stop = Request(id=request.id, job=request.job, cancel=True)
+        stop = Request(id=request.id, job=request.job, lane=request.lane, cancel=True)
         can_relay = self.background and not request.cancel and self.background.is_ready()
         if can_relay and (len(text) > _QUICK_BYTES or not JOBS[request.job].is_light(request.scene)):
-            relay.jobs.add(request.job)
+            relay.slots.add(request.slot)
             await relay.forward(text)
             return stop
-        if request.job in relay.jobs:
-            relay.jobs.remove(request.job)
+        if request.slot in relay.slots:
+            relay.slots.remove(request.slot)
             await relay.forward(stop.model_dump_json())
         return request
 
-    async def _work(self, job: str) -> None:
-        while request := self.waiting.pop(job, None):
+    async def _work(self, slot: Slot) -> None:
+        while request := self.waiting.pop(slot, None):
             if not request.cancel:
                 await self._answer(request)
-        self.working.remove(job)
+        self.working.remove(slot)
 
     async def _answer(self, request: Request) -> None:
-        job, first, admitted = request.job, True, False
-        stream = JOBS[job].perform(request.scene, request.ask)
-        async with aclosing(self.scheduler.slices(stream, request.tagged, slow=job in self.heavy)) as slices:
+        slot, first, admitted = request.slot, True, False
+        stream = JOBS[request.job].perform(request.scene, request.ask)
+        async with aclosing(self.scheduler.slices(stream, request.tagged, slow=slot in self.heavy)) as slices:
             async for piece in slices:
                 if first:
-                    (self.heavy.add if piece.overdue else self.heavy.discard)(job)
+                    (self.heavy.add if piece.overdue else self.heavy.discard)(slot)
                 if piece.output:
                     await self._send(b"".join(piece.output))
                 # Yield to a newer request only after one slow slice, or a steady drag would never get compiled.
-                if admitted and piece.was_slow and job in self.waiting:
+                if admitted and piece.was_slow and slot in self.waiting:
                     return
                 if piece.next_is_slow and not admitted and self.scheduler.slow_queue_length >= self.capacity.slow_jobs:
                     return await self._send(request.tagged(Busy(type="busy")))

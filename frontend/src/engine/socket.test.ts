@@ -3,8 +3,8 @@ import { deepStrictEqual as equal } from "node:assert";
 import type { Channel } from "./engine.ts";
 import { connect } from "./socket.ts";
 
-Deno.test("figures on one socket take turns at a job, and each hears only its own answers", () => {
-  const sent: { id: number; scene: string }[] = [];
+Deno.test("figures on one socket never wait for each other, and each hears only its own answers", () => {
+  const sent: { lane: number }[] = [];
   const socket = { readyState: 1, send: (text: string) => sent.push(JSON.parse(text)), onmessage(_: object) {} };
   const real = WebSocket;
   globalThis.WebSocket = Object.assign(function () {
@@ -15,16 +15,17 @@ Deno.test("figures on one socket take turns at a job, and each hears only its ow
     const [one, other] = [engine.channel(() => null), engine.channel(() => null)];
     const heard: string[] = [];
     const ask = (channel: Channel, scene: string) => channel.request("paths", { scene }, () => heard.push(scene));
-    const finish = () => socket.onmessage({ data: encode({ type: "done", job: "paths", id: sent.at(-1)!.id }) });
+    const finish = (id: number) => socket.onmessage({ data: encode({ type: "done", job: "paths", id }) });
     ask(one, "a1");
     ask(other, "b1");
     ask(other, "b2");
-    equal(sent.length, 1);
-    finish();
+    [3, 2, 1].forEach(finish);
+    ask(other, "b3");
     ask(one, "a2");
     other.cancel("paths");
-    finish();
-    equal([sent.map(({ scene }) => scene), heard], [["a1", "b2", undefined, "a2"], ["a1", "a2"]]);
+    [4, 5].forEach(finish);
+    equal(sent.map(({ lane }) => lane), [0, 1, 1, 0, 1, 0]);
+    equal(heard, ["b2", "a1", "a2"]);
   } finally {
     globalThis.WebSocket = real;
   }

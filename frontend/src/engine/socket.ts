@@ -1,6 +1,6 @@
 /**
  * The live engine: one WebSocket, which reconnects and asks again for whatever was unanswered.
- * The server keeps only the newest request of each job, so figures that want the same job take turns.
+ * The server keeps only the newest request in each lane of a job, so figures that want the same job use a lane each.
  */
 
 import { batch, signal } from "@preact/signals";
@@ -9,6 +9,8 @@ import { decodeFrame, type Tagged } from "./wire.ts";
 
 interface Sent {
   id: number;
+  job: string;
+  lane: number;
   owner: Shown;
   question: Question;
   receive: (message: Tagged) => void;
@@ -19,9 +21,8 @@ const TRY_AGAIN_LATER = 1013;
 
 export function connect(url: URL): Engine {
   const status = signal<Engine["status"]["value"]>("ready");
-  /** By job, oldest first: the requests that may yet be answered, and those that wait for their turn. */
-  const [open, waiting] = [new Map<string, Sent[]>(), new Map<string, Sent[]>()];
-  const without = (owner: Shown, some: Sent[] = []) => some.filter((sent) => sent.owner !== owner);
+  /** The requests that may yet be answered, oldest first. */
+  let open: Sent[] = [];
   let socket: WebSocket;
   let lastId = 0;
   url.hash = "";
@@ -33,28 +34,19 @@ export function connect(url: URL): Engine {
   /** The jitter spreads a full hall's return. */
   const later = (retry: () => void) => setTimeout(retry, RETRY_MS * (1 + Math.random()));
 
-  function sendNewest(job: string): void {
-    open.get(job)?.slice(-1).forEach(({ id, question }) => send({ id, job, ...question }));
-  }
-
-  function nextTurn(job: string): void {
-    const next = waiting.get(job)?.shift();
-    if (!next) return;
-    const earlier = socket.readyState === WebSocket.OPEN ? open.get(job) ?? [] : [];
-    open.set(job, [...earlier, { ...next, id: ++lastId }]);
-    sendNewest(job);
-  }
+  const sendRequest = ({ id, job, lane, question }: Sent) => send({ id, job, lane, ...question });
+  const ofJob = (job: string) => open.filter((sent) => sent.job === job);
+  const inOneLane = (one: Sent, other: Sent) => one.job === other.job && one.lane === other.lane;
+  const isNewest = (sent: Sent) => open.findLast((other) => inOneLane(sent, other)) === sent;
 
   function deliver(message: Tagged): void {
-    const { job, id, type } = message;
-    status.value = type === "busy" ? "busy" : "ready";
-    if (type === "busy") return void later(() => open.get(job)?.at(-1)?.id === id && sendNewest(job));
-    // An answer means that the server has passed over all earlier requests.
-    const live = open.get(job)?.filter((sent) => sent.id >= id) ?? [];
-    const sent = live[0]?.id === id ? live[0] : null;
-    open.set(job, sent && isLast(message) ? live.slice(1) : live);
-    if (!open.get(job)!.length) nextTurn(job);
-    sent?.receive(message);
+    status.value = message.type === "busy" ? "busy" : "ready";
+    const sent = open.find(({ id }) => id === message.id);
+    if (!sent) return;
+    if (message.type === "busy") return void later(() => isNewest(sent) && sendRequest(sent));
+    // An answer means that the server has passed over the lane's earlier requests.
+    open = open.filter((other) => other === sent ? !isLast(message) : other.id > sent.id || !inOneLane(sent, other));
+    sent.receive(message);
   }
 
   function dial(): void {
@@ -62,7 +54,8 @@ export function connect(url: URL): Engine {
     socket.binaryType = "arraybuffer";
     socket.onopen = () => {
       status.value = "ready";
-      for (const job of open.keys()) sendNewest(job);
+      open = open.filter(isNewest);
+      open.forEach(sendRequest);
     };
     socket.onmessage = (event) => batch(() => [...decodeFrame(event.data)].forEach(deliver));
     socket.onclose = ({ code }) => {
@@ -75,16 +68,17 @@ export function connect(url: URL): Engine {
     offers: () => true,
     editable: () => true,
     request(job, question, receive) {
-      waiting.set(job, [...without(owner, waiting.get(job)), { id: 0, owner, question, receive }]);
-      if ((open.get(job)?.at(-1)?.owner ?? owner) === owner) nextTurn(job);
+      const others = ofJob(job);
+      let lane = others.find((sent) => sent.owner === owner)?.lane ?? 0;
+      while (others.some((sent) => sent.lane === lane && sent.owner !== owner)) lane++;
+      open.push({ id: ++lastId, job, lane, owner, question, receive });
+      sendRequest(open.at(-1)!);
     },
     cancel(job) {
-      const hadTurn = open.get(job)?.at(-1)?.owner === owner;
-      for (const requests of [open, waiting]) requests.set(job, without(owner, requests.get(job)));
-      if (!hadTurn) return;
-      open.delete(job);
-      send({ id: ++lastId, job, cancel: true });
-      nextTurn(job);
+      const own = ofJob(job).find((sent) => sent.owner === owner);
+      if (!own) return;
+      open = open.filter((sent) => !inOneLane(own, sent));
+      send({ id: ++lastId, job, lane: own.lane, cancel: true });
     },
   });
 
