@@ -24,6 +24,15 @@ def test_links_and_json_hold_the_table_only_with_data():
         assert handed_on["network"] == scene["network"] | {"table": None}
 
 
+def test_the_digest_tells_other_values_but_not_another_name():
+    network = talweg.load(SCENE).model_dump()["network"]
+    assert parse_link(talweg.link(SCENE))["network"]["digest"] == network["digest"]
+    network["table"]["name"] = "copy.csv"
+    assert talweg.load({"network": network}).network.digest == network["digest"]
+    network["table"]["columns"][0]["values"][0] += 1
+    assert talweg.load({"network": network}).network.digest != network["digest"]
+
+
 def test_the_python_that_is_copied_reads_the_file(monkeypatch):
     code, names = answer("python", talweg.load(SCENE).model_dump())["code"], {}
     assert "kiwi" not in code

@@ -34,7 +34,8 @@ def _run(run: Run, problem: Problem) -> dict[str, Any]:
 def python_code(problem: Problem) -> str:
     """It reads the user's table from its file, and holds none of it."""
     scene, lines = problem.scene, []
-    for key, value in scene.shared().model_dump(mode="json", exclude_defaults=True).items():
+    given = scene.shared().model_dump(mode="json", exclude_defaults=True, exclude={scene.kind: {"digest"}})
+    for key, value in given.items():
         if key == "runs":
             runs = (f"        {_run(run, problem)!r}," for run in scene.runs)
             lines += ["    'runs': [", *runs, "    ],"]

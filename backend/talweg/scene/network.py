@@ -61,6 +61,7 @@ class NetworkSpec(Schema):
     noise: Annotated[float, declared(NOISE, _OWNER)] = filled_in(NOISE.help)
     test_share: Annotated[float, declared(TEST_SHARE, _OWNER)] = 0.2
     table: Table | None = Field(None, description="The user's own data. Nothing else in a scene holds its rows.")
+    digest: Text | None = Field(None, description="Of the table, filled in. A link with no table knows its file by it.")
     target: str | None = Field(None, description="The table's column to predict. By default its last one of data.")
     ignored: Annotated[list[Text], Field(max_length=MAX_COLUMNS)] | None = Field(
         None, description="The table's columns that are not inputs. By default row numbers, text and mostly empty ones."

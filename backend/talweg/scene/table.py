@@ -38,6 +38,6 @@ class Table(BaseModel):
     sheet: Text = Field("", description="The sheet that was read, if the workbook has several.")
 
     @cached_property
-    def digest(self) -> bytes:
-        """Equal tables have the same."""
-        return hashlib.sha256(self.model_dump_json().encode()).digest()
+    def digest(self) -> str:
+        """Tables with equal columns have the same, whatever files they came from."""
+        return hashlib.sha256(self.model_dump_json(include={"columns"}).encode()).hexdigest()[:32]

@@ -36,6 +36,7 @@ def resolved_network(given: NetworkSpec) -> NetworkSpec:
     is_from_format_1 = given.table and {"product", "polar", "loss", "ignored"} - given.model_fields_set == {"ignored"}
     network = (_with_its_saved_model(given) if is_from_format_1 else given).changed(
         dataset=dataset.name,
+        digest=given.table and given.table.digest,
         size=given.size or dataset.size,
         noise=dataset.noise if given.noise is None else given.noise,
         hidden=list(dataset.hidden) if given.hidden is None else given.hidden,

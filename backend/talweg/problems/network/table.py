@@ -23,7 +23,7 @@ _IDENTIFIER = re.compile(
 _TIME = re.compile(r"(?i)(t|time|year|month|week|day|hour|minute|second|age)s?([\W_].*)?")
 
 
-@cached(LRUCache(maxsize=4), key=lambda table, *choices: (table.digest, *choices), lock=threading.Lock())
+@cached(LRUCache(maxsize=4), key=lambda table, *rest: (table.digest, table.rows_left_out, *rest), lock=threading.Lock())
 def table_rows(table: Table, target: str | None, task: str, ignored: tuple[str, ...] | None = None, /) -> Rows:
     """The rows that have a target. Unless told which to ignore, it leaves out the columns that make poor inputs."""
     cells, columns = _cells(table), table.columns

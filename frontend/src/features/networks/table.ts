@@ -31,18 +31,20 @@ export const dataFileOf = perFigure((figure) => {
     });
   }
 
-  /** Carry on with a link that left its table out, unless the file is plainly not the sender's. */
+  /** Carry on with a link that left its table out, if the file is the sender's. An older link knows only its rows. */
   async function complete(waiting: Scene, table: Table): Promise<unknown> {
     const withRows = (size?: number) => ({ ...waiting, network: { ...waiting.network, table, size } });
     const whole = await ask<Description>("describe", { scene: withRows() });
     if (whole?.type !== "description") {
       return whole && complain(`${table.name} does not fit this scene: ${whole.remedy}`);
     }
-    const [rows, wanted] = [whole.scene.network!.size, waiting.network!.size];
-    if (rows === wanted) return open(whole.scene);
+    const [{ size: rows, digest }, { size: wanted, digest: sent }] = [whole.scene.network!, waiting.network!];
+    if (sent ? sent === digest : rows === wanted) return open(withRows(wanted));
     query.value = {
       title: "Is this the same file?",
-      reason: `The scene was made with ${counted(wanted, "row")}, and ${table.name} has ${rows}.`,
+      reason: rows === wanted
+        ? `The scene was made with other values than those in ${table.name}, so its results will differ.`
+        : `The scene was made with ${counted(wanted, "row")}, and ${table.name} has ${rows}.`,
       answers: [rows, ...wanted < rows ? [wanted] : []].map((
         size,
       ) => [`Use ${size === rows ? "all" : "only"} ${counted(size, "row")}`, () => open(withRows(size))]),
