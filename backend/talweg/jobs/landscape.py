@@ -54,6 +54,8 @@ class Landscape(TypedDict):
     hold: HeldPlane
     # Whether this is the scene's held plane, in which case `view.network.plane` has no effect.
     held: bool
+    # Where the start is until it is dragged.
+    home: tuple[float, float]
 
 
 class Projection(ProjectedPath):
@@ -113,6 +115,7 @@ def landscape(problem: NetworkProblem, ask: LandscapeAsk) -> Stream[Landscape | 
         note=_note(problem.scene, view.plane.model),
         hold=view.hold,
         held=view.hold is network_of(problem.scene).plane,
+        home=view.home,
     )
     for run in view.trainings:
         yield Projection(type="projection", run=run, **(yield from view.projection(run)))

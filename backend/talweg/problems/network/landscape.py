@@ -82,6 +82,8 @@ class PlaneInView(NamedTuple):
     plane: WeightPlane
     # The record that rebuilds it.
     hold: HeldPlane
+    # Where the seed's own weights lie.
+    home: tuple[float, float]
     # Of the runs that lie in it, by their index.
     trainings: dict[int, Trained]
     sample: Sample
@@ -96,6 +98,11 @@ class PlaneInView(NamedTuple):
         return LossGrid(window=window, size=size, loss=loss, height=np.asarray(to_heights(loss)))
 
 
+def _home(scene: Scene, plane: WeightPlane) -> tuple[float, float]:
+    x, y = plane.project(seeded_weights(scene, plane.model)).tolist()
+    return x, y
+
+
 def plane_in_view(scene: Scene) -> Work[PlaneInView]:
     view, hold = scene.view.network, network_of(scene).plane
     models = [model_of(scene, run) for run in scene.runs]
@@ -108,11 +115,11 @@ def plane_in_view(scene: Scene) -> Work[PlaneInView]:
         order = sorted(runs, key=lambda index: view.plane == "random" and index != selected)
         makers = [scene.runs[index] for index in order]
         plane = yield from plane_of(scene, view.plane, makers)
-        x, y = plane.project(seeded_weights(scene, model)).tolist()
         made_with = {name: getattr(scene, name) for name in ("steps", "batch_size", "noise")}
-        hold = HeldPlane(kind=view.plane, runs=makers, start=(x, y), **made_with)
+        hold = HeldPlane(kind=view.plane, runs=makers, start=_home(scene, plane), **made_with)
     trainings = yield from each(trained(scene, scene.runs[index]) for index in runs)
-    return PlaneInView(plane, hold, dict(zip(runs, trainings, strict=True)), sample_for(model, data_of(scene)))
+    by_run = dict(zip(runs, trainings, strict=True))
+    return PlaneInView(plane, hold, _home(scene, plane), by_run, sample_for(model, data_of(scene)))
 
 
 def losses_between(scene: Scene, first: Run, second: Run) -> Work[np.ndarray]:

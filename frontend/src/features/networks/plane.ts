@@ -78,14 +78,10 @@ export const weightPlaneOf = perFigure((figure) => {
     return `${name} ${axis + 1}: ${formatShare(explained[axis], explained[axis] < 0.1 ? 1 : 0)} of variance`;
   }
 
-  /** Where the seed's own weights are, on the plane that is held. */
-  let origin: Point | null = null;
-
-  /** The plane only passes near those weights, so a start that comes back to them lets the plane go. */
+  /** The plane only passes near the seed's own weights, so a start that comes back to them lets the plane go. */
   function moveStart(start: Point): void {
-    const { hold, held, window } = draggedOn.value = landscape.peek()!;
-    if (!held) origin = hold.start;
-    const isHome = origin?.every((at, axis) => Math.abs(at - start[axis]) < span(window[axis]) / 1000);
+    const { hold, home, window } = draggedOn.value = landscape.peek()!;
+    const isHome = home.every((at, axis) => Math.abs(at - start[axis]) < span(window[axis]) / 1000);
     edit(({ network }) => ({ network: { ...network!, plane: isHome ? null : { ...hold, start } } }));
   }
 
@@ -95,7 +91,7 @@ export const weightPlaneOf = perFigure((figure) => {
     stretches: true,
     domain: computed(() => JSON.parse(domainText.value)),
     axes: computed(() => [axisName(0), axisName(1)]),
-    start: () => (isHeld.value ? network.value.plane : landscape.value?.hold)?.start ?? [NaN, NaN],
+    start: () => (isHeld.value ? network.value.plane!.start : landscape.value?.home) ?? [NaN, NaN],
     moveStart,
     canMoveStart: () => !!landscape.value?.runs.length,
     trails: (step) =>

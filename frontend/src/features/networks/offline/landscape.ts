@@ -72,6 +72,7 @@ export function* landscape(from: Programs, scene: Scene, ask: LandscapeAsk): Ans
     note: from.layout<LandscapeLayout>("landscape").notes[model],
     hold,
     held: hold === network.spec.plane,
+    home: shown.start,
   };
   yield first;
   for (const [place, training] of trainings.entries()) {
