@@ -92,17 +92,40 @@ class DelayedSocket:
         page_side.on_message(self._forward)
 
     def _forward(self, text):
-        is_held = self.holding is not None and (not self.holding or json.loads(text)["job"] in self.holding)
+        is_held = self.holding is not None and self.holding(json.loads(text))
         (self.waiting.append if is_held else self.server.send)(text)
 
     @contextmanager
-    def held(self, *jobs):
+    def held(self, *jobs, where=lambda request: True):
         """Hold these jobs' requests, or all, until the block ends."""
-        self.holding = jobs
+        self.holding = lambda request: (not jobs or request["job"] in jobs) and where(request)
         yield
         self.holding = None
         while self.waiting:
             self.server.send(self.waiting.pop(0))
+
+
+class BreakableSocket:
+    """Lets a page lose its server, and find it again."""
+
+    def __init__(self, app):
+        self.page = app.page
+        self.page.add_init_script("""globalThis.WebSocket = class extends WebSocket {
+            constructor(url) {
+                super(url);
+                WebSocket.newest = this;
+                if (WebSocket.isCut) this.close();
+            }
+        }""")
+
+    @contextmanager
+    def cut(self):
+        banner = self.page.get_by_text("The server is not answering")
+        self.page.evaluate("WebSocket.isCut = true, WebSocket.newest.close()")
+        banner.wait_for()
+        yield
+        self.page.evaluate("WebSocket.isCut = false")
+        banner.wait_for(state="detached")
 
 
 def drop(app, contents, name="trees.csv"):
@@ -116,10 +139,14 @@ def drop(app, contents, name="trees.csv"):
     )
 
 
+def downloaded(app, button):
+    with app.page.expect_download(timeout=120_000) as download:
+        app.button(button).click()
+    return download.value.path().read_bytes()
+
+
 def saved(app):
-    with app.page.expect_download() as download:
-        app.settle().button("Save the scene as a file").click()
-    return json.loads(download.value.path().read_text(encoding="utf-8"))
+    return json.loads(downloaded(app.settle(), "Save the scene as a file"))
 
 
 def centre(locator):

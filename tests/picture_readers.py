@@ -6,7 +6,7 @@ import io
 import av
 import numpy as np
 import pypdfium2
-from PIL import Image, ImageFilter
+from PIL import Image, ImageFilter, ImageSequence
 
 BLUE, ORANGE = "#0072b2", "#d55e00"
 LABELS = ["<b>x</b> & βήτα", "=모멘텀 </text>"]
@@ -51,6 +51,10 @@ def png_pixels(data):
 def pdf_pixels(data, size=(960, 540)):
     page = pypdfium2.PdfDocument(data)[0]
     return rgb(page.render(scale=2 * size[0] / page.get_width()).to_pil().resize(size, Image.BOX))
+
+
+def gif_frames(data):
+    return [rgb(frame) for frame in ImageSequence.Iterator(Image.open(io.BytesIO(data)))]
 
 
 def mp4_frames(data):

@@ -10,6 +10,7 @@ import optax
 import pytest
 
 import talweg
+from figures import ask, assert_true_to_jax, embedded, ready, show
 from live_server import LiveServer
 from support import command, run_one
 from talweg.api.scenes import problem_of
@@ -96,7 +97,7 @@ def test_on_a_network_a_slider_is_the_rules_own_or_is_refused():
         talweg.run({**MOONS, "runs": ["mine"]})
 
 
-def test_a_whole_number_slider_is_exported_at_each_runs_value():
+def test_a_whole_number_slider_is_exported_at_each_runs_value(new_app, tmp_path):
     def delayed(lr, steps_late):
         return optax.sgd(lambda count: lr * jnp.array([0] * steps_late + [1])[jnp.minimum(count, steps_late)])
 
@@ -105,6 +106,11 @@ def test_a_whole_number_slider_is_exported_at_each_runs_value():
     contents = Package(problem_of({"surface": "bowl", "runs": runs})).contents
     assert list(contents["live"]["paths"]["paths"]) == list(contents["live"]["step"]) == ["mine,1", "mine,3"]
     assert "steps_late" not in [option.name for option in contents["description"]["runs"][0]["options"]]
+    app = ready(show(new_app(), tmp_path, talweg.to_html(embedded({"surface": "bowl", "steps": 8, "runs": runs}))))
+    app.handle.press("Shift+ArrowUp")
+    assert_true_to_jax(state := ask(app))
+    assert [run["steps_late"] for run in state["scene"]["runs"]] == [1, 3]
+    assert state["scene"]["start"] != list(talweg.load({"surface": "bowl"}).start)
 
 
 def test_optaxs_own_line_search_works_too():

@@ -1,12 +1,17 @@
 """What the user set is never lost."""
 
+import io
+import json
+
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
 import talweg
-from driver import DelayedSocket, centre, drop, saved
+from driver import BreakableSocket, DelayedSocket, centre, downloaded, drop, saved
 from figures import SMALL, ready, show
 from network_page import MOONS, open_network
+from talweg.scene.sources import to_link
 
 FORMULA = "x^2 + a*y^2 + sin(x)"
 TREES = "\n".join(["height,girth,tree", *(f"{row % 7},{row * 3 % 11},{'ab'[row % 7 > 3]}" for row in range(40))])
@@ -58,6 +63,36 @@ def test_an_edit_made_while_an_optimizer_is_being_added_is_kept(new_app, server)
     assert ([run.label for run in runs], runs[0].lr) == (["SGD", "Lion"], 0.002)
 
 
+def test_edits_made_while_the_server_is_lost_are_kept_and_then_computed(new_app, server):
+    link = BreakableSocket(app := new_app())
+    app.open(server.url, SMALL)
+    with link.cut():
+        app.button("Add optimizer").click()
+        app.page.get_by_role("button", name="Lion").click()
+        app.page.get_by_label("SGD Learning rate value").fill("0.0002")
+        app.page.keyboard.press("Enter")
+        app.handle.press("Shift+ArrowUp")
+    scene = app.scene()
+    assert ([run.label for run in scene.runs], scene.runs[0].lr) == (["SGD", "Lion"], 0.0002)
+    assert scene.start[1] > SMALL["start"][1]
+    assert f"loss {talweg.run(scene).runs[0].loss[-1]:.3g}" in app.results.inner_text()
+
+
+def test_an_overtaken_link_gives_way_and_the_address_follows_the_scene_again(new_app, server):
+    link = DelayedSocket(app := new_app())
+    app.open(server.url, SMALL)
+    with link.held("describe"):
+        app.page.goto(talweg.link({**SMALL, "steps": 11}, server.url))
+        drop(app, json.dumps({**SMALL, "steps": 22}).encode(), "scene.json")
+        while not any('"steps":22' in text for text in link.waiting):
+            app.page.wait_for_timeout(20)
+    expect(app.page.get_by_text("step 22 / 22")).to_be_visible()
+    # The address is written only once the link's own opening has settled.
+    assert app.scene().steps == 22
+    app.button("Undo").click()
+    assert app.scene().steps == SMALL["steps"]
+
+
 def test_the_picker_the_tabs_back_and_the_theme(new_app, server):
     app = new_app().open(server.url, {**SMALL, "view": {"maps": {"axes": [{"option": "lr", "range": [0.01, 0.02]}]}}})
     app.drag(centre(app.handle), 30, 30)
@@ -89,10 +124,9 @@ def test_what_is_changed_in_the_preview_is_handed_on(new_app, server, tmp_path):
     preview.get_by_label("SGD Learning rate value").fill("0.002")
     app.page.keyboard.press("Enter")
     assert talweg.load(app.settle().page.get_by_label("Link to the figure").input_value()).runs[0].lr == 0.002
-    with app.page.expect_download(timeout=120_000) as download:
-        app.button("Download HTML").click()
+    html = downloaded(app, "Download HTML").decode()
     assert app.scene().runs[0].lr == 0.003
-    offline = ready(show(new_app(), tmp_path, download.value.path().read_text(encoding="utf-8")))
+    offline = ready(show(new_app(), tmp_path, html))
     expect(offline.page.get_by_label("SGD Learning rate value")).to_have_value("0.002")
 
 
@@ -110,6 +144,30 @@ def test_the_same_file_again_changes_nothing(trees):
     before = saved(trees)
     drop(trees, TREES.encode())
     assert saved(trees) == before
+
+
+def test_a_waiting_link_asks_about_other_values_and_knows_its_own_in_a_workbook(trees, server):
+    sent, book, file = saved(trees), openpyxl.Workbook(), io.BytesIO()
+    trees.page.evaluate("sessionStorage.clear()")
+    trees.page.reload()
+    trees.page.get_by_text("This scene needs its data").wait_for()
+    drop(trees, TREES.replace("\n1,3,a", "\n1,4,a").encode())
+    expect(trees.page.get_by_role("dialog")).to_contain_text("other values than those in trees.csv")
+    trees.button("Close").click()
+    for line in TREES.splitlines():
+        book.active.append([int(cell) if cell.isdigit() else cell for cell in line.split(",")])
+    book.save(file)
+    drop(trees, file.getvalue(), "trees.xlsx")
+    trees.button("trees.xlsx").wait_for()
+    assert saved(trees)["network"]["table"]["columns"] == sent["network"]["table"]["columns"]
+    assert "test accuracy" in trees.results.inner_text()
+
+    older = talweg.load(sent).shared()
+    trees.page.goto(to_link(older.changed(network=older.network.changed(digest=None)), server.url))
+    trees.page.get_by_text("This scene needs its data").wait_for()
+    drop(trees, TREES.encode())
+    trees.button("trees.csv").wait_for()
+    assert saved(trees) == sent
 
 
 def test_a_link_that_waits_for_its_table_does_not_cut_a_longer_one(trees):

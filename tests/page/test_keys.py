@@ -38,6 +38,11 @@ def test_space_in_a_lesson_does_not_press_the_last_button_again(new_app, server)
     app.page.keyboard.press("Space")
     expect(app.button("Play")).to_be_visible()
     expect(app.page.locator(".explanation")).to_have_count(0)
+    app.button("Full screen").click()
+    app.page.wait_for_function("document.fullscreenElement")
+    app.page.keyboard.press("Space")
+    expect(app.button("Pause")).to_be_visible()
+    assert app.page.evaluate("!!document.fullscreenElement")
 
 
 def test_the_focus_outlives_a_name_remove_and_reset(app):

@@ -1,12 +1,16 @@
 """All that is shown belongs to the scene and the step, and a picture borrows none of it."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
 import talweg
-from driver import DelayedSocket, centre, drop
+from driver import DelayedSocket, centre, downloaded, drop
 from figures import SMALL, exported, ready, show
 from network_page import MOONS, open_network, seek
+from picture_readers import gif_frames, mismatch, mp4_frames
+from support import command
 
 
 def test_cards_follow_the_timeline_and_undo_leaves_it(new_app, server):
@@ -26,18 +30,52 @@ def test_neither_page_up_nor_a_picture_reveals_a_prediction(new_app, server):
     app = new_app().open(server.url, {**SMALL, "view": {"conceal": True}})
     app.button("Share").click()
     app.page.get_by_label("Video length").select_option("3 s")
-    with app.page.expect_download(timeout=120_000):
-        app.button("GIF").click()
+    downloaded(app, "GIF")
     app.button("Close").click()
     app.button("Present").click()
     app.page.keyboard.press("PageUp")
     expect(app.settle().results.locator(".status")).to_have_text("?")
 
 
-@pytest.mark.parametrize("view", [{"mode": "3d"}, {"inspect": 0}])
-def test_a_video_of_any_view(view, tmp_path):
-    file = talweg.save_picture({**SMALL, "view": view}, tmp_path / "video.gif", size=(360, 240), seconds=0.5)
-    assert file.read_bytes().startswith(b"GIF89a")
+def test_videos_in_3d_with_the_step_view_open_from_the_page_and_the_command(new_app, server, tmp_path):
+    # At this speed a video is at its shortest.
+    scene = {**SMALL, "steps": 4, "view": {"mode": "3d", "inspect": 0, "step": 2, "speed": 10}}
+    app = new_app(viewport={"width": 1000, "height": 640}).open(server.url, scene)
+    app.button("Share").click()
+    videos = [gif_frames(downloaded(app, "GIF"))]
+    app.page.get_by_label("Shape").select_option("Paper, one column")
+    videos.append(mp4_frames(downloaded(app, "MP4")))
+    app.page.close()
+    done = command("export", json.dumps(scene), "-o", tmp_path / "x.mp4", "--size", "640x360", "--seconds", "0.2")
+    assert done.returncode == 0, done.stderr
+    for first, *_, last in (*videos, mp4_frames((tmp_path / "x.mp4").read_bytes())):
+        assert mismatch(first, last) > 24
+
+
+def test_a_preview_that_waits_for_its_results_does_not_stall_the_page(new_app, server):
+    link = DelayedSocket(app := new_app())
+    app.open(server.url, SMALL).button("Share").click()
+    with link.held("paths", where=lambda request: request.get("scene", {}).get("runs", [{}])[0].get("lr") == 0.002):
+        app.page.get_by_role("group", name="Preview of the figure").get_by_label("SGD Learning rate value").fill(
+            "0.002"
+        )
+        app.page.keyboard.press("Enter")
+        app.page.goto(talweg.link(short := {**SMALL, "steps": 3}, server.url))
+        loss = talweg.run(short).runs[0].loss[-1]
+        expect(app.page.get_by_role("main").get_by_test_id("results")).to_contain_text(f"loss {loss:.3g}")
+        assert link.waiting
+
+
+def test_a_page_is_downloaded_after_its_mapped_surface_was_changed(new_app, server, tmp_path):
+    maps = {"show": "hypermap", "resolution": 16, "axes": [{"option": "lr"}, {"option": "decay"}]}
+    maps["run"] = [run.optimizer for run in talweg.load({"surface": "saddle"}).runs].index("rmsprop")
+    app = new_app().open(server.url, {"surface": "saddle", "steps": 20, "view": {"maps": maps}})
+    app.button("Saddle").click()
+    app.page.get_by_role("dialog").get_by_role("button", name="Himmelblau").click()
+    app.settle().button("Share").click()
+    offline = ready(show(new_app(), tmp_path, downloaded(app, "Download HTML").decode()))
+    expect(offline.page.get_by_role("img", name="at every setting")).to_be_visible()
+    expect(offline.page.get_by_test_id("setting-handle")).to_be_visible()
 
 
 def test_results_of_another_model_look_stale(new_app, server):
@@ -68,6 +106,11 @@ def test_a_networks_start_nudged_away_and_back_is_the_same_run(new_app, server):
     app.handle.press("ArrowRight")
     assert app.scene() != before
     app.handle.press("ArrowLeft")
+    assert app.scene() == before
+    app.handle.press("ArrowUp")
+    assert app.scene() != before
+    app.page.reload()
+    app.handle.press("ArrowDown")
     assert app.scene() == before
 
 
