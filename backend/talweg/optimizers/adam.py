@@ -1,6 +1,7 @@
 """Adam and its close relatives, each as PyTorch computes it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -100,13 +101,17 @@ def _langevin(x: jax.Array) -> jax.Array:
     return x * (1 / 3 - square * (1 / 45 - square * (2 / 945 - square * (1 / 4725 - square * 2 / 93555))))
 
 
-def _radam_direction(values: Values, m: Any, s: jax.Array) -> jax.Array:
-    t, correction = values["t"], _correction(values, "beta2")
-    limit, a = 2 / (1 - values["beta2"]) - 1, -jnp.log1p(values["beta2"] - 1)
+def _rectifier(values: Values) -> tuple[jax.Array, jax.Array]:
+    """RAdam's ρ and r."""
+    t, limit, a = values["t"], 2 / (1 - values["beta2"]) - 1, -jnp.log1p(values["beta2"] - 1)
     # Early on, the paper's ρ is a small difference of two terms near 2/a. The series has those cancelled out.
     rho = jnp.where(a * t < 0.2, t + _langevin(a / 2) - t * _langevin(a * t / 2), limit - 2 * t / jnp.expm1(a * t))
-    rectifier = jnp.sqrt((rho - 4) * (rho - 2) * limit / ((limit - 4) * (limit - 2) * rho))
-    adaptive = rectifier * jnp.sqrt(correction) / (jnp.sqrt(s) + values["eps"])
+    return rho, jnp.sqrt((rho - 4) * (rho - 2) * limit / ((limit - 4) * (limit - 2) * rho))
+
+
+def _radam_direction(values: Values, m: Any, s: jax.Array) -> jax.Array:
+    rho, rectifier = _rectifier(values)
+    adaptive = rectifier * jnp.sqrt(_correction(values, "beta2")) / (jnp.sqrt(s) + values["eps"])
     return m / _correction(values, "beta1") * jnp.where(rho > 5, adaptive, 1)
 
 
@@ -145,20 +150,43 @@ def _nadam(values: Values) -> optax.GradientTransformation:
 
 
 _MOMENT_PARTS = (*mean_gradient("mu"), *mean_square("nu", "beta2"))
+_CORRECTED, _UNCORRECTED = Condition("bias_correction", (True,)), Condition("bias_correction", (False,))
+_WITH_AMSGRAD, _WITHOUT_AMSGRAD = Condition("amsgrad", (True,)), Condition("amsgrad", (False,))
+ADAM_SCALE = r"\eta / (\sqrt{\hat s} + \epsilon)"
+S_HAT = Part(
+    "s_hat",
+    "value",
+    lambda at: at.new("nu") / _correction(at.values, "beta2"),
+    r"\hat s = s / (1 - \beta_2^t)",
+    tone="scale",
+)
 
 
-def _adam_parts(tex: str, direction: Callable[..., jax.Array]) -> tuple[Part, ...]:
-    """For a step of −η̃ m."""
+def _step_of_m_hat(tex: str, direction: Callable[..., jax.Array], c1: Callable[[Values], Any]) -> tuple[Part, ...]:
+    """For a step of −η̃ m̂, where m̂ = m / c₁."""
 
-    def scale(at: StepRecord) -> jax.Array:
+    def per_m(at: StepRecord) -> jax.Array:
         return at.lr * direction(at.values, 1, jnp.asarray(_mean_square(at.values, at.after)))
 
     return (
-        *_MOMENT_PARTS,
-        axis_scale(tex, scale),
-        carried(r"-\tilde\eta\, \beta_1 m_{\text{last}}", lambda at: -scale(at) * at.values["beta1"] * at.old("mu")),
-        downhill(r"-\tilde\eta\, (1 - \beta_1) g", lambda at: -scale(at) * (1 - at.values["beta1"]) * at.g),
+        Part("m_hat", "value", lambda at: at.new("mu") / c1(at.values), r"\hat m = m / c_1", tone="velocity"),
+        axis_scale(tex, lambda at: per_m(at) * c1(at.values)),
+        carried(
+            r"-\tilde\eta\, \beta_1 m_{\text{last}} / c_1", lambda at: -per_m(at) * at.values["beta1"] * at.old("mu")
+        ),
+        downhill(r"-\tilde\eta\, (1 - \beta_1)\, g / c_1", lambda at: -per_m(at) * (1 - at.values["beta1"]) * at.g),
     )
+
+
+def _correction_parts(index: int) -> tuple[Part, Part]:
+    part = Part(
+        f"c{index}", "value", lambda at: _adam_corrections(at.values)[index - 1], f"c_{index}", when=_UNCORRECTED
+    )
+    return part, replace(part, tex=rf"c_{index} = 1 - \beta_{index}^t", when=_CORRECTED)
+
+
+def _adam_s_hat(at: StepRecord) -> jax.Array:
+    return jnp.asarray(_mean_square(at.values, at.after)) / _adam_corrections(at.values)[1]
 
 
 def _nadam_scale(at: StepRecord) -> jax.Array:
@@ -171,19 +199,35 @@ def _nadam_weights(at: StepRecord) -> tuple[jax.Array, jax.Array]:
     return later / (1 - product * later), (1 - now) / (1 - product)
 
 
-_ADAM_PARTS = _adam_parts(r"\eta\, (\hat m / m) / (\sqrt{\hat s} + \epsilon)", _adam_direction)
-
+_ADAM_PARTS = (
+    *_MOMENT_PARTS,
+    Part("s_max", "value", lambda at: _mean_square(at.values, at.after), r"s_{\max}", tone="scale", when=_WITH_AMSGRAD),
+    *_correction_parts(1),
+    *_correction_parts(2),
+    Part("s_hat", "value", _adam_s_hat, r"\hat s = s / c_2", tone="scale", when=_WITHOUT_AMSGRAD),
+    Part("s_hat", "value", _adam_s_hat, r"\hat s = s_{\max} / c_2", tone="scale", when=_WITH_AMSGRAD),
+    *_step_of_m_hat(ADAM_SCALE, _adam_direction, lambda values: _adam_corrections(values)[0]),
+)
+_RADAM_PARTS = (
+    *_MOMENT_PARTS,
+    Part("c1", "value", lambda at: _correction(at.values, "beta1"), r"c_1 = 1 - \beta_1^t"),
+    Part("c2", "value", lambda at: _correction(at.values, "beta2"), r"c_2 = 1 - \beta_2^t"),
+    Part("rho", "value", lambda at: _rectifier(at.values)[0], r"\rho_t"),
+    Part("r", "value", lambda at: _rectifier(at.values)[1], "r"),
+    *_step_of_m_hat(
+        r"\eta \begin{cases} r \sqrt{c_2} / (\sqrt{s} + \epsilon) & \rho_t > 5 \\ 1 & \text{else} \end{cases}",
+        _radam_direction,
+        partial(_correction, beta="beta1"),
+    ),
+)
 
 _MOMENTS = (r"m \gets \beta_1 m + (1 - \beta_1)\, g", r"s \gets \beta_2 s + (1 - \beta_2)\, g^2")
 _CORRECTION = (
-    Equation(
-        r"\hat m = \frac{m}{1 - \beta_1^t}, \quad \hat s = \frac{s}{1 - \beta_2^t}",
-        Condition("bias_correction", (True,)),
-    ),
-    Equation(r"\hat m = m, \quad \hat s = s", Condition("bias_correction", (False,))),
+    Equation(r"\hat m = \frac{m}{1 - \beta_1^t}, \quad \hat s = \frac{s}{1 - \beta_2^t}", _CORRECTED),
+    Equation(r"\hat m = m, \quad \hat s = s", _UNCORRECTED),
 )
 _AMSGRAD = toggle("amsgrad", "AMSGrad", False, "Divides by the largest s so far, so that the scale never grows.")
-_LARGEST = Equation(r"\hat s \text{ is taken from the largest } s \text{ so far}", Condition("amsgrad", (True,)))
+_LARGEST = Equation(r"\hat s \text{ is taken from the largest } s \text{ so far}", _WITH_AMSGRAD)
 _OPTIONS = (rate(0.01), beta1(), beta2(), epsilon())
 _BIAS_CORRECTION = toggle("bias_correction", "Bias correction", True, "Makes up for averages that start at zero.")
 
@@ -238,15 +282,12 @@ NADAM = Optimizer(
     ),
     parts=(
         *_MOMENT_PARTS,
-        axis_scale(r"\eta / (\sqrt{\hat s} + \epsilon)", _nadam_scale),
-        carried(
-            r"-\tilde\eta\, \tfrac{\mu_{t+1}}{1 - \prod^{t+1} \mu_i} m",
-            lambda at: -_nadam_scale(at) * _nadam_weights(at)[0] * at.new("mu"),
-        ),
-        downhill(
-            r"-\tilde\eta\, \tfrac{1 - \mu_t}{1 - \prod^t \mu_i} g",
-            lambda at: -_nadam_scale(at) * _nadam_weights(at)[1] * at.g,
-        ),
+        Part("a", "value", lambda at: _nadam_weights(at)[0], r"a = \tfrac{\mu_{t+1}}{1 - \prod^{t+1} \mu_i}"),
+        Part("b", "value", lambda at: _nadam_weights(at)[1], r"b = \tfrac{1 - \mu_t}{1 - \prod^t \mu_i}"),
+        S_HAT,
+        axis_scale(ADAM_SCALE, _nadam_scale),
+        carried(r"-\tilde\eta\, a\, m", lambda at: -_nadam_scale(at) * _nadam_weights(at)[0] * at.new("mu")),
+        downhill(r"-\tilde\eta\, b\, g", lambda at: -_nadam_scale(at) * _nadam_weights(at)[1] * at.g),
     ),
     options=_OPTIONS,
     build=_nadam,
@@ -266,7 +307,7 @@ RADAM = Optimizer(
         r"\theta \gets \theta - \eta\, \hat m \begin{cases} \frac{r \sqrt{1 - \beta_2^t}}{\sqrt{s} + \epsilon}"
         r" & \rho_t > 5 \\ 1 & \text{else} \end{cases}",
     ),
-    parts=_adam_parts(r"\eta\, (\hat m / m) \cdot \text{rectified scale}", _radam_direction),
+    parts=_RADAM_PARTS,
     options=_OPTIONS,
     build=lambda values: optax.chain(_from_moments(values, _radam_direction), optax.scale(-values["lr"])),
 )

@@ -10,7 +10,7 @@ import optax
 from jax.flatten_util import ravel_pytree
 
 from talweg.core.options import Option
-from talweg.optimizers.adam import root_mean_square
+from talweg.optimizers.adam import ADAM_SCALE, S_HAT, root_mean_square
 from talweg.optimizers.base import (
     Answer,
     Optimizer,
@@ -118,8 +118,8 @@ def _schedule_free_scale(at: StepRecord) -> jax.Array:
     return at.lr / jnp.asarray(root_mean_square(at.values, at.after, None))
 
 
-def _toward_z(at: StepRecord) -> jax.Array:
-    return _averaging_weight(at.after) * (jnp.asarray(at.before.z) - at.theta) / at.values["beta1"]
+def _lead_of_z(at: StepRecord) -> jax.Array:
+    return (jnp.asarray(at.before.z) - at.theta) / at.values["beta1"]
 
 
 def _prodigy_rate(at: StepRecord) -> jax.Array:
@@ -131,9 +131,12 @@ def _prodigy_scale(at: StepRecord) -> jax.Array:
     return _prodigy_rate(at) / (jnp.sqrt(at.new("exp_avg_sq")) + at.after.estim_lr * at.values["eps"])
 
 
+def _sophia_m_hat(at: StepRecord) -> jax.Array:
+    return at.new("mu") / bias_correction(at.values["beta1"], at.values["t"])
+
+
 def _sophia_ratio(at: StepRecord) -> jax.Array:
-    divisor = jnp.maximum(at.values["gamma"] * at.old("nu"), at.values["eps"])
-    return at.new("mu") / bias_correction(at.values["beta1"], at.values["t"]) / divisor
+    return _sophia_m_hat(at) / jnp.maximum(at.values["gamma"] * at.old("nu"), at.values["eps"])
 
 
 LION = Optimizer(
@@ -180,9 +183,11 @@ SCHEDULE_FREE = Optimizer(
     parts=(
         Part("y", "point", lambda at: at.theta, r"g \text{ is taken at } y", title="look-ahead", tone="other"),
         *mean_square("nu", "beta2"),
-        axis_scale(r"\eta / (\sqrt{\hat s} + \epsilon)", _schedule_free_scale),
+        S_HAT,
+        axis_scale(ADAM_SCALE, _schedule_free_scale),
+        Part("lead", "value", _lead_of_z, r"z - \theta", tone="velocity"),
         Part("c", "value", lambda at: _averaging_weight(at.after), r"c = \eta_{\max}^2 / \textstyle\sum \eta_{\max}^2"),
-        carried(r"+c\,(z - \theta)", _toward_z),
+        carried(r"+c\,(z - \theta)", lambda at: _averaging_weight(at.after) * _lead_of_z(at)),
         downhill(r"-c\, \tilde\eta\, g", lambda at: -_averaging_weight(at.after) * _schedule_free_scale(at) * at.g),
         decay_pull(r"-c\, \eta\lambda y", lambda at: _averaging_weight(at.after) * DECOUPLED_DECAY.value(at)),
     ),
@@ -216,6 +221,7 @@ PRODIGY = Optimizer(
     parts=(
         Part("d", "value", lambda at: at.before.estim_lr, "d"),
         Part("m", "value", lambda at: at.new("exp_avg"), "m", tone="velocity"),
+        Part("s", "value", lambda at: at.new("exp_avg_sq"), "s", tone="scale"),
         Part("rate", "value", _prodigy_rate, r"\hat\eta = \eta\, d \sqrt{1 - \beta_2^t} / (1 - \beta_1^t)"),
         axis_scale(r"\hat\eta / (\sqrt{s} + d\epsilon)", _prodigy_scale),
         carried(r"-\tilde\eta\, m", lambda at: -_prodigy_scale(at) * at.new("exp_avg")),
@@ -249,6 +255,7 @@ SOPHIA = Optimizer(
     ),
     parts=(
         *mean_gradient("mu"),
+        Part("m_hat", "value", _sophia_m_hat, r"\hat m = m / (1 - \beta_1^t)", tone="velocity"),
         Part("curvature", "value", lambda at: at.old("nu"), "h", tone="scale"),
         Part("ratio", "value", _sophia_ratio, r"r = \hat m / \max(\gamma h, \epsilon)"),
         carried(r"-\eta \operatorname{clip}_{\pm 1} r", lambda at: -at.lr * jnp.clip(_sophia_ratio(at), -1, 1)),

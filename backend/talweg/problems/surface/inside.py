@@ -1,6 +1,8 @@
 """Inside one step of a run: its parts, the model that it believed, and the surface cut along it."""
 
+import re
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import jax
@@ -11,7 +13,7 @@ from talweg.core.programs import compile_float64, program
 from talweg.core.stream import SLOW, Work
 from talweg.core.xla import as_one_kernel
 from talweg.optimizers.newton import Symmetric, hessian_2x2, to_flat_point
-from talweg.optimizers.parts import StepRecord
+from talweg.optimizers.parts import Part, StepRecord
 from talweg.problems.surface.curvature import Axes
 from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, scene_vector, surface_of
 from talweg.problems.surface.loss_function import Loss
@@ -64,6 +66,27 @@ def _cut(loss: Loss, setting: Setting, point: jax.Array, step: jax.Array, believ
     return curves
 
 
+def _cancellation(parts: tuple[Part, ...], values: Named, g: jax.Array, step: jax.Array) -> jax.Array:
+    """The most by which the working magnifies a relative error in one of its numbers. It sets how many digits show."""
+
+    def against(size: jax.Array, result: jax.Array) -> jax.Array:
+        # Beside a move a thousand times as long, a coordinate's own digits no longer matter.
+        return jnp.abs(size) / jnp.maximum(jnp.abs(result), 1e-3 * jnp.hypot(*result))
+
+    ratios = [against(values[part.name], step) for part in parts if part.kind == "term"]
+    for part in parts:
+        ratios += [jnp.abs(values[last] / values[part.name]) for last in re.findall(r"<(last_\w+)>", part.working)]
+    if "model" in values:
+        (a, b, c), (u, v) = jnp.abs(values["model"]), jnp.abs(values["flat"])
+        # Skeel's bound on the error of M⁻¹g: |M⁻¹| (|M| |M⁻¹g| + |g|).
+        first, second = a * u + b * v + jnp.abs(g[0]), b * u + c * v + jnp.abs(g[1])
+        determinant = values["model"][0] * values["model"][2] - b * b
+        ratios.append(
+            against(jnp.stack([c * first + b * second, b * first + a * second]) / determinant, values["flat"])
+        )
+    return reduce(jnp.maximum, [jnp.where(r < jnp.inf, r, 1) for ratio in ratios for r in ratio], jnp.ones(()))
+
+
 def step_size(config: PathConfig) -> int:
     with jax.enable_x64(True):
         return carry_size(config) + 4 + config.loss_function.rows
@@ -88,6 +111,8 @@ def step_function(config: PathConfig) -> Callable[[jax.Array, jax.Array], Named]
         return flattened(
             {
                 **{"from": point, "step": step, "g": g, "lr": report.lr, "error": error},
+                "t": values["t"],
+                "cancellation": _cancellation(config.optimizer.parts, parts, g, step),
                 **parts,
                 **(_conic(model, point, g) if model else {}),
                 **_cut(loss, runner.setting, point, step, (g, model) if model else None),

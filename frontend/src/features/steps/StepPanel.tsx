@@ -1,5 +1,4 @@
 import { Footprints, ScanSearch, X } from "lucide-preact";
-import { Fitted } from "../../controls/Fitted.tsx";
 import { IconButton } from "../../controls/IconButton.tsx";
 import { Select } from "../../controls/Select.tsx";
 import { Tex } from "../../controls/Tex.tsx";
@@ -9,16 +8,18 @@ import { useFigure } from "../../state/context.ts";
 import type { Figure } from "../../state/figure.ts";
 import { surfaceOf } from "../../state/surface.ts";
 import { CURVES, cutOf } from "./cut.ts";
-import { inspectionOf, toneColor } from "./inspection.ts";
+import { inspectionOf } from "./inspection.ts";
+import { toneColor } from "./tones.ts";
 import { workingLines } from "./working.ts";
 
 function Working() {
-  const { inspected, palette, runs, shownStep } = useFigure(inspectionOf, surfaceOf);
-  const step = shownStep.value!;
+  const { described, inspected, palette, runs, shownStep } = useFigure(inspectionOf, surfaceOf);
+  const index = inspected.value!;
+  const lines = workingLines(shownStep.value!, runs.value[index], described.value.runs[index].options, palette.value);
   return (
-    <Fitted class="working">
-      {workingLines(step, runs.value[inspected.value!], palette.value).map((tex, line) => <Tex key={line} tex={tex} />)}
-    </Fitted>
+    <div class="working">
+      {lines.map((line, row) => <p key={row}>{line.map((tex, at) => <Tex key={at} tex={tex} />)}</p>)}
+    </div>
   );
 }
 

@@ -10,7 +10,8 @@ import { arrowhead, type Mark } from "../../plots/marks.ts";
 import type { Figure } from "../../state/figure.ts";
 import { surfaceOf } from "../../state/surface.ts";
 import type { Floats } from "../../state/tracks.ts";
-import { inspectionOf, toneColor } from "./inspection.ts";
+import { inspectionOf } from "./inspection.ts";
+import { toneColor } from "./tones.ts";
 
 /** In rem: arrows are enlarged until the longest is about this long. */
 const READABLE = 13;

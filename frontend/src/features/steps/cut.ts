@@ -7,7 +7,8 @@ import type { Mark } from "../../plots/marks.ts";
 import type { Drawing } from "../../plots/Plot.tsx";
 import { flatLayout } from "../../plots/plotly.ts";
 import { perFigure } from "../../state/context.ts";
-import { inspectionOf, toneColor } from "./inspection.ts";
+import { inspectionOf } from "./inspection.ts";
+import { toneColor } from "./tones.ts";
 
 /** The curves, by their array's name, with their titles. */
 export const CURVES = [

@@ -1,49 +1,75 @@
-/** The update rule in TeX, with one step's numbers filled in. */
+/** The update rule in TeX, with one step's numbers filled in, to enough digits that it can be checked by hand. */
 
-import type { Run, Step } from "../../generated.ts";
+import type { Option, Run, Step } from "../../generated.ts";
 import type { Palette } from "../../state/theme.ts";
-import { toneColor } from "./inspection.ts";
+import { toneColor } from "./tones.ts";
 
-function numberTex(value: number): string {
+/** Of the step. The numbers that lead to it get one more, and those that cancellation costs. */
+const STEP_DIGITS = 3;
+const MOST_DIGITS = 15;
+
+function numberTex(value: number, digits: number): string {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "\\text{undefined}" : value > 0 ? "\\infty" : "-\\infty";
-  const size = Math.abs(value);
-  if (size === 0 || (size >= 1e-3 && size < 1e5)) return String(+value.toPrecision(3));
-  const [mantissa, exponent] = value.toExponential(1).split("e");
-  return `${mantissa}{\\cdot}10^{${+exponent}}`;
+  const [size, rounded] = [Math.abs(value), +value.toPrecision(Math.min(digits, MOST_DIGITS))];
+  if (size === 0 || (size >= 1e-3 && size < 1e5)) return String(rounded);
+  const [mantissa, exponent] = rounded.toExponential().split("e");
+  return `${mantissa === "1" ? "" : `${mantissa}{\\cdot}`}10^{${+exponent}}`;
 }
 
 /** A number, a column, or a symmetric matrix given by its three entries. */
-function valueTex(values: ArrayLike<number>): string {
-  const [a, b, c] = Array.from(values, numberTex);
+function valueTex(values: ArrayLike<number>, digits: (axis: number) => number): string {
+  const [a, b, c] = Array.from(values, (value, axis) => numberTex(value, digits(axis)));
   if (values.length === 1) return a;
   return `\\begin{bmatrix}${values.length === 2 ? `${a}\\\\${b}` : `${a}&${b}\\\\${b}&${c}`}\\end{bmatrix}`;
 }
 
-export function workingLines({ parts, arrays }: Step, run: Run, palette: Palette): string[] {
+const decade = (value: number): number => Math.floor(Math.log10(Math.abs(value)));
+
+/** Rows of statements. */
+export function workingLines({ parts, arrays }: Step, run: Run, options: Option[], palette: Palette): string[][] {
+  const digits = STEP_DIGITS + 1 + decade(3 * arrays.cancellation[0]);
   const tinted = (name: string, tex: string) => {
     const tone = name === "g" ? "gradient" : parts.find((part) => part.name === name)?.tone;
     return tone ? `\\textcolor{${toneColor(palette, tone)}}{${tex}}` : tex;
   };
   // An option is shown as it was set: rounded, 0.9999 would read as 1.
-  const filled = (name: string) => tinted(name, arrays[name] ? valueTex(arrays[name]) : String(run[name]));
+  const setting = (name: string) => numberTex(run[name] as number, MOST_DIGITS);
+  const filled = (name: string) => tinted(name, arrays[name] ? valueTex(arrays[name], () => digits) : setting(name));
+  /** A place, down to the step's last digit. */
+  const place = (point: ArrayLike<number>) =>
+    valueTex(point, (axis) => {
+      const finer = decade(point[axis]) - decade(arrays.step[axis]);
+      return Math.max(STEP_DIGITS + 1, Number.isFinite(finer) ? STEP_DIGITS + finer : 0);
+    });
+
   const terms = parts.filter(({ kind, name }) => kind === "term" && (name !== "decay_pull" || run.weight_decay));
-  const sum = (write: (term: Step["parts"][number]) => string) => terms.map(write).join(" + ");
-  const stated = parts.filter(({ kind, tex }) => kind !== "term" && tex).map(({ name, tex, working }) =>
-    [tinted(name, tex), working.replace(/<(\w+)>/g, (_, key) => filled(key)), filled(name)].filter(Boolean).join(" = ")
+  const stated = parts.filter(({ kind, tex }) => kind !== "term" && tex);
+  const symbols = [...stated, ...terms].map(({ tex }) => tex).join(" ");
+  const constants = options.filter(({ name, group, symbol }) =>
+    name !== "lr" && ["main", ""].includes(group) && symbol.startsWith("\\") && symbols.includes(symbol)
   );
-  const estimated = run.gradient === "exact" ? "" : `,\\quad \\text{off by } ${numberTex(arrays.error[0])}`;
+  const sum = terms.map(({ name, tex }, term) => tinted(name, term ? `{}${tex}` : tex.replace(/^\+/, ""))).join(" ");
+  const step = valueTex(arrays.step, () => STEP_DIGITS);
   return [
-    `${tinted("g", "g")} = ${filled("g")},\\quad \\eta = ${filled("lr")}${estimated}`,
-    ...stated,
-    ...terms.length
-      ? [
-        `\\Delta\\theta = ${
-          terms.map(({ name, tex }, term) => tinted(name, term ? `{}${tex}` : tex.replace(/^\+/, ""))).join(" ")
-        }`,
-      ]
-      : [],
-    `${terms.length ? "\\phantom{\\Delta\\theta}" : "\\Delta\\theta"} = ${
-      terms.length > 1 ? `${sum(({ name }) => filled(name))} = ` : ""
-    }${filled("step")}`,
-  ];
+    [
+      `\\theta = ${place(arrays.from)}`,
+      `${tinted("g", "g")} = ${filled("g")}`,
+      ...run.gradient === "exact" ? [] : [`\\text{off by } ${numberTex(arrays.error[0], STEP_DIGITS)}`],
+    ],
+    [
+      `\\eta = ${filled("lr")}`,
+      ...constants.map(({ name, symbol }) => `${symbol} = ${setting(name)}`),
+      ...symbols.includes("^t") ? [`t = ${arrays.t[0]}`] : [],
+    ],
+    stated.map(({ name, tex, working }) =>
+      [tinted(name, tex), working.replace(/<(\w+)>/g, (_, key) => filled(key)), filled(name)].filter(Boolean).join(
+        " = ",
+      )
+    ),
+    [
+      ["\\Delta\\theta", sum, terms.length > 1 && terms.map(({ name }) => filled(name)).join(" + "), step]
+        .filter(Boolean).join(" = "),
+    ],
+    [`\\theta + \\Delta\\theta = ${place(arrays.from.map((from, axis) => from + arrays.step[axis]))}`],
+  ].filter((line) => line.length);
 }
