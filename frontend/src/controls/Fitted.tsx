@@ -1,24 +1,28 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { whenResized } from "./folds.ts";
 
-const SMALLEST = 0.62;
+/** The share of its size that mathematics gives up before it wraps. */
+const BEFORE_WRAPPING = 0.85;
+const SMALLEST = 0.1;
 
-/** Shrinks what is too wide for its room, down to what can be read; past that it scrolls. */
+function fit(room: HTMLElement): void {
+  const content = room.firstElementChild as HTMLElement;
+  const resize = (share: number) => content.style.fontSize = `${share}em`;
+  resize(1);
+  content.classList.add("one-line");
+  const oneLine = content.offsetWidth + 1;
+  room.style.setProperty("--one-line", `${Math.ceil(oneLine * BEFORE_WRAPPING) + 1}px`);
+  content.classList.remove("one-line");
+  const overflows = () => content.scrollWidth > room.clientWidth + 1 || content.offsetHeight > room.clientHeight + 1;
+  let share = Math.min(1, Math.max(BEFORE_WRAPPING, room.clientWidth / oneLine));
+  for (resize(share); room.clientWidth && overflows() && share > SMALLEST;) resize(share *= 0.95);
+}
+
+/** Mathematics, never cut: it shrinks a little, then wraps, then shrinks as far as its room demands. */
 export function Fitted({ children, class: extra = "" }: { children: ComponentChildren; class?: string }) {
   const root = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    const room = root.current!;
-    const content = room.firstElementChild as HTMLElement;
-    const resizes = new ResizeObserver(() => {
-      const fit = Math.min(1, room.clientWidth / content.offsetWidth);
-      content.style.scale = String(Math.max(SMALLEST, fit));
-      room.style.overflowX = fit < SMALLEST ? "auto" : "clip";
-      room.tabIndex = fit < SMALLEST ? 0 : -1;
-    });
-    resizes.observe(room);
-    resizes.observe(content);
-    return () => resizes.disconnect();
-  }, []);
+  useLayoutEffect(() => whenResized([root.current!], () => fit(root.current!)));
   return (
     <div ref={root} class={`fitted ${extra}`}>
       <div>{children}</div>

@@ -5,6 +5,7 @@ import { useRef } from "preact/hooks";
 import type { Condition, Option } from "../generated.ts";
 import { useFigure } from "../state/context.ts";
 import { NumberBox } from "./NumberBox.tsx";
+import { Range } from "./Range.tsx";
 import { shareOf, valueOf } from "./scales.ts";
 import { Select } from "./Select.tsx";
 import { Tex } from "./Tex.tsx";
@@ -104,21 +105,14 @@ function Slider({ option, label, value, onInput, onCommit }: SliderProps) {
   const notch = useRef(0);
   if (valueOf(option, notch.current / notches) !== value) notch.current = Math.round(shareOf(option, value) * notches);
   return (
-    <input
-      type="range"
+    <Range
       aria-label={label}
       aria-valuetext={String(value)}
-      min={0}
       max={notches}
       value={notch.current}
-      style={{ "--share": shareOf(option, value) }}
-      onInput={(event) => {
-        notch.current = event.currentTarget.valueAsNumber;
-        onInput(valueOf(option, notch.current / notches));
-      }}
-      onChange={onCommit}
-      // A slider that returns to where it began fires no change.
-      onPointerUp={onCommit}
+      share={shareOf(option, value)}
+      onInput={(to) => onInput(valueOf(option, (notch.current = to) / notches))}
+      onCommit={onCommit}
     />
   );
 }

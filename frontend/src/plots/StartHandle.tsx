@@ -34,9 +34,14 @@ export function placed(frame: Frame, point: Point): Point {
 export function StartHandle({ frame: shown, at, move, name = "Start", place, testId = "start-handle" }: Props) {
   const { commit } = useFigure();
   const grip = useRef<Point | null>(null);
+  const isCornered = useRef(false);
   const [frame, point] = [shown.value, at()];
   if (!frame || !contains(frame.window, ...point)) return null;
   const [x, y] = frame.project(...point);
+  // The zoom buttons leave the corner to the start, but not while they are being pressed.
+  if (!document.querySelector(".plot-tools:hover")) {
+    isCornered.current = x > frame.width - 9 * frame.rem && y < 4.3 * frame.rem;
+  }
   const pointer = (event: PointerEvent) => pointerIn((event.currentTarget as HTMLElement).parentElement!, event);
   const letGo = () => {
     grip.current = null;
@@ -47,6 +52,7 @@ export function StartHandle({ frame: shown, at, move, name = "Start", place, tes
       type="button"
       class="start-handle"
       data-testid={testId}
+      data-cornered={isCornered.current}
       aria-label={`${name} at ${
         place ?? formatPoint(...point, span(frame.window[0]))
       }. Drag it, or use the arrow keys.`}

@@ -4,12 +4,12 @@ import type { ReadonlySignal } from "@preact/signals";
 import type { Point } from "../geometry.ts";
 import type { Frame } from "./frame.ts";
 
-/** Every kind of plot that takes input, and what it leaves to the page's own scrolling. */
+/** Every kind of plot that takes input, and when it keeps the wheel. None keeps a swipe that could scroll. */
 const GESTURES = {
   // Tap places, drag pans or turns, pinch zooms. In someone's page, the bare wheel scrolls that page.
-  plane: { touchAction: "none", cursor: "crosshair", bareWheel: (embedded: boolean) => !embedded },
+  plane: { cursor: "crosshair", bareWheel: (embedded: boolean) => !embedded },
   // Tap and drag scrub the timeline.
-  chart: { touchAction: "pan-y", cursor: "col-resize", bareWheel: () => false },
+  chart: { cursor: "col-resize", bareWheel: () => false },
 };
 
 /** Each is given the frame on show, and places in the plot's own pixels. */
@@ -36,6 +36,14 @@ export function pointerIn(element: HTMLElement, event: MouseEvent): Point {
 const apart = (a: Point, b: Point) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 const midway = (a: Point, b: Point): Point => [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
 
+/** Whether there is anything for a swipe to scroll. A frame cannot see its host's page, and supposes so. */
+function canScroll(element: Element | null): boolean {
+  if (!element) return parent !== window;
+  const scrolls = element.scrollHeight > element.clientHeight + 1 &&
+    (element === document.scrollingElement || getComputedStyle(element).overflowY === "auto");
+  return scrolls || canScroll(element.parentElement);
+}
+
 export function listenForGestures(
   element: HTMLElement,
   on: Gestures,
@@ -43,10 +51,11 @@ export function listenForGestures(
   isEmbedded: () => boolean,
 ): () => void {
   const { bareWheel, ...style } = GESTURES[on.kind];
-  Object.assign(element.style, style);
+  Object.assign(element.style, style, { touchAction: "pan-y" });
   const pressed = new Map<number, Point>();
   const listening = new AbortController();
   let dragging = false;
+  let mayScroll = false;
   let wheelPause: ReturnType<typeof setTimeout>;
 
   function listen<Kind extends "wheel" | `pointer${"down" | "move" | "up" | "cancel" | "leave"}`>(
@@ -62,12 +71,19 @@ export function listenForGestures(
     if (event.button !== 0) return;
     element.setPointerCapture(event.pointerId);
     dragging = pressed.size > 0;
+    mayScroll = event.pointerType !== "mouse" && !dragging && canScroll(element);
     pressed.set(event.pointerId, at);
   });
+  // Two fingers always move the plot, and so does one where nothing can scroll.
+  element.addEventListener("touchmove", (event) => {
+    if (on.zoom && !mayScroll && event.cancelable) event.preventDefault();
+  }, { signal: listening.signal, passive: false });
   listen("pointermove", (event, frame, at) => {
     const from = pressed.get(event.pointerId);
     if (!from) return on.hover?.(frame, at);
     if (!dragging && apart(at, from) < TAP_SLACK) return;
+    const isUpright = Math.abs(at[1] - from[1]) >= Math.abs(at[0] - from[0]);
+    if (mayScroll && !dragging && isUpright) return void pressed.delete(event.pointerId);
     dragging = true;
     on.hover?.(frame, null);
     pressed.delete(event.pointerId);

@@ -23,7 +23,7 @@ export type Figure = ReturnType<typeof createFigure>;
 
 const NOTICE_MS = 3000;
 const EDITING_PARTS = /^(sliders|options|settings|params|option:.*)$/;
-const HIDDEN_WHILE_PRESENTING = ["header", "picker", "options", "settings"];
+const HIDDEN_WHILE_PRESENTING = ["header", "options", "settings"];
 
 /** The draft may leave defaults out. With null, the figure is empty until its first `open`. */
 export function createFigure(draft: unknown, engine: Engine, { theme, fillsPage = false, pager }: FigureOptions = {}) {

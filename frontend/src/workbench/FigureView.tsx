@@ -14,7 +14,7 @@ export const figureAround = (element: Element): Figure | undefined => shownIn.ge
 
 function Contents() {
   const figure = useFigure();
-  const { embed, onShow, palette, pause, problemKind } = figure;
+  const { embed, onShow, palette, pause, presenting, problemKind } = figure;
   const root = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     shownIn.set(root.current!, figure);
@@ -23,8 +23,9 @@ function Contents() {
     return () => void (pause(), onShow.value = false);
   }, []);
   const { Page } = features.find(({ problem }) => problem?.kind === problemKind.value)!.problem!;
+  const kinds = ["figure", embed.value && "embedded", presenting.value && "presenting"];
   return (
-    <div ref={root} class={embed.value ? "figure embedded" : "figure"} style={paletteStyle(palette.value)}>
+    <div ref={root} class={kinds.filter(Boolean).join(" ")} style={paletteStyle(palette.value)}>
       <Page />
       <Slot name="footer" />
     </div>

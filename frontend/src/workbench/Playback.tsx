@@ -1,5 +1,6 @@
 import { Pause, Play, StepBack, StepForward } from "lucide-preact";
 import { IconButton } from "../controls/IconButton.tsx";
+import { Range } from "../controls/Range.tsx";
 import { useFigure } from "../state/context.ts";
 
 const SPEEDS = [0.02, 0.05, 0.1, 0.25, 0.5, 1, 2, 4];
@@ -8,14 +9,12 @@ function Scrubber() {
   const { jumpTo, steps, wholeStep } = useFigure();
   return (
     <>
-      <input
-        type="range"
+      <Range
         aria-label="Step"
-        min={0}
         max={steps.value}
         value={wholeStep.value}
-        style={{ "--share": wholeStep.value / steps.value }}
-        onInput={(event) => jumpTo(event.currentTarget.valueAsNumber)}
+        share={wholeStep.value / steps.value}
+        onInput={jumpTo}
       />
       <span class="step" style={{ minWidth: `${2 * String(steps.value).length + 6}ch` }}>
         step {wholeStep.value} / {steps.value}
@@ -25,7 +24,7 @@ function Scrubber() {
 }
 
 export function Playback() {
-  const { playing, setView, shows, stepBy, togglePlay, view } = useFigure();
+  const { playing, presenting, setView, shows, stepBy, togglePlay, view } = useFigure();
   const { speed, conceal } = view.value;
   return (
     <div class="timeline" role="group" aria-label="Playback">
@@ -41,9 +40,15 @@ export function Playback() {
       <select aria-label="Speed" value={speed} onChange={(event) => setView({ speed: +event.currentTarget.value })}>
         {[...new Set([...SPEEDS, speed])].map((choice) => <option key={choice} value={choice}>{choice}×</option>)}
       </select>
-      {shows("settings") && (
+      {(shows("settings") || presenting.value) && (
         <label class="switch" title="Conceal the paths and results until Play">
-          <input type="checkbox" role="switch" checked={conceal} onChange={() => setView({ conceal: !conceal })} />
+          <input
+            type="checkbox"
+            role="switch"
+            checked={conceal}
+            onChange={() =>
+              setView({ conceal: !conceal })}
+          />
           Predict first
         </label>
       )}

@@ -1,9 +1,11 @@
 /** The layout that every kind of problem shares, in the app and in embeds. */
 
 import type { ComponentChildren } from "preact";
+import { useFolds } from "../controls/folds.ts";
 import { Segmented } from "../controls/Segmented.tsx";
 import { useFigure } from "../state/context.ts";
 import { Playback } from "./Playback.tsx";
+import { presentingOf } from "./presenting.ts";
 import type { Outcome } from "./RunCard.tsx";
 import { RunList } from "./RunList.tsx";
 import { SceneSettings } from "./SceneSettings.tsx";
@@ -46,23 +48,43 @@ function ModeSwitch() {
   );
 }
 
+/** What a sidebar gives up, in order, to have all of itself in view. styles/fitting.css says how each looks. */
+const FOLDS = ["tight", "tight chart", "tight chart small", "tight chart small columns"];
+
+const scrolls = (element: Element) => element.scrollHeight > element.clientHeight + 1;
+
+function sidebarFits(workbench: HTMLElement): boolean | null {
+  // What the reader unfolds may scroll, and moves nothing else.
+  if (workbench.querySelector(".unfolded, details[open], .race-statement")) return null;
+  return ![...workbench.querySelectorAll(".sidebar, .controls")].some(scrolls);
+}
+
+function Toolbar({ children }: { children: ComponentChildren }) {
+  const root = useFolds(["wrapped"], ":scope > *, .formula", (bar) => bar.scrollWidth <= bar.clientWidth + 1);
+  return <div ref={root} class="toolbar">{children}</div>;
+}
+
 export function Workbench({ toolbar, about, settings, chart, outcome, hasLandscape = true, children }: Props) {
-  const { described, has3d, shows } = useFigure();
+  const { described, embed, has3d, pager, presenting, resultsOnly, shows, view } = useFigure(presentingOf);
+  // The app's own sidebar is for working in, and scrolls.
+  const root = useFolds(embed.value || presenting.value ? FOLDS : [], ".controls > *", sidebarFits);
+  // Under Predict first there is nothing to see until Play. A series of figures has its own button for that.
+  const showsPlayback = shows("timeline") || (view.value.conceal && !pager);
   const showsRuns = ["runs", "sliders", "options"].some(shows) ||
     described.value.runs.some(({ options }) => options.some(({ name }) => shows(`option:${name}`)));
   return (
-    <div class="workbench">
+    <div ref={root} class={resultsOnly.value ? "workbench results-only" : "workbench"}>
       <div class="stage">
-        <div class="toolbar">
+        <Toolbar>
           {toolbar}
           <Slot name="toolbar" />
           {shows("view") && hasLandscape && has3d && <ModeSwitch />}
-        </div>
+        </Toolbar>
         <div class="plots">
           {children}
           <Slot name="dock" />
         </div>
-        {shows("timeline") && <Playback />}
+        {showsPlayback && <Playback />}
       </div>
       <div class="sidebar">
         <div class="controls">

@@ -3,7 +3,7 @@
 import type { Figure } from "../state/figure.ts";
 import { figureAround } from "./FigureView.tsx";
 import { followFocus, isReleased, TEXT_FIELDS } from "./focus.ts";
-import { present } from "./presenting.ts";
+import { present, presentingOf } from "./presenting.ts";
 
 type Action = (() => unknown) | false | undefined;
 
@@ -73,6 +73,7 @@ const KEYS: [keys: string, keptBy: keyof typeof KEPT_BY, action: (figure: Figure
   ["1 2 3 4 5 6 7 8 9", "text", whilePresenting(toggleRun)],
   ["+ =", "text", enlarge(0.1)],
   ["-", "text", enlarge(-0.1)],
+  ["s", "text", whilePresenting((figure) => presentingOf(figure).toggleControls())],
   ["v", "text", whilePresenting(toggle3d)],
 ];
 

@@ -1,9 +1,9 @@
 import { useSignal } from "@preact/signals";
-import { Maximize, Minimize, Presentation, SquareArrowOutUpRight } from "lucide-preact";
+import { Maximize, Minimize, Presentation, SlidersHorizontal, SquareArrowOutUpRight } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { IconButton } from "../../controls/IconButton.tsx";
 import { useFigure } from "../../state/context.ts";
-import { present } from "../../workbench/presenting.ts";
+import { present, presentingOf } from "../../workbench/presenting.ts";
 import { followEmbed } from "./embed.ts";
 
 export function HeaderButtons() {
@@ -32,14 +32,24 @@ export function HeaderButtons() {
 export function FigureTools() {
   const figure = useFigure();
   const { embed, fillsPage, offers, presenting, setView, shows } = figure;
+  const { resultsOnly, toggleControls } = presentingOf(figure);
   if (presenting.value) {
     return (
-      <IconButton
-        class="figure-tool"
-        icon={Minimize}
-        label="Stop presenting"
-        onClick={() => present(figure, false)}
-      />
+      <>
+        <IconButton
+          class="figure-tool"
+          icon={SlidersHorizontal}
+          label="Sliders and chart"
+          aria-pressed={!resultsOnly.value}
+          onClick={toggleControls}
+        />
+        <IconButton
+          class="figure-tool"
+          icon={Minimize}
+          label="Stop presenting"
+          onClick={() => present(figure, false)}
+        />
+      </>
     );
   }
   if (!embed.value) return null;

@@ -3,5 +3,6 @@
 import type { Feature } from "../../workbench/feature.ts";
 import { FigureFooter, FigureTools, HeaderButtons } from "./Buttons.tsx";
 import "./lectures.css";
+import "./present.css";
 
 export const lectures: Feature = { slots: { header: HeaderButtons, toolbar: FigureTools, footer: FigureFooter } };

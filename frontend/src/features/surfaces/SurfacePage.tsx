@@ -42,11 +42,11 @@ function MainPlot() {
 }
 
 function About() {
-  const { edit, shows, surface, surfaceInfo } = useFigure(surfaceOf);
+  const { edit, presenting, shows, surface, surfaceInfo } = useFigure(surfaceOf);
   const { teaches, params } = surfaceInfo.value;
   return (
     <section class="about" aria-label="The surface">
-      {shows("picker") && teaches && <p>{teaches}</p>}
+      {shows("picker") && !presenting.value && teaches && <p>{teaches}</p>}
       {shows("params") && params.map((option) => (
         <OptionControl
           key={option.name}
@@ -61,12 +61,13 @@ function About() {
 }
 
 export function SurfacePage() {
-  const { offers, outcome, shows } = useFigure(surfacePageOf);
+  const { offers, outcome, shows, surfaceInfo } = useFigure(surfacePageOf, surfaceOf);
   return (
     <Workbench
       toolbar={
         <>
-          {shows("picker") && offers("catalogue") && <SurfacePicker />}
+          {shows("picker") &&
+            (offers("catalogue") ? <SurfacePicker /> : <span class="picker">{surfaceInfo.value.title}</span>)}
           {shows("formula") && <Formula />}
         </>
       }
