@@ -1,6 +1,6 @@
 /** The document around the figures: its header, notices, theme, type size and keys. */
 
-import { effect, signal } from "@preact/signals";
+import { batch, effect, signal } from "@preact/signals";
 import { X } from "lucide-preact";
 import { render } from "preact";
 import { IconButton } from "../controls/IconButton.tsx";
@@ -8,7 +8,7 @@ import { addressOf } from "../state/address.ts";
 import { FigureContext, useFigure } from "../state/context.ts";
 import type { Figure } from "../state/figure.ts";
 import { remembered } from "../state/remembered.ts";
-import { pageRem, paletteStyle, readerTheme, remAt } from "../state/theme.ts";
+import { pageRem, paletteStyle, presentedRem, readerTheme, remAt } from "../state/theme.ts";
 import "../styles/index.css";
 import { features } from "../workbench/feature.ts";
 import { FigureView } from "../workbench/FigureView.tsx";
@@ -68,14 +68,16 @@ function App() {
 /** Give the document to a figure. */
 export function showApp(figure: Figure): void {
   const { style } = document.documentElement;
-  const width = signal(innerWidth);
-  addEventListener("resize", () => width.value = innerWidth);
+  const [width, height] = [signal(innerWidth), signal(innerHeight)];
+  addEventListener("resize", () => batch(() => (width.value = innerWidth, height.value = innerHeight)));
   document.addEventListener("fullscreenchange", () => document.fullscreenElement || (figure.presenting.value = false));
   readerTheme.value = remembered("theme") ?? "auto";
   effect(() => {
     const { embed, enlargement, palette, presenting } = frontOf(figure);
     for (const [name, value] of Object.entries(paletteStyle(palette.value))) style.setProperty(name, value);
-    pageRem.value = remAt(width.value, presenting.value ? enlargement.value : embed.value?.magnification ?? 1);
+    pageRem.value = presenting.value
+      ? enlargement.value * presentedRem(width.value, height.value)
+      : remAt(width.value, embed.value?.magnification ?? 1);
     style.fontSize = `${pageRem.peek()}px`;
   });
   listenForKeys(() => frontOf(figure));

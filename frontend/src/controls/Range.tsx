@@ -1,7 +1,8 @@
-import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 
-interface Props extends Pick<JSX.AriaAttributes, "aria-label" | "aria-valuetext"> {
+interface Props {
+  "aria-label": string;
+  "aria-valuetext"?: string;
   /** Whole numbers from 0 to `max`. */
   value: number;
   max: number;

@@ -82,8 +82,8 @@ export function createFigure(draft: unknown, engine: Engine, { theme, fillsPage 
     has3d: engine.has3d,
     problemKind: computed((): Kind => awaitingTable.value || scene.value?.network ? "network" : "surface"),
     palette: computed(() => PALETTES[dark.value ? "dark" : "light"]),
-    /** Of type and lines, while presenting. */
-    enlargement: signal(1.4),
+    /** The presenter's own, of type and lines. */
+    enlargement: signal(1),
     /** The scene with the step that it is paused at, as it is handed on. */
     snapshot: () => atStep(scene.value),
     /** The same, as the last finished gesture left it. */

@@ -95,5 +95,9 @@ export const paletteStyle = ({ runs, ...colors }: Palette): Record<string, strin
 export const remAt = (width: number, magnification: number): number =>
   magnification * Math.min(24, Math.max(15, width / 104));
 
+/** Presenting enlarges it, as far as leaves a figure 48 × 33 rem. */
+export const presentedRem = (width: number, height: number): number =>
+  Math.max(remAt(width, 1), Math.min(remAt(width, 1.4), width / 48, height / 33));
+
 /** The document's own rem. */
 export const pageRem = signal(15);

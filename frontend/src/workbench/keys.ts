@@ -48,7 +48,7 @@ const whilePresenting =
     figure.presenting.peek() && (() => act(figure, event));
 const stride = (by: number) => (figure: Figure, { shiftKey }: KeyboardEvent) => figure.stepBy(shiftKey ? 10 * by : by);
 const enlarge = (by: number) =>
-  whilePresenting(({ enlargement }) => enlargement.value = Math.min(2.2, Math.max(1, enlargement.value + by)));
+  whilePresenting(({ enlargement }) => enlargement.value = Math.min(1.6, Math.max(0.7, enlargement.value + by)));
 
 function toggleRun({ runs, setRun }: Figure, { key }: KeyboardEvent): void {
   if (runs.peek()[+key - 1]) setRun(+key - 1, { hidden: !runs.peek()[+key - 1].hidden });
