@@ -108,6 +108,8 @@ def test_presenting_is_large_and_works_by_keys(new_app, server):
     assert size() >= 1.35 * small
     assert len(ink(app.settle().pixels(), "#0072b2")) > 1.3 * thin
     assert app.page.locator(".masthead").count() == 0
+    assert app.page.get_by_role("slider").count() == 1
+    press("s")
     assert app.page.get_by_role("slider").count() == 2
     assert press("Home", "ArrowRight", "Shift+ArrowRight") == "step 11 / 200"
     press("PageDown")
