@@ -80,6 +80,28 @@ class App:
         return np.asarray(Image.open(io.BytesIO((locator or self.plot).screenshot())).convert("RGB")).astype(int)
 
 
+class Fingers:
+    """Touches that go through the browser's own gesture handling, so that they can scroll."""
+
+    def __init__(self, app):
+        self.app, self.session = app, app.page.context.new_cdp_session(app.page)
+
+    def touch(self, *frames):
+        """Each frame has the place of every finger."""
+        for kind, places in zip(["Start", *["Move"] * (len(frames) - 1), "End"], [*frames, []], strict=True):
+            if kind == "End":
+                # At rest before it lifts, so that nothing is flung.
+                self.app.settle()
+            points = [{"x": float(x), "y": float(y), "id": finger} for finger, (x, y) in enumerate(places)]
+            self.session.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+        self.app.settle()
+
+    def swipe(self, start, by, apart=None):
+        """With a second finger, if it is given how far to the left of the first."""
+        fingers = np.array([start] if apart is None else [start, start - [apart, 0]])
+        self.touch(*(fingers + share * by for share in np.linspace(0, 1, 9)))
+
+
 class DelayedSocket:
     """Stands between a page and its server, and can hold requests back."""
 

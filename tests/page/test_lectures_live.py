@@ -118,3 +118,43 @@ def test_presenting_is_large_and_works_by_keys(new_app, server):
     assert app.scene().runs[0].hidden
     press("Escape")
     assert (size(), app.button("Share").is_visible()) == (small, True)
+
+
+def test_share_offers_only_what_the_file_will_have(new_app, server, tmp_path):
+    app = new_app().open(server.url, {**SMALL, "runs": [*SMALL["runs"], "lbfgs"]})
+    app.button("Share").click()
+    preview = app.page.locator(".preview")
+    preview.locator(".landscape").wait_for()
+    for tick in app.page.get_by_role("group", name="Parts to show").get_by_role("checkbox").all():
+        tick.check()
+    assert not app.page.get_by_role("checkbox", name="Fair race").is_visible()
+    with app.page.expect_download(timeout=120_000) as download:
+        app.settle().button("Download HTML").click()
+    file = ready(show(new_app(offline=True), tmp_path, download.value.path().read_text(encoding="utf-8")))
+
+    def controls(figure):
+        return figure.locator("button, input, select").evaluate_all(
+            "all => all.map((one) => one.ariaLabel ?? one.innerText)"
+        )
+
+    assert controls(preview) == controls(file.page.locator(".figure"))
+    assert "L-BFGS Step size" in controls(preview)
+    assert {"L-BFGS Memory", "Edit the formula"} <= {*controls(app.page.locator("main"))} - {*controls(preview)}
+
+
+def test_a_concealed_figure_can_be_played_whatever_its_parts(new_app, server):
+    app = new_app().open(server.url, {**SMALL, "view": {"conceal": True, "embed": {"parts": []}}})
+    hidden = len(ink(app.pixels(), "#0072b2"))
+    app.button("Play").click()
+    app.page.get_by_role("slider", name="Step").fill("200")
+    assert len(ink(app.settle().pixels(), "#0072b2")) > hidden + 100
+
+
+def test_a_thirteenth_run_is_not_offered(new_app, server):
+    app = new_app().open(server.url, {**SMALL, "runs": [{"optimizer": "sgd", "label": f"R{n}"} for n in range(12)]})
+    app.button("Options of R0").click()
+    offers = app.button("Add optimizer").or_(app.button("Duplicate"))
+    assert offers.count() == 0
+    app.button("Remove").click()
+    app.settle().button("Options of R1").click()
+    assert offers.count() == 2

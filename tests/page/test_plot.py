@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import talweg
-from driver import PHONE, centre, ink
+from driver import PHONE, Fingers, centre, ink
 
 BLUE = "#0072b2"
 BOWL = {"surface": {"formula": "x^2 + 5y^2"}, "start": [-2, 2], "runs": [{"optimizer": "sgd", "lr": 0.01}]}
@@ -47,14 +47,7 @@ def test_arrow_keys_move_the_start(app):
 
 def test_a_finger_drags_the_start_and_two_zoom(new_app, server):
     app = new_app(viewport=PHONE, has_touch=True, is_mobile=True).open(server.url)
-    session = app.page.context.new_cdp_session(app.page)
-
-    def touch(*frames):
-        for kind, points in zip(["Start", *["Move"] * (len(frames) - 1), "End"], [*frames, []], strict=True):
-            points = [{"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(points)]
-            session.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
-            app.settle()
-
+    touch = Fingers(app).touch
     start = centre(app.handle)
     touch([start], [start + 20], [start + 50])
     assert np.abs(centre(app.handle) - start - 50).max() < 2

@@ -61,6 +61,14 @@ def translated(live: Live) -> dict[str, str]:
     return {name: _translated(program) for name, program in live.programs.items()}
 
 
+def live_description(exported: Problem) -> Description:
+    """Without the options that a translated program has fixed."""
+    described = description(exported)
+    for run, info in zip(exported.scene.runs, described["runs"], strict=True):
+        info["options"] = [option for option in info["options"] if exported.is_live(run, option)]
+    return described
+
+
 class Package:
     def __init__(self, problem: Problem, with_3d: bool = False, with_data: bool = False) -> None:
         view = problem.scene.view
@@ -79,7 +87,11 @@ class Package:
     def _pack(self, problem: Problem) -> None:
         self.problem = problem
         self.contents = ScenePackage(
-            description=self._description(), why_recorded=problem.why_recorded, programs={}, live={}, recordings={}
+            description=live_description(problem) | {"scene": problem.scene.shared()},
+            why_recorded=problem.why_recorded,
+            programs={},
+            live={},
+            recordings={},
         )
         for job in job_table().values():
             for carried in job.offline(problem) if job.suits(type(problem)) else ():
@@ -87,13 +99,6 @@ class Package:
                     self._translate(job, carried)
                 else:
                     self._record(job, carried)
-
-    def _description(self) -> Description:
-        """Without the user's table, and without the options that a translated program has fixed."""
-        described = description(self.problem)
-        for run, info in zip(self.problem.scene.runs, described["runs"], strict=True):
-            info["options"] = [option for option in info["options"] if self.problem.is_live(run, option)]
-        return described | {"scene": self.problem.scene.shared()}
 
     def _translate(self, job: Job, live: Live) -> None:
         self.contents["live"][job.name] = live.layout

@@ -64,7 +64,12 @@ class Job:
         return self.function(**given, **({"ask": validated(self.ask, ask)} if self.ask else {}))
 
 
-def job(name: str, cost: Cost, offline: Offline = lambda problem: ()) -> Callable[[Callable[..., Stream[Any]]], Job]:
+def never(problem: Problem) -> tuple[()]:
+    """The `offline` of a job that needs the server."""
+    return ()
+
+
+def job(name: str, cost: Cost, offline: Offline = never) -> Callable[[Callable[..., Stream[Any]]], Job]:
     """Declares `def answer(problem: SomeProblem, ask: SomeAsk) -> Stream[SomeMessage]` as a job."""
 
     def declare(function: Callable[..., Stream[Any]]) -> Job:

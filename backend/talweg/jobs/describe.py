@@ -4,6 +4,7 @@ from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from talweg.core.limits import MAX_RUNS
 from talweg.core.options import Option
 from talweg.core.stream import Stream
 from talweg.jobs.declaration import job
@@ -45,6 +46,7 @@ class Description(TypedDict):
     # What can be added, and what the problem opens with.
     optimizers: list[OptimizerEntry]
     race: tuple[str, ...]
+    max_runs: int
 
 
 def description(problem: Problem) -> Description:
@@ -70,6 +72,7 @@ def description(problem: Problem) -> Description:
                 if not problem.refusal(optimizer)
             ],
             race=problem.race,
+            max_runs=MAX_RUNS,
         )
         | details
     )

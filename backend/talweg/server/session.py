@@ -13,7 +13,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from talweg.core.errors import unknown
 from talweg.core.limits import MAX_SCENE_BYTES
-from talweg.export.job import export
+from talweg.export.job import describe_file, export
 from talweg.jobs import job_table
 from talweg.jobs.declaration import Message
 from talweg.jobs.wire import Busy, Failure, encode
@@ -30,7 +30,7 @@ _QUICK_BYTES = 2**15
 # How many of a page's figures can have the same job answered at once.
 LANES = 8
 
-JOBS = job_table() | {export.name: export}
+JOBS = job_table() | {job.name: job for job in (export, describe_file)}
 
 
 class Request(BaseModel):

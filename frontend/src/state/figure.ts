@@ -15,6 +15,8 @@ export interface FigureOptions {
   theme?: "light" | "dark";
   /** True if it has the page to itself, as the app and an embed do. A preview or a picture does not. */
   fillsPage?: boolean;
+  /** Makes its line to the engine, if that is not to be the plain one. */
+  connect?: Engine["channel"];
   /** What a clicker's two buttons do, where the figure is one of a series. */
   pager?: { forward(): void; backward(): void };
 }
@@ -22,11 +24,12 @@ export interface FigureOptions {
 export type Figure = ReturnType<typeof createFigure>;
 
 const NOTICE_MS = 3000;
-const EDITING_PARTS = /^(sliders|options|settings|params|option:.*)$/;
+const EDITING_PARTS = /^(sliders|options|settings|params|model|option:.*)$/;
 const HIDDEN_WHILE_PRESENTING = ["header", "options", "settings"];
 
 /** The draft may leave defaults out. With null, the figure is empty until its first `open`. */
-export function createFigure(draft: unknown, engine: Engine, { theme, fillsPage = false, pager }: FigureOptions = {}) {
+export function createFigure(draft: unknown, engine: Engine, options: FigureOptions = {}) {
+  const { theme, fillsPage = false, pager, connect = engine.channel } = options;
   const closing = new AbortController();
   /** An effect that ends with the figure. It begins a moment later, so it may be set up in the middle of a render. */
   const watch = (react: () => void) =>
@@ -46,7 +49,7 @@ export function createFigure(draft: unknown, engine: Engine, { theme, fillsPage 
   const { awaitingTable, committed, described, isOpen, scene, view } = history;
   const timeline = createTimeline(history, watch);
   const onShow = signal(false);
-  const channel = engine.channel(() => described.value);
+  const channel = connect(() => described.value);
   const requests = createRequests(engine, channel, { ...history, onShow, complain, watch });
   const revisions = createRevisions(history, requests, timeline, complain);
   // A complaint lasts until the next change that succeeds.
@@ -58,11 +61,13 @@ export function createFigure(draft: unknown, engine: Engine, { theme, fillsPage 
   const dark = computed(() => isDark(theme ?? embed.value?.theme ?? "auto"));
   const atStep = (scene: Scene): Scene => ({ ...scene, view: { ...scene.view, step: timeline.pausedAt.value } });
 
+  const canShow = (part: string): boolean => editable.value || !EDITING_PARTS.test(part);
+
   /** Whether a view or control is on show. A single option, `option:NAME`, shows only where it is named. */
   function shows(part: string): boolean {
     const byDefault = !part.startsWith("option:") && !(embed.value && part === "header");
     return (embed.value?.parts?.includes(part) ?? byDefault) &&
-      !(presenting.value && HIDDEN_WHILE_PRESENTING.includes(part)) && (editable.value || !EDITING_PARTS.test(part));
+      !(presenting.value && HIDDEN_WHILE_PRESENTING.includes(part)) && canShow(part);
   }
 
   return {
@@ -70,7 +75,7 @@ export function createFigure(draft: unknown, engine: Engine, { theme, fillsPage 
     ...timeline,
     ...requests,
     ...revisions,
-    ...{ engine, fillsPage, pager, watch, notice, tell, complain, embed, presenting, dark, shows },
+    ...{ engine, fillsPage, pager, watch, notice, tell, complain, embed, presenting, dark, canShow, shows },
     /** Whether the first draft was accepted. */
     ready: draft === null ? Promise.resolve(false) : revisions.open(draft),
     /** Results are computed only while this is true. */

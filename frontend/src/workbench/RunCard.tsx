@@ -104,7 +104,7 @@ function RunOption({ index, run, option }: Omit<Props, "info"> & { option: Optio
 }
 
 function Unfolded({ index, run, info }: Props) {
-  const { offers, revise } = useFigure();
+  const { described, offers, revise, runs } = useFigure();
   const groups = Map.groupBy(info.options.filter((option) => holds(option.when, run)), (option) => option.group);
   const controls = (options: Option[] = []) =>
     options.map((option) => <RunOption key={option.name} {...{ index, run, option }} />);
@@ -134,9 +134,14 @@ function Unfolded({ index, run, info }: Props) {
       <Slot name="run" index={index} />
       {offers("describe") && (
         <div class="actions">
-          <button type="button" onClick={() => revise((scene) => ({ ...scene, runs: [...scene.runs, copy] }))}>
-            <Copy /> Duplicate
-          </button>
+          {runs.value.length < described.value.max_runs && (
+            <button
+              type="button"
+              onClick={() => revise((scene) => ({ ...scene, runs: [...scene.runs, copy] }))}
+            >
+              <Copy /> Duplicate
+            </button>
+          )}
           <button type="button" onClick={() => revise((scene) => withoutRun(scene, run))}>
             <Trash2 /> Remove
           </button>

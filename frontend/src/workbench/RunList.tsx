@@ -6,9 +6,11 @@ import { type Outcome, RunCard } from "./RunCard.tsx";
 import { Slot } from "./Slot.tsx";
 
 function AddOptimizer() {
-  const { described, revise } = useFigure();
+  const { described, revise, runs } = useFigure();
   const isOpen = useSignal(false);
   const close = () => isOpen.value = false;
+  const { max_runs } = described.value;
+  if (runs.value.length >= max_runs) return <span class="limit">{max_runs} runs at most</span>;
   return (
     <>
       <button type="button" aria-haspopup="dialog" onClick={() => isOpen.value = true}>

@@ -64,6 +64,8 @@ export interface Feature {
   draws?(figure: Figure): Drawn;
   /** Its views and controls that an embed can show, with their titles. See the figure's `shows`. */
   parts?: Record<string, string>;
+  /** Those of them that an exported page lacks. */
+  serverParts?: string[];
 }
 
 /** Filled by the app. Features import the workbench, so the workbench cannot import them. */

@@ -5,28 +5,38 @@ import { Segmented } from "../../controls/Segmented.tsx";
 import { Tick } from "../../controls/Tick.tsx";
 import type { Embed } from "../../generated.ts";
 import { useFigure } from "../../state/context.ts";
+import type { Figure } from "../../state/figure.ts";
+import { features } from "../../workbench/feature.ts";
 import { partsOnOffer } from "./embed.ts";
 
 export type Layout = Embed & { parts: string[] };
 
 const MAX_CAPTION_LENGTH = 1000;
 
-export function EmbedChoices({ layout }: { layout: Signal<Layout> }) {
+export function EmbedChoices({ layout, preview }: { layout: Signal<Layout>; preview: Figure }) {
   const figure = useFigure();
   const { parts, caption, theme, magnification, autoplay, loop } = layout.value;
   const choose = (change: Partial<Layout>) => layout.value = { ...layout.value, ...change };
+  const isInFile = (part: string) => preview.canShow(part) && !features.some((one) => one.serverParts?.includes(part));
+  const ticks = (inFile: boolean) =>
+    Object.entries(partsOnOffer(figure)).filter(([part]) => isInFile(part) === inFile).map(([part, title]) => (
+      <Tick
+        key={part}
+        title={title}
+        on={parts.includes(part)}
+        set={(on) => choose({ parts: on ? [...parts, part] : parts.filter((other) => other !== part) })}
+      />
+    ));
+  const forLinks = ticks(false);
   return (
     <div class="embed-choices">
-      <div class="ticks" role="group" aria-label="Parts to show">
-        {Object.entries(partsOnOffer(figure)).map(([part, title]) => (
-          <Tick
-            key={part}
-            title={title}
-            on={parts.includes(part)}
-            set={(on) => choose({ parts: on ? [...parts, part] : parts.filter((other) => other !== part) })}
-          />
-        ))}
-      </div>
+      <div class="ticks" role="group" aria-label="Parts to show">{ticks(true)}</div>
+      {forLinks.length > 0 && (
+        <details class="for-links">
+          <summary>Only in a link or an iframe</summary>
+          <div class="ticks">{forLinks}</div>
+        </details>
+      )}
       <input
         type="text"
         aria-label="Caption"

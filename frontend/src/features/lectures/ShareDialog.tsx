@@ -12,6 +12,7 @@ import { download } from "../../state/files.ts";
 import { linkTo } from "../../state/link.ts";
 import { simpleJob } from "../../state/requests.ts";
 import { Slot } from "../../workbench/Slot.tsx";
+import { connectAsFile } from "./asFile.ts";
 import { CopyField } from "./CopyField.tsx";
 import { partsOnOffer } from "./embed.ts";
 import { EmbedChoices, type Layout } from "./EmbedChoices.tsx";
@@ -40,7 +41,7 @@ const sharingOf = perFigure((figure) => {
   const python = resource(simpleJob<PythonCode>("python", true), () => isSharing.value && { scene: snapshot() }).answer;
 
   /** A figure of its own, so that what is changed in it is what is handed on, and the user's scene stays as it is. */
-  function createPreview(): Figure {
+  function createPreview(withData: Signal<boolean>): Figure {
     // Diagnostics that are open on screen begin ticked.
     const parts = layout.peek().parts.filter((part) => part !== "diagnostics");
     layout.value = { ...layout.peek(), parts: view.peek().network.diagnostics ? [...parts, "diagnostics"] : parts };
@@ -51,6 +52,7 @@ const sharingOf = perFigure((figure) => {
     const preview = createFigure(
       untracked(() => ({ ...snapshot(), view: { ...snapshot().view, embed: chosen() } })),
       engine,
+      { connect: connectAsFile(engine, withData) },
     );
     preview.ready.then((isOpen) => {
       if (!isOpen) return;
@@ -62,8 +64,8 @@ const sharingOf = perFigure((figure) => {
   return { createPreview, isSharing, layout, python };
 });
 
-function DownloadPage({ preview }: { preview: Figure }) {
-  const [problem, whyRecorded, withData] = [useSignal(""), useSignal(""), useSignal(false)];
+function DownloadPage({ preview, withData }: { preview: Figure; withData: Signal<boolean> }) {
+  const [problem, whyRecorded] = [useSignal(""), useSignal("")];
   const isBusy = preview.pending.value.has("export");
   async function save(): Promise<void> {
     problem.value = whyRecorded.value = "";
@@ -80,9 +82,9 @@ function DownloadPage({ preview }: { preview: Figure }) {
   }
   const hasTable = !!preview.scene.value.network?.table;
   const promise = !hasTable
-    ? "One file that stays live with no server or network."
+    ? preview.whyRecorded.value || "One file that stays live with no server or network."
     : withData.value
-    ? "It retrains with no server. Anyone with the file can read every row."
+    ? `${preview.whyRecorded.value || "It retrains with no server."} Anyone with the file can read every row.`
     : "A recording, which holds only the rows that it plots.";
   return (
     <>
@@ -96,7 +98,7 @@ function DownloadPage({ preview }: { preview: Figure }) {
         <Tick
           title="Put my table in the file"
           on={withData.value}
-          set={(on) => (withData.value = on, whyRecorded.value = "")}
+          set={(on) => (withData.value = on, whyRecorded.value = "", preview.revise((scene) => scene))}
         />
       )}
     </>
@@ -136,8 +138,8 @@ function Links({ preview, withTable }: { preview: Figure; withTable: Signal<bool
 
 export function ShareDialog({ onClose }: { onClose: () => void }) {
   const { createPreview, isSharing, layout } = useFigure(sharingOf);
-  const preview = useMemo(createPreview, []);
-  const withTable = useSignal(false);
+  const [withTable, withData] = [useSignal(false), useSignal(false)];
+  const preview = useMemo(() => createPreview(withData), []);
   useEffect(() => (isSharing.value = true, () => (isSharing.value = false, preview.close())), []);
   const isReady = preview.isOpen.value;
   return (
@@ -147,12 +149,12 @@ export function ShareDialog({ onClose }: { onClose: () => void }) {
           <h3>A figure for slides and course pages</h3>
           <Preview of={preview} />
           {preview.notice.value?.bad && <p class="hint bad" role="alert">{preview.notice.value.text}</p>}
-          {isReady && <DownloadPage preview={preview} />}
+          {isReady && <DownloadPage {...{ preview, withData }} />}
           {isReady && <Links {...{ preview, withTable }} />}
         </section>
         <section aria-label="Choices">
           <h3>The figure shows</h3>
-          <EmbedChoices layout={layout} />
+          <EmbedChoices {...{ layout, preview }} />
           {isReady && <Slot name="share" preview={preview} withTable={withTable.value} />}
         </section>
       </div>

@@ -30,4 +30,5 @@ export const maps: Feature = {
     });
   },
   parts: { maps: "Map choices", race: "Fair race" },
+  serverParts: ["maps", "race"],
 };

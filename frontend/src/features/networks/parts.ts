@@ -12,7 +12,7 @@ export const PARTS = {
   "diagnostics:activations": "Activations",
   "diagnostics:sharpness": "Sharpness",
   "diagnostics:line": "Line between runs",
-  picker: "Data set picker",
+  picker: "Name and summary",
   model: "Model and data settings",
 };
 

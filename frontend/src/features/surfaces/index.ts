@@ -7,5 +7,5 @@ import { SurfacePage, surfacePageOf } from "./SurfacePage.tsx";
 export const surfaces: Feature = {
   problem: { kind: "surface", title: "Surfaces", first: OPENING, Page: SurfacePage },
   draws: (figure) => surfacePageOf(figure).drawn,
-  parts: { picker: "Surface picker", formula: "Formula", params: "Surface sliders" },
+  parts: { picker: "Name and summary", formula: "Formula", params: "Surface sliders" },
 };
