@@ -137,9 +137,14 @@ def test_share_offers_only_what_the_file_will_have(new_app, server, tmp_path):
             "all => all.map((one) => one.ariaLabel ?? one.innerText)"
         )
 
-    assert controls(preview) == controls(file.page.locator(".figure"))
-    assert "L-BFGS Step size" in controls(preview)
-    assert {"L-BFGS Memory", "Edit the formula"} <= {*controls(app.page.locator("main"))} - {*controls(preview)}
+    figures = app.page.locator("main"), preview, file.page.locator(".figure")
+    for figure in figures:
+        figure.get_by_label("Options of SGD").dispatch_event("click")
+        figure.locator(".unfolded").wait_for()
+    in_app, previewed, in_file = map(controls, figures)
+    assert previewed == in_file
+    assert "L-BFGS Step size" in in_file
+    assert {"Add optimizer", "Duplicate", "Edit the formula"} <= {*map(str.strip, in_app)} - {*map(str.strip, in_file)}
 
 
 def test_a_concealed_figure_can_be_played_whatever_its_parts(new_app, server):

@@ -1,4 +1,4 @@
-"""The jobs that make and preview the offline page. They are here, and not in `jobs/`, because that page carries the other jobs."""
+"""The jobs that make and preview the offline page. They are not in `jobs/`, because that page carries those."""
 
 from typing import Annotated, Literal, get_args
 
