@@ -1,6 +1,7 @@
 /** Numbers and endings as people read them. */
 
 import type { Ending } from "./generated.ts";
+import { lettersOf } from "./words.ts";
 
 const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 
@@ -57,5 +58,7 @@ export function formatEnding(ending: Ending, allSteps: number): string {
   return step === null ? word : `${word}, step ${step}`;
 }
 
-export const shortened = (text: string, letters: number): string =>
-  [...text].length > letters ? [...text].slice(0, Math.max(1, letters - 1)).join("") + "…" : text;
+export function shortened(text: string, letters: number): string {
+  const all = lettersOf(text);
+  return all.length > letters ? all.slice(0, Math.max(1, letters - 1)).join("") + "…" : text;
+}

@@ -94,9 +94,10 @@ async def _draw(scene: Scene, settings: dict[str, Any], progress: Callable[[floa
 
 
 def _letters(scene: Scene, settings: dict[str, Any]) -> list[str]:
-    """Those of the user's title and labels."""
+    """Those of the user's title, labels and notes."""
     labels = (run.label for run in scene.runs if settings["legend"] and not run.hidden)
-    return sorted(set(filter(str.isalnum, "".join([settings["title"] or "", *labels]))))
+    notes = (note.text for note in scene.view.notes)
+    return sorted(set(filter(str.isalnum, "".join([settings["title"] or "", *labels, *notes]))))
 
 
 async def _launch(playwright: "Playwright") -> "Browser":

@@ -16,11 +16,15 @@ def _option(*names: str, help: str, metavar: str | None = None) -> Any:
     return typer.Option(*names, help=help, metavar=metavar, show_default=False, rich_help_panel="Pictures and video")
 
 
-Size = Annotated[str | None, _option(help="In pixels: 1920x1080, or half that for a GIF.", metavar="WxH")]
+Shape = Annotated[str | None, _option(help="slide, slide-4x3, square, paper-wide or paper-column.", metavar="NAME")]
+Size = Annotated[
+    str | None, _option(help="In pixels: the shape's or 1920x1080, and half that for a GIF.", metavar="WxH")
+]
 Theme = Annotated[str | None, _option(help="Light by default.", metavar="light|dark")]
 TextScale = Annotated[float | None, _option(help="Enlarges type and lines, for a picture printed small.")]
 Title = Annotated[str | None, _option(help='Replaces the name and formula. "" gives no heading.')]
 Panels = Annotated[bool | None, _option("--panels/--no-panels", help="The chart and other views beside the plot.")]
+Part = Annotated[str | None, _option(help="One plot alone, such as plot, chart or predictions.", metavar="NAME")]
 Legend = Annotated[bool | None, _option("--legend/--no-legend", help="The legend and the step counter.")]
 Step = Annotated[int | None, _option(help="The step that a still shows or a video ends on. By default the last.")]
 Seconds = Annotated[float | None, _option(help="How long a video plays. By default as long as the page takes.")]

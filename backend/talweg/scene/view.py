@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from talweg.core.limits import MAX_RUNS, MAX_STEPS
-from talweg.scene.base import Coordinate, Schema, Window
+from talweg.scene.base import Coordinate, Point, Schema, Window
 from talweg.scene.embed import Embed
 from talweg.scene.maps import MapsView
 from talweg.scene.network_view import NetworkView
@@ -15,6 +15,14 @@ class Chart(Schema):
     quantity: Literal["loss", "gradient_norm", "lr"] = "loss"
     against: Literal["step", "evaluations"] = "step"
     scale: Literal["log", "linear"] = "log"
+
+
+class Note(Schema):
+    """Words, an arrow or both, in the main plot's own coordinates."""
+
+    text: Annotated[str, Field(max_length=200)] = Field("", description="TeX goes between dollar signs.")
+    at: Point = Field(description="The middle of the words, where the arrow begins.")
+    to: Point | None = Field(None, description="The arrow's tip.")
 
 
 class View(Schema):
@@ -31,6 +39,7 @@ class View(Schema):
         default_factory=list, description="What is drawn on a surface besides the paths."
     )
     inspect: Annotated[int | None, Field(ge=0, lt=MAX_RUNS)] = Field(None, description="The run whose step is shown.")
+    notes: Annotated[list[Note], Field(max_length=20)] = Field(default_factory=list)
     speed: Annotated[float, Field(ge=0.01, le=100)] = 1
 
     def shows(self, part: str) -> bool:

@@ -11,6 +11,8 @@ import { filling, type Frame, pointUnder, type Sheet } from "./frame.ts";
 import type { Gestures } from "./gestures.ts";
 import { axisNames, lossKey } from "./legend.ts";
 import type { Mark } from "./marks.ts";
+import { noteMarks } from "./notes.ts";
+import { AddNote, NoteHandles } from "./NoteTools.tsx";
 import { startMarks, type Trail, trailMarks } from "./paths.ts";
 import { type Drawing, Plot } from "./Plot.tsx";
 import { placed, StartHandle } from "./StartHandle.tsx";
@@ -74,6 +76,7 @@ export function createLandscape(figure: Figure, plane: LossPlane) {
       ...concealed.value ? [] : trailMarks(frame, plane.trails(step), plane.start(), showsFuture.value),
       ...startMarks(frame, plane.start()),
       ...plane.over?.(frame, step) ?? [],
+      ...noteMarks(frame, view.value.notes),
     ],
   };
 
@@ -108,8 +111,11 @@ export function Landscape({ of, children }: { of: ReturnType<typeof createLandsc
   const reset = () => setView({ window: null, eye: null });
   return (
     <Plot {...{ drawing, gestures, frame }} class="landscape">
+      <NoteHandles frame={frame} />
       {canMoveStart.value && <StartHandle frame={frame} at={plane.start} move={plane.moveStart} />}
-      <ZoomTools zoom={(factor) => frame.value && zoom(frame.value, factor)} reset={moved.value ? reset : null} />
+      <ZoomTools zoom={(factor) => frame.value && zoom(frame.value, factor)} reset={moved.value ? reset : null}>
+        <AddNote frame={frame} />
+      </ZoomTools>
       {lacksWebGL.value && <p class="plot-note">3D needs WebGL, which is off in this browser.</p>}
       {children}
     </Plot>

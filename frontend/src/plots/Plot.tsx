@@ -18,6 +18,8 @@ export interface Drawing {
   label(): string;
   /** Where a picture puts it. By default at the side. */
   role?: "main" | "strip" | "chart";
+  /** Its name, by which it is exported alone. By default its role's, or else its label's first word. */
+  part?: string;
   backdrop(sheet: Sheet): Backdrop | null;
   marks(frame: Frame, step: number): Mark[];
   /** What the page says of it outside the plot. A picture prints it above. */

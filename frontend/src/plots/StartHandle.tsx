@@ -7,6 +7,7 @@ import type { Point } from "../geometry.ts";
 import { useFigure } from "../state/context.ts";
 import { contains, type Frame, span } from "./frame.ts";
 import { pointerIn } from "./gestures.ts";
+import type { Box } from "./marks.ts";
 import { tidy } from "./window.ts";
 
 interface Props {
@@ -18,6 +19,9 @@ interface Props {
   /** Where it is, in words. By default its coordinates. */
   place?: string;
   testId?: string;
+  /** What it covers, measured from its point. By default a disc. */
+  area?: Box;
+  onClick?: () => void;
 }
 
 const ARROWS: Record<string, Point> = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -31,7 +35,9 @@ export function placed(frame: Frame, point: Point): Point {
   return tidy(within as Point, frame);
 }
 
-export function StartHandle({ frame: shown, at, move, name = "Start", place, testId = "start-handle" }: Props) {
+export function StartHandle(
+  { frame: shown, at, move, name = "Start", place, testId = "start-handle", area, onClick }: Props,
+) {
   const { commit } = useFigure();
   const grip = useRef<Point | null>(null);
   const isCornered = useRef(false);
@@ -56,7 +62,11 @@ export function StartHandle({ frame: shown, at, move, name = "Start", place, tes
       aria-label={`${name} at ${
         place ?? formatPoint(...point, span(frame.window[0]))
       }. Drag it, or use the arrow keys.`}
-      style={{ transform: `translate(${x}px, ${y}px)` }}
+      style={{
+        ...Object.fromEntries(Object.entries(area ?? {}).map(([side, size]) => [side, `${size}px`])),
+        transform: `translate(${x}px, ${y}px)`,
+      }}
+      onClick={onClick}
       onPointerDown={(event) => {
         event.currentTarget.setPointerCapture(event.pointerId);
         const [px, py] = pointer(event);

@@ -28,7 +28,7 @@ export interface Dots extends Ink {
 
 export interface Label extends Ink {
   kind: "text";
-  /** Shown as it is, never as markup. */
+  /** Shown as it is, never as markup, but for TeX between dollar signs. */
   text: string;
   /** `y` is the middle of the line. */
   x: number;
@@ -37,6 +37,8 @@ export interface Label extends Ink {
   align?: "left" | "center" | "right";
   weight?: number;
   halo?: string;
+  /** Of a piece of typeset mathematics. Its `y` is then the baseline. */
+  face?: { style: string; family: string };
 }
 
 export interface Picture {
@@ -58,6 +60,8 @@ export interface Shape extends Ink {
 }
 
 export type Matrix = [number, number, number, number, number, number];
+
+export const matrixOf = ({ a, b, c, d, e, f }: DOMMatrix): Matrix => [a, b, c, d, e, f];
 
 export interface Group {
   kind: "group";

@@ -1,20 +1,12 @@
 /** Draws marks on a canvas. */
 
-import { FONT } from "../state/theme.ts";
-import { boxPath, type Label, type Mark } from "./marks.ts";
+import { hasTex } from "../words.ts";
+import { boxPath, type Mark } from "./marks.ts";
+import { fontOf, RENDERING, withTexSet } from "./text.ts";
 
 type Context = CanvasRenderingContext2D;
 
-export const fontOf = ({ size, weight = 400 }: Pick<Label, "size" | "weight">) => `${weight} ${size}px ${FONT}`;
-const ruler = document.createElement("canvas").getContext("2d")!;
-/** Unhinted, text has the same width at every scale. */
-const RENDERING = "geometricPrecision";
-ruler.textRendering = RENDERING;
-
-export function textWidth(label: Pick<Label, "text" | "size" | "weight">): number {
-  ruler.font = fontOf(label);
-  return ruler.measureText(label.text).width;
-}
+export { textWidth } from "./text.ts";
 
 function trace(context: Context, points: number[], close: boolean): void {
   context.beginPath();
@@ -63,6 +55,8 @@ function paintOne(context: Context, mark: Mark): void {
       context.setLineDash(mark.stroke.dash ?? []);
       return context.stroke(new Path2D(mark.path));
     case "text":
+      if (hasTex(mark.text)) return paint(context, withTexSet(mark));
+      if (mark.face) context.textBaseline = "alphabetic";
       context.font = fontOf(mark);
       context.textAlign = mark.align ?? "left";
       if (mark.halo) {

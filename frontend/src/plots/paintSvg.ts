@@ -2,7 +2,8 @@
 
 import { FONT } from "../state/theme.ts";
 import type { Label, Mark, Shape } from "./marks.ts";
-import { baselineDrop, bitmapOf, plainInk, printable, rounded, shapesOf } from "./vector.ts";
+import { baselineDrop } from "./text.ts";
+import { bitmapOf, plainInk, printable, rounded, shapesOf } from "./vector.ts";
 
 type Attributes = Record<string, string | number | undefined>;
 

@@ -1,7 +1,7 @@
 /** What the painters of vector files share: marks as paths, and the measures that a canvas takes for granted. */
 
 import type { Area, Box, Dots, Label, Line, Picture, Shape } from "./marks.ts";
-import { blankCanvas, fontOf, paint } from "./paint.ts";
+import { blankCanvas, paint } from "./paint.ts";
 
 const probe = blankCanvas(1, 1);
 
@@ -47,13 +47,6 @@ export function plainInk(color: string, opacity = 1): [string, number] {
   const [red, green, blue, alpha] = probe.getImageData(0, 0, 1, 1).data;
   const hex = [red, green, blue].map((part) => part.toString(16).padStart(2, "0")).join("");
   return ["#" + hex, +(opacity * alpha / 255).toFixed(3)];
-}
-
-/** How far the baseline lies below the middle of a line. */
-export function baselineDrop(size: number): number {
-  probe.font = fontOf({ size: 1000 });
-  probe.textBaseline = "middle";
-  return -probe.measureText("x").alphabeticBaseline * size / 1000;
 }
 
 /** A label's text without the characters that XML forbids, and with line breaks as spaces, as a canvas shows them. */

@@ -31,6 +31,7 @@ export function withoutRun(scene: Scene, { slot, optimizer }: Run): Scene {
 export const viewAfresh = (view: View, keepsRuns: boolean): View => ({
   ...view,
   window: null,
+  notes: [],
   inspect: keepsRuns || view.inspect === null ? view.inspect : 0,
   maps: { ...view.maps, run: keepsRuns ? view.maps.run : 0, axes: [] },
 });

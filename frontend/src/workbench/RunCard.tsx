@@ -7,6 +7,7 @@ import { IconButton } from "../controls/IconButton.tsx";
 import { holds, OptionControl, type Value } from "../controls/OptionControl.tsx";
 import { shareOf } from "../controls/scales.ts";
 import { Tex } from "../controls/Tex.tsx";
+import { Words } from "../controls/Words.tsx";
 import { endingStep, formatEnding, STATUS_HELP } from "../format.ts";
 import type { Option, Run, RunInfo } from "../generated.ts";
 import { useFigure } from "../state/context.ts";
@@ -72,20 +73,25 @@ const showingAlone = (index: number): Edit => ({ runs }) => {
 function Name({ index, run }: Omit<Props, "info">) {
   const { setRun } = useFigure();
   const typed = useSignal<string | null>(null);
+  // The box lies unseen over the name, which can wrap and be typeset, until it has the focus.
   return (
-    <input
-      type="text"
-      class="name"
-      aria-label={`Name of ${run.label}`}
-      title="Rename"
-      maxLength={60}
-      data-settled={typed.value === null}
-      value={typed.value ?? run.label}
-      onInput={(event) => typed.value = event.currentTarget.value}
-      onChange={(
-        event,
-      ) => (setRun(index, { label: event.currentTarget.value.trim() }), typed.value = null)}
-    />
+    <span class="name">
+      <span aria-hidden="true">
+        <Words text={run.label} />
+      </span>
+      <input
+        type="text"
+        aria-label={`Name of ${run.label}`}
+        title="Rename"
+        maxLength={60}
+        data-settled={typed.value === null}
+        value={typed.value ?? run.label}
+        onInput={(event) => typed.value = event.currentTarget.value}
+        onChange={(
+          event,
+        ) => (setRun(index, { label: event.currentTarget.value.trim() }), typed.value = null)}
+      />
+    </span>
   );
 }
 
@@ -163,7 +169,11 @@ export function RunCard({ index, run, info, outcome }: Props & { outcome: Outcom
       <tr>
         <th scope="rowgroup">
           <RunMarker run={run} />
-          {editable ? <Name {...{ index, run }} /> : <span class="name">{run.label}</span>}
+          {editable ? <Name {...{ index, run }} /> : (
+            <span class="name">
+              <Words text={run.label} />
+            </span>
+          )}
         </th>
         <Status index={index} />
         <td class="run-tools">

@@ -14,6 +14,7 @@ import { Slot } from "./Slot.tsx";
 /** The parts that `shows` is asked about here. `option:NAME` shows one option by itself. */
 export const WORKBENCH_PARTS = {
   view: "2D/3D and zoom",
+  notes: "Note tool",
   timeline: "Playback",
   runs: "Results",
   sliders: "Main sliders",

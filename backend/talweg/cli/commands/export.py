@@ -29,11 +29,13 @@ def command(
     with_table: Annotated[
         bool, typer.Option("--with-data", help="Put your table in a page, so that it retrains.")
     ] = False,
+    shape: picture.Shape = None,
     size: picture.Size = None,
     theme: picture.Theme = None,
     text_scale: picture.TextScale = None,
     title: picture.Title = None,
     panels: picture.Panels = None,
+    part: picture.Part = None,
     legend: picture.Legend = None,
     step: picture.Step = None,
     seconds: picture.Seconds = None,
@@ -52,7 +54,16 @@ def command(
 
     load_additions(plugin, surfaces, lessons)
     settings = picture.chosen(
-        size, theme=theme, text_scale=text_scale, title=title, panels=panels, legend=legend, step=step, seconds=seconds
+        size,
+        shape=shape,
+        theme=theme,
+        text_scale=text_scale,
+        title=title,
+        panels=panels,
+        part=part,
+        legend=legend,
+        step=step,
+        seconds=seconds,
     )
     named = named_lessons(scene)
     for problem in named[1] if named else []:

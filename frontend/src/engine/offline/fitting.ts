@@ -20,6 +20,12 @@ const isWindow = (value: unknown) =>
 
 const areNames = (value: unknown) => Array.isArray(value) && !value.some(text);
 
+const areNotes = (value: unknown) =>
+  Array.isArray(value) &&
+  value.every((note) =>
+    hasKeys(note) && !text(note.text) && areNumbers(note.at, 2) && (!note.to || areNumbers(note.to, 2))
+  );
+
 const oneOf = (...choices: unknown[]): Check => (value) =>
   !choices.includes(value) && `use one of: ${choices.join(", ")}.`;
 
@@ -88,6 +94,10 @@ function checksOf({ description, editable }: Package, has3d: boolean): Map<strin
     ["view.mode", oneOf("2d", ...has3d ? ["3d"] : [])],
     ["view.window", (value) => value !== null && !isWindow(value) && "use [[x0, x1], [y0, y1]] or null."],
     ["view.eye", (value) => value !== null && !areNumbers(value, 3) && "use three numbers or null."],
+    [
+      "view.notes",
+      (value) => !areNotes(value) && 'use a list such as [{"text": "A saddle", "at": [0, 1], "to": [0, 0]}].',
+    ],
     ["view.layers", (value) => !Array.isArray(value) && "use a list of names."],
     ["view.inspect", (value) => value !== null && between(0, runs.length - 1, true)(value)],
     ["view.step", (value) => value !== null && between(0, MAX_COORDINATE, true)(value)],
@@ -135,7 +145,12 @@ export function fitted(draft: unknown, from: Package, has3d: boolean): Scene {
   }
   // A plane that names its runs replaces the exported one.
   const isNewPlane = valueAtPath(draft, "network.plane.runs") && exported.network;
-  const scene = merged(isNewPlane ? merged(exported, { network: { plane: null } }) : exported, spelt(draft));
+  // So does a list of notes.
+  const replaced = {
+    ...isNewPlane ? { network: { plane: null } } : {},
+    ...valueAtPath(draft, "view.notes") ? { view: { notes: null } } : {},
+  };
+  const scene = merged(merged(exported, replaced), spelt(draft));
   check(scene, exported, "", checksOf(from, has3d));
   return { ...scene as Scene, runs: labelled((scene as Scene).runs, from.description.runs) };
 }

@@ -71,6 +71,7 @@ export const dataPlotOf = perFigure((figure) => {
   }
 
   const drawing: Drawing = {
+    part: "data",
     label: () => "Each run's model at this step, against the data",
     backdrop(sheet) {
       if (!extent.value) return null;

@@ -2,6 +2,7 @@
 
 import { Undo2 } from "lucide-preact";
 import { Select } from "../../controls/Select.tsx";
+import { Words } from "../../controls/Words.tsx";
 import { formatNumber } from "../../format.ts";
 import { Landscape } from "../../plots/Landscape.tsx";
 import { useFigure } from "../../state/context.ts";
@@ -61,7 +62,7 @@ function OtherModels() {
           aria-label={`Show the landscape of ${run.label}`}
           onClick={() => choosePlane({ selected: index })}
         >
-          <RunMarker run={run} /> {run.label}
+          <RunMarker run={run} /> <Words text={run.label} />
         </button>
       ))}
       {selected.value !== null && (

@@ -1,5 +1,6 @@
 import { computed } from "@preact/signals";
 import { choiceTitle } from "../../controls/OptionControl.tsx";
+import { Words } from "../../controls/Words.tsx";
 import { formatNumber, formatShare } from "../../format.ts";
 import { perFigure, useFigure } from "../../state/context.ts";
 import type { Track } from "../../state/tracks.ts";
@@ -39,7 +40,7 @@ function RunKey() {
     <p class="readings run-key">
       {runs.value.filter((run) => !run.hidden).map((run, place) => (
         <span key={place}>
-          <RunMarker run={run} /> {run.label}
+          <RunMarker run={run} /> <Words text={run.label} />
         </span>
       ))}
     </p>
@@ -72,7 +73,7 @@ export const networkPageOf = perFigure((figure) => {
       !scene.value.network ? [] : [
         showsLandscape.value && weightPlane.drawing,
         shows("predictions") && predictionTiles,
-        shows("chart") && (showsNetwork.value ? trainingChart : { ...trainingChart, role: "main" }),
+        shows("chart") && (showsNetwork.value ? trainingChart : { ...trainingChart, role: "main", part: "chart" }),
         ...shownDiagnostics.value.map((name) => diagnosticPlots[name]),
       ],
     notes: () => scene.value.network ? [landscape.value?.note, credit.value] : [],

@@ -96,6 +96,7 @@ export const predictionsOf = perFigure((figure) => {
   }
 
   const predictionTiles: Drawing = {
+    part: "predictions",
     label() {
       const view = data.value?.view;
       return !view || (view === "boundary" && !classifies.value) ? "Predictions" : TITLES[view];

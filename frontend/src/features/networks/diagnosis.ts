@@ -51,6 +51,7 @@ export const diagnosticsOf = perFigure((figure) => {
 
   const gradients: Drawing = {
     label: () => "Gradient norm by layer",
+    part: "gradients",
     stale: diagnostics.stale,
     backdrop(sheet) {
       const all = measured.value.map(({ gradient_norm, runaway }) => ({
@@ -79,6 +80,7 @@ export const diagnosticsOf = perFigure((figure) => {
   /** A row for each hidden layer, with each run's histogram scaled to the row's height. */
   const activations: Drawing = {
     label: () => "Histogram of activations",
+    part: "activations",
     key: noting(() => networkInfo.value.layers.length < 3 && !deepest.value && "There is no hidden layer."),
     stale: diagnostics.stale,
     backdrop(sheet) {
@@ -129,6 +131,7 @@ export const diagnosticsOf = perFigure((figure) => {
 
   const lineBetween: Drawing = {
     label: () => "Loss between two solutions",
+    part: "between",
     key: noting(() => between.value ? line.answer.value?.note : "A line between solutions needs two runs."),
     stale: line.stale,
     backdrop(sheet) {

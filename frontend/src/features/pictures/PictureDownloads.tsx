@@ -1,6 +1,6 @@
 /** Buttons that save a figure as a still or a video, and the paths as a table. */
 
-import { signal, useSignal } from "@preact/signals";
+import { computed, signal, useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { Segmented } from "../../controls/Segmented.tsx";
 import { Select } from "../../controls/Select.tsx";
@@ -8,17 +8,10 @@ import { perFigure, useFigure } from "../../state/context.ts";
 import type { Figure } from "../../state/figure.ts";
 import { download } from "../../state/files.ts";
 import type { Slots } from "../../workbench/feature.ts";
-import type { Format, Settings, Watch } from "./settings.ts";
+import { partOf, plotsOf } from "./parts.ts";
+import { type Format, type Settings, type Shape, SHAPES, type Watch } from "./settings.ts";
 import { fetchTable } from "./tables.ts";
 
-const SHAPES = {
-  wide: { title: "Slide, 16:9", size: [1920, 1080], textScale: 1 },
-  classic: { title: "Slide, 4:3", size: [1440, 1080], textScale: 1 },
-  square: { title: "Square", size: [1440, 1440], textScale: 1 },
-  page: { title: "Paper, full width", size: [2040, 1020], textScale: 1 },
-  column: { title: "Paper, one column", size: [1000, 1000], textScale: 1.3 },
-};
-type Shape = keyof typeof SHAPES;
 const SHAPE_TITLES = Object.fromEntries(Object.entries(SHAPES).map(([name, { title }]) => [name, title]));
 const LENGTHS = { auto: "As played", "3 s": "3 s", "5 s": "5 s", "20 s": "20 s", "40 s": "40 s" };
 const SWITCHES = { heading: "Heading", panels: "Side panels", legend: "Legend" };
@@ -30,7 +23,8 @@ const pictureDownloadsOf = perFigure((figure) => {
 
   /** Kept while the dialog is closed. */
   const chosen = signal({
-    shape: "wide" as Shape,
+    shape: "slide" as Shape,
+    part: "",
     theme: "light" as Settings["theme"],
     length: "auto",
     heading: true,
@@ -38,6 +32,9 @@ const pictureDownloadsOf = perFigure((figure) => {
     legend: true,
   });
   const choose = (change: Partial<typeof chosen.value>) => chosen.value = { ...chosen.value, ...change };
+
+  const parts = computed(() => plotsOf(figure).map(partOf));
+  const part = computed(() => parts.value.includes(chosen.value.part) ? chosen.value.part : "");
 
   /** Of the preview's scene, with all the plots that the app has on show. */
   async function save(kind: Kind, { preview, withTable }: Slots["share"], watch: Required<Watch>): Promise<void> {
@@ -49,7 +46,7 @@ const pictureDownloadsOf = perFigure((figure) => {
     }
     const isStill = kind !== "gif" && kind !== "mp4";
     const { shape, theme, length, heading, panels, legend } = chosen.peek();
-    const { size, textScale } = SHAPES[shape];
+    const { size } = SHAPES[shape];
     const { makePicture } = await import("./make.ts");
     const picture = await makePicture(draft, engine, {
       format: kind,
@@ -57,16 +54,16 @@ const pictureDownloadsOf = perFigure((figure) => {
       title: heading ? null : "",
       step: isStill ? Math.round(preview.position.peek()) : null,
       seconds: length === "auto" ? null : parseFloat(length),
-      ...{ theme, textScale, panels, legend },
+      ...{ shape, theme, textScale: 1, panels, part: part.peek(), legend },
     }, watch);
     watch.signal.throwIfAborted();
     download(figure, picture, kind);
   }
-  return { choose, chosen, save };
+  return { choose, chosen, part, parts, save };
 });
 
 function Look() {
-  const { choose, chosen } = useFigure(pictureDownloadsOf);
+  const { choose, chosen, part, parts } = useFigure(pictureDownloadsOf);
   const { shape, theme } = chosen.value;
   return (
     <div class="picture-look">
@@ -76,6 +73,15 @@ function Look() {
         value={shape}
         onChange={(shape) => choose({ shape: shape as Shape })}
       />
+      <Select<string>
+        label="Part"
+        choices={{
+          "": "Whole figure",
+          ...Object.fromEntries(parts.value.map((name) => [name, `${name[0].toUpperCase() + name.slice(1)} alone`])),
+        }}
+        value={part.value}
+        onChange={(part) => choose({ part })}
+      />
       <Segmented
         label="Picture theme"
         choices={{ light: "Light", dark: "Dark" }}
@@ -83,7 +89,9 @@ function Look() {
         onChange={(theme) => choose({ theme })}
       />
       <div>
-        {(Object.keys(SWITCHES) as (keyof typeof SWITCHES)[]).map((name) => (
+        {(Object.keys(SWITCHES) as (keyof typeof SWITCHES)[]).filter((name) => !(part.value && name === "panels")).map((
+          name,
+        ) => (
           <label key={name} class="switch">
             <input
               type="checkbox"

@@ -3,11 +3,10 @@
 import { formatNumber } from "../../format.ts";
 import type { Sheet } from "../../plots/frame.ts";
 import { type Box, type Label, type Mark, markerPoints, runDash } from "../../plots/marks.ts";
-import { textWidth } from "../../plots/paint.ts";
-import { baselineDrop } from "../../plots/vector.ts";
+import { baselineDrop, textWidth, wrapped } from "../../plots/text.ts";
+import { typeset } from "../../plots/typeset.ts";
 import type { Figure } from "../../state/figure.ts";
 import { runColor } from "../../state/theme.ts";
-import { typeset } from "./typeset.ts";
 
 /** Marks that take up a strip of the picture. */
 export interface Strip {
@@ -16,20 +15,6 @@ export interface Strip {
 }
 
 export const NO_STRIP: Strip = { marks: [], height: 0 };
-
-/** Break a label into lines of at most the given width: at spaces if it can, and else anywhere. */
-export function wrapped(label: Label, width: number, leading: number): Label[] {
-  const fits = (text: string) => textWidth({ ...label, text: text.trimEnd() }) <= width;
-  const lines = [""];
-  for (const word of label.text.split(/(?<=\s)/)) {
-    const pieces = fits(word) ? [word] : [...new Intl.Segmenter().segment(word)].map(({ segment }) => segment);
-    for (const piece of pieces) {
-      if (fits(lines.at(-1) + piece)) lines[lines.length - 1] += piece;
-      else lines.push(piece);
-    }
-  }
-  return lines.map((text, row) => ({ ...label, text: text.trimEnd(), y: label.y + row * leading }));
-}
 
 /** A typed formula is its own title. */
 function problemTitle(figure: Figure): string {
@@ -40,25 +25,29 @@ function problemTitle(figure: Figure): string {
 }
 
 /** The surface's equation, its helpers, and the values of its sliders. */
-function problemTex(figure: Figure): string {
+export function problemTex(figure: Figure): string[] {
   const { described, scene } = figure;
   const { surface } = described.value;
-  if (!surface?.tex.length) return "";
+  if (!surface?.tex.length) return [];
   const values = surface.params.map(({ name, symbol }) =>
     `${symbol || `\\verb|${name}|`} = \\text{${formatNumber(scene.value.surface!.params[name] as number, 4)}}`
   );
-  return [...surface.tex, ...values].join(",\\quad ");
+  return [...surface.tex, ...values].map((tex, index, all) => index < all.length - 1 ? `${tex},` : tex);
 }
 
-/** A formula that would have to shrink below this share of the type size is left out. */
-const SMALLEST_FORMULA = 0.5;
+/** In rem. Nothing that a picture writes is smaller than this. */
+export const SMALL_PRINT = 0.8;
+/** A formula that needs more lines than this is left out. */
+const MAX_FORMULA_LINES = 3;
 
-export async function heading(
+/** `least` is the smallest type allowed. */
+export function heading(
   figure: Figure,
   { rem, palette }: Sheet,
   room: Box,
   title: string | null,
-): Promise<Strip> {
+  least: number,
+): Strip {
   const [size, leading, gap] = [1.2 * rem, 1.55 * rem, 0.4 * rem];
   const text = (title ?? problemTitle(figure)).trim();
   const name: Label = {
@@ -72,32 +61,39 @@ export async function heading(
   };
   const lines = text ? wrapped(name, room.width, leading) : [];
   const plain = text ? { marks: lines, height: lines.length * leading + gap } : NO_STRIP;
-  const tex = title === null && problemTex(figure);
-  if (!tex) return plain;
-  const formula = await typeset(tex, palette.ink);
-  const fitted = (width: number) =>
-    Math.min(0.95 * rem, width / formula.width, 3.5 * rem / (formula.above + formula.below));
+  const pieces = title === null ? problemTex(figure).map(typeset) : [];
+  if (!pieces.length) return plain;
+  const above = Math.max(...pieces.map((piece) => piece.above));
+  const tall = above + Math.max(...pieces.map((piece) => piece.below));
+  const whole = pieces.reduce((sum, { width }) => sum + width + 1, -1);
+  const fitted = (width: number, ems: number) => Math.min(0.95 * rem, width / ems, 3.5 * rem / tall);
   const indent = textWidth(name) + 1.2 * rem;
-  const beside = text !== "" && fitted(room.width - indent) > 0.75 * rem;
-  const em = fitted(room.width - (beside ? indent : 0));
-  if (em < SMALLEST_FORMULA * rem) return plain;
-  const baseline = Math.max(
-    leading / 2 + baselineDrop(size),
-    (beside ? 0 : lines.length * leading) + formula.above * em,
-  );
-  const words = beside ? [{ ...name, y: room.top + baseline - baselineDrop(size) }] : lines;
-  return {
-    marks: [...words, formula.at(room.left + (beside ? indent : 0), room.top + baseline, em)],
-    height: baseline + formula.below * em + gap,
-  };
+  // KaTeX's letters are a fifth larger than its em.
+  const [readable, smallest] = [0.75 * rem, Math.max(0.5 * rem, least / 1.2)];
+  const beside = text !== "" && fitted(room.width - indent, whole) > readable;
+  const left = beside ? indent : 0;
+  // Sooner than shrink far, it breaks between its equations.
+  const widest = Math.max(...pieces.map(({ width }) => width));
+  const em = Math.max(fitted(room.width - left, whole), Math.min(readable, fitted(room.width - left, widest)));
+  const first = Math.max(leading / 2 + baselineDrop(size), (beside ? 0 : lines.length * leading) + above * em);
+  let [x, row] = [left, 0];
+  const formula = pieces.map((piece) => {
+    if (x + piece.width * em > room.width + 0.5) [x, row] = [left, row + 1];
+    const mark = piece.at(room.left + x, room.top + first + row * tall * em, em, name);
+    x += (piece.width + 1) * em;
+    return mark;
+  });
+  if (em < smallest || row >= MAX_FORMULA_LINES) return plain;
+  const words = beside ? [{ ...name, y: room.top + first - baselineDrop(size) }] : lines;
+  return { marks: [...words, ...formula], height: first + ((row + 1) * tall - above) * em + gap };
 }
 
 /** The small print, at the bottom of the room: what a plane leaves out, and whose data it is. */
 export function footnote({ rem, palette }: Sheet, room: Box, text: string): Strip {
   if (!text) return NO_STRIP;
-  const leading = 0.9 * rem;
+  const leading = rem;
   const lines = wrapped(
-    { kind: "text", text, x: room.left, y: leading / 2, size: 0.7 * rem, color: palette.muted },
+    { kind: "text", text, x: room.left, y: leading / 2, size: SMALL_PRINT * rem, color: palette.muted },
     room.width,
     leading,
   );

@@ -2,9 +2,8 @@
 
 import { bestGrid, type Sheet } from "../../plots/frame.ts";
 import type { Box, Label } from "../../plots/marks.ts";
-import { textWidth } from "../../plots/paint.ts";
 import type { Drawing } from "../../plots/Plot.tsx";
-import { wrapped } from "./captions.ts";
+import { textWidth, wrapped } from "../../plots/text.ts";
 
 export interface Panel {
   drawing: Drawing;
@@ -19,11 +18,6 @@ const STRIP_SHARE = 0.5;
 /** The share of its height that a chart gives up to a docked plot above it, which needs it more. */
 const CHART_CEDES = 0.3;
 const LEADING = 1.15;
-
-const ROLES = ["main", "strip", undefined, "chart"];
-
-export const inOrder = (plots: (Drawing | false)[]): Drawing[] =>
-  plots.filter((plot) => plot !== false).sort((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role));
 
 /** What the page says of a plot in words, flowed into lines at the top of its cell. */
 function captionOf(drawing: Drawing, sheet: Sheet, cell: Box): Label[] {
@@ -63,14 +57,14 @@ export function arrange([main, ...company]: Drawing[], sheet: Sheet, room: Box):
     const taken = caption.length ? caption.at(-1)!.y + LEADING * sheet.rem / 2 - cell.top : 0;
     const [width, height] = [Math.floor(cell.width), Math.floor(cell.height - taken)];
     if (Math.min(width, height) < 3 * sheet.rem) {
-      throw new Error("The plots have no room. Choose smaller type or another shape, or leave out the side panels.");
+      throw new Error("The plots have no room. Choose smaller type or another shape, or one part alone.");
     }
     return { drawing, box: { ...cell, top: cell.top + taken, width, height }, caption };
   };
   const strip = company.find((drawing) => drawing.role === "strip");
   const others = company.filter((drawing) => drawing !== strip);
   const mainPanels = (cell: Box): Panel[] => {
-    if (!strip) return [panel(main, cell)];
+    if (!strip) return [panel(main, cell, main.role === "main" ? [] : captionOf(main, sheet, cell))];
     const height = STRIP_SHARE * cell.height;
     const beneath = { ...cell, top: cell.top + cell.height - height, height };
     return [

@@ -3,6 +3,7 @@
 import type { Engine } from "../../engine/engine.ts";
 import { createFigure } from "../../state/figure.ts";
 import { filmOf } from "./film.ts";
+import { withMathOutlined } from "./finish.ts";
 import { toPng } from "./formats/png.ts";
 import { toSvg } from "./formats/svg.ts";
 import { createRenderer } from "./renderer.ts";
@@ -27,7 +28,8 @@ export async function makePicture(
     }
     const write = format === "pdf" ? (await import("./formats/pdf.ts")).toPdf : { png: toPng, svg: toSvg }[format];
     const { ground, moving } = await renderer.shoot(step);
-    return await write([...ground, ...moving], renderer);
+    const marks = [...ground, ...moving];
+    return await write(format === "png" ? marks : withMathOutlined(marks), renderer);
   } finally {
     pictured.close();
   }

@@ -40,8 +40,3 @@ export function outline(text: string, font: (size: number) => string, size: numb
     NaN,
   ]);
 }
-
-export function fontAscent(font: string): number {
-  ruler.font = font;
-  return ruler.measureText("x").fontBoundingBoxAscent;
-}

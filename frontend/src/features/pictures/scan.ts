@@ -1,14 +1,12 @@
 /** Has Plotly draw a backdrop out of sight, and reads it back as marks. */
 
-import { boxPath, type Mark, type Matrix } from "../../plots/marks.ts";
+import { boxPath, type Mark, matrixOf } from "../../plots/marks.ts";
 import { blankCanvas } from "../../plots/paint.ts";
 import { type Backdrop, drawBackdrop, Plotly } from "../../plots/plotly.ts";
-import { baselineDrop } from "../../plots/vector.ts";
-
-export const matrixOf = ({ a, b, c, d, e, f }: DOMMatrix): Matrix => [a, b, c, d, e, f];
+import { baselineDrop } from "../../plots/text.ts";
 
 /** Lend out an element that is laid out, but not seen. */
-export async function offscreen<Result>(work: (host: HTMLElement) => Promise<Result>): Promise<Result> {
+async function offscreen<Result>(work: (host: HTMLElement) => Promise<Result>): Promise<Result> {
   const host = document.body.appendChild(document.createElement("div"));
   host.inert = true;
   host.style.cssText = "position: fixed; top: 0; left: 0; width: max-content; opacity: 0; white-space: nowrap";

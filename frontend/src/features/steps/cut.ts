@@ -32,6 +32,7 @@ export const cutOf = perFigure((figure) => {
   });
 
   const cutDrawing: Drawing = {
+    part: "step",
     label: () => "The loss along the step, with its tangent and its parabola",
     backdrop(sheet) {
       if (!window.value) return null;

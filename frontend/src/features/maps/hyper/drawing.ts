@@ -231,6 +231,7 @@ export const hyperDrawingOf = perFigure((figure) => {
   }
 
   const hyperDrawing: Drawing = {
+    part: "hypermap",
     label: () => `${mappedRun.value?.label} at every setting`,
     stale: hypermap.stale,
     backdrop,

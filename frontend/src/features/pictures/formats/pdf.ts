@@ -4,8 +4,8 @@ import { create, type Font } from "fontkit";
 import PDFDocument from "pdfkit";
 import { toBlob } from "pdfkit/output";
 import type { Label, Mark, Shape } from "../../../plots/marks.ts";
-import { fontOf, textWidth } from "../../../plots/paint.ts";
-import { baselineDrop, bitmapOf, plainInk, printable, shapesOf } from "../../../plots/vector.ts";
+import { baselineDrop, fontOf, textWidth } from "../../../plots/text.ts";
+import { bitmapOf, plainInk, printable, shapesOf } from "../../../plots/vector.ts";
 import { outline } from "../outline.ts";
 import type { Renderer } from "../renderer.ts";
 

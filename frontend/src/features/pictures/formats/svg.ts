@@ -1,6 +1,6 @@
 import type { Mark } from "../../../plots/marks.ts";
-import { fontOf } from "../../../plots/paint.ts";
 import { paintSvg, svgElement } from "../../../plots/paintSvg.ts";
+import { fontOf } from "../../../plots/text.ts";
 import { dataUrl } from "../dataUrl.ts";
 import type { Renderer } from "../renderer.ts";
 

@@ -1,0 +1,13 @@
+import { deepStrictEqual as equal } from "node:assert";
+import { shortened } from "./format.ts";
+import { spansOf } from "./words.ts";
+
+const texIn = (text: string) => spansOf(text).flatMap((span) => span.tex ?? []);
+
+Deno.test("TeX stands between dollar signs, and prices and slips stay as typed", () => {
+  equal(texIn("Adam, $\\beta_1 = 0.9$ and $x$"), ["\\beta_1 = 0.9", "x"]);
+  for (const plain of ["$10-$20", "from $5 to $6", "$$$", "$ x $", "$\\nosuch$", "$\\def\\a{\\a}\\a$"]) {
+    equal(spansOf(plain), [{ text: plain }]);
+  }
+  equal(shortened("a $\\alpha + \\beta$ and more", 5), "a $\\alpha + \\beta$ …");
+});
