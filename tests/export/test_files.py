@@ -15,7 +15,7 @@ import talweg
 from figures import SMALL, embedded, exported
 from support import command
 from talweg.analysis.python_code import python_code
-from talweg.api.plotly_figure import COLORS
+from talweg.api.colors import COLORS
 from talweg.api.scenes import problem_of
 
 ROOT = Path(__file__).parents[2]

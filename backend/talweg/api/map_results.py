@@ -2,24 +2,37 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from talweg.analysis.race import TunedRun
 from talweg.analysis.tables import json_text
+from talweg.api.scenes import plane_of, run
 from talweg.problems.outcomes import Minimum, Share
 from talweg.scene import Scene
+from talweg.scene.view import View
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, kw_only=True)
 class MapResult:
     # With every default filled in.
     scene: Scene = field(repr=False)
+    # The scene's view, turned to this result.
+    view: View = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        return self.scene.changed(view=self.view)._repr_html_()
 
     def to_json(self, *, with_data: bool = False) -> str:
         """The same field names, with null for a number that is not finite, and no table of the user's."""
-        return json_text(vars(self) | {"scene": self.scene.shared(with_data)})
+        return json_text(
+            {name: value for name, value in vars(self).items() if name != "view"}
+            | {"scene": self.scene.shared(with_data)}
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +72,12 @@ class Basins(MapResult):
     minima: list[Minimum]
     runs: list[BasinRun]
 
+    def plot(self, ax: "Axes | None" = None, run: int = 0) -> "Axes":
+        """Draw one run's map on matplotlib axes, by default new ones, and give them."""
+        from talweg.api.plotting.maps import basins
+
+        return basins(ax, self, run, plane_of(self.scene.changed(runs=[])).axes)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Hypermap(MapResult, Endings):
@@ -74,6 +93,12 @@ class Hypermap(MapResult, Endings):
     test_loss: np.ndarray | None = field(default=None, repr=False)
     test_accuracy: np.ndarray | None = field(default=None, repr=False)
 
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw what the scene's `view.maps.color` names on matplotlib axes, by default new ones, and give them."""
+        from talweg.api.plotting.maps import hypermap
+
+        return hypermap(ax, self)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Race(MapResult, Mapping[str, Any]):
@@ -83,6 +108,10 @@ class Race(MapResult, Mapping[str, Any]):
     trials: int
     budget: str
     objective: str
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the tuned runs' losses on matplotlib axes, by default new ones, and give them."""
+        return run(self.scene).plot(ax, "loss")
 
     def __getitem__(self, key: str) -> Any:
         return self.scene.model_dump(include={key})[key]
@@ -112,3 +141,9 @@ class Clouds(MapResult):
     quantiles: tuple[float, ...]
     minima: list[Minimum]
     runs: list[CloudCopies]
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw every copy's path and end on matplotlib axes, by default new ones, and give them."""
+        from talweg.api.plotting.maps import clouds
+
+        return clouds(ax, self, plane_of(self.scene))

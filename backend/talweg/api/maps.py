@@ -23,10 +23,16 @@ from talweg.problems.outcomes import UNLISTED, shares
 from talweg.problems.surface.budget import largest_size
 from talweg.problems.surface.problem import SurfaceProblem
 from talweg.problems.sweep import Ends
-from talweg.scene import Run, Source, validated
+from talweg.scene import Run, Scene, Source, validated
+from talweg.scene.maps import Axis
+from talweg.scene.view import View
 
 # As objects, a name takes 8 bytes a cell.
 _STATUS_NAMES = np.array(STATUSES, object)
+
+
+def _showing(scene: Scene, **maps: Any) -> View:
+    return scene.view.changed(maps=scene.view.maps.changed(**maps))
 
 
 def _endings(run: Run, ends: Ends, shape: tuple[int, ...]) -> dict[str, Any]:
@@ -59,7 +65,8 @@ def basins(scene: Source, resolution: int = 256, window: Sequence[Sequence[float
         steps = ends.steps_taken(checked.steps).reshape(size, size)
         runs.append(BasinRun(steps=steps, **_arrivals(run, ends, np.concatenate(outcomes).reshape(size, size))))
     x, y = grid.sides(size)
-    return Basins(scene=checked, x=x, y=y, minima=grid.minima.listed, runs=runs)
+    view = _showing(checked, show="basins", resolution=size).changed(window=ask.window)
+    return Basins(scene=checked, view=view, x=x, y=y, minima=grid.minima.listed, runs=runs)
 
 
 def hypermap(
@@ -78,8 +85,10 @@ def hypermap(
     check_size("resolution", ask.resolution, finish(grid.largest_size()))
     ends, known = Ends.joined(items(sweep.ends(grid.settings(ask.resolution)))), finish(theory(problem, mapped, sides))
     shape = (ask.resolution,) * len(sides)
+    spans = [Axis(option=side.option.name, range=side.range, scale=side.scale) for side in sides]
     return Hypermap(
         scene=checked,
+        view=_showing(checked, show="hypermap", run=ask.run, axes=spans, resolution=ask.resolution),
         axes={side.option.name: side.cells(ask.resolution) for side in sides},
         steps=ends.steps_taken(checked.steps).reshape(shape),
         boundary={side.option.name: side.at(line) for side, line in zip(sides, known["boundary"], strict=True)}
@@ -93,7 +102,7 @@ def hypermap(
 def tune(scene: Source) -> Race:
     """Tune every run on the same budget. The result holds the tuned `scene`, and can be given as one."""
     race = FairRace(problem_of(scene))
-    return Race(**finish(race.result(list(items(race.settings())))))
+    return Race(view=race.problem.scene.view, **finish(race.result(list(items(race.settings())))))
 
 
 def cloud(scene: Source, copies: int = 300) -> Clouds:
@@ -108,6 +117,7 @@ def cloud(scene: Source, copies: int = 300) -> Clouds:
     ]
     return Clouds(
         scene=released.problem.scene,
+        view=_showing(released.problem.scene, show="cloud", copies=len(released.seeds)),
         seeds=released.seeds,
         frames=released.frames,
         quantiles=QUANTILES,

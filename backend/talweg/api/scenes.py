@@ -1,22 +1,38 @@
 """Checking a scene, running it, and handing it on as a link."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar, get_args
+
+import numpy as np
 
 from talweg.analysis.tables import runs_csv, runs_json
+from talweg.core.errors import SceneError, unknown
 from talweg.core.stream import finish
 from talweg.problems import Problem, problem_class, resolve
+from talweg.problems.plane import Plane
 from talweg.problems.results import RunResult
 from talweg.scene import Scene, Source, validated
 from talweg.scene.model import kinds
 from talweg.scene.sources import read, to_link
+from talweg.scene.view import View
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from plotly.graph_objects import Figure
 
 Runs = TypeVar("Runs", bound=RunResult)
+Kind = Literal["paths", "loss"]
+
+
+class Grid(NamedTuple):
+    """As `contour(x, y, loss)` takes it."""
+
+    x: np.ndarray
+    y: np.ndarray
+    # [row (y), column (x)]
+    loss: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -27,11 +43,36 @@ class Result(Generic[Runs]):
     # Sentences on what was done to the user's table.
     notices: list[str] = field(default_factory=list, repr=False)
 
-    def figure(self, kind: Literal["paths", "loss"] | None = None) -> "Figure":
-        """A Plotly figure: by default the paths on a surface, or a network's loss curves."""
-        from talweg.api.plotly_figure import figure
+    def plot(self, ax: "Axes | None" = None, kind: Kind | None = None) -> "Axes":
+        """Draw on matplotlib axes, by default new ones, and give them. `kind` is as for `figure`."""
+        from talweg.api.plotting.runs import losses, paths
 
-        return figure(problem_of(self.scene), self.runs, kind)
+        if self._shows_paths(kind):
+            return paths(ax, self.scene, plane_of(self.scene))
+        return losses(ax, self.scene, self.runs)
+
+    def figure(self, kind: Kind | None = None) -> "Figure":
+        """A Plotly figure: by default the paths on a surface, or a network's loss curves."""
+        from talweg.api.plotly_figure import losses, paths
+
+        if self._shows_paths(kind):
+            return paths(self.scene, plane_of(self.scene), self.runs)
+        return losses(self.scene, self.runs)
+
+    def grid(self, window: Sequence[Sequence[float]] | None = None) -> Grid:
+        """The raw losses under the paths, over `window`, [[x0, x1], [y0, y1]], or else the part in view."""
+        plane = plane_of(self.scene)
+        spans = validated(View, {"window": window}).window or self.scene.view.window or plane.window
+        found = finish(plane.grid(spans, True))
+        x, y = (np.linspace(low, high, found["size"]) for low, high in spans)
+        return Grid(x, y, np.array(found["loss"], float))
+
+    def _shows_paths(self, kind: Kind | None) -> bool:
+        if kind is None:
+            return "path" in problem_class(self.scene.kind).run_result.__dataclass_fields__
+        if kind not in get_args(Kind):
+            raise SceneError("kind", unknown("kind", kind, get_args(Kind)))
+        return kind == "paths"
 
     def _repr_html_(self) -> str:
         return self.scene._repr_html_()
@@ -55,6 +96,13 @@ def problem_of(source: Source) -> Problem:
     for notice in [] if isinstance(source, Scene) else problem.notices:
         logging.getLogger("talweg").warning("Note: %s", notice)
     return problem
+
+
+def plane_of(scene: Scene) -> Plane:
+    plane = finish(problem_of(scene).plane())
+    if plane is None:
+        raise SceneError("kind", 'this problem has no plane to draw paths in. Use "loss".')
+    return plane
 
 
 def load(source: Source) -> Scene:
