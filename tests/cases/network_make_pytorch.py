@@ -145,7 +145,7 @@ class Reference:
         own = {**network.model_dump(), **{key: value for key, value in run.options.items() if value != "scene"}}
         self.activation, self.loss_name, self.residual = ACTIVATIONS[own["activation"]], own["loss"], own["residual"]
         self.data, self.model, self.classes = plan.data, plan.config.model, len(plan.data.rows.classes)
-        self.layers = self.tensors(np.frombuffer(plan.start, np.float32))
+        self.layers = self.tensors(plan.start)
         assert len(self.layers) == int(own.get("depth", len(network.hidden))) + 1
         self.parameters = [tensor.requires_grad_() for layer in self.layers for tensor in layer.values()]
         self.running = [(0 * layer["bias"].detach(), 1 + 0 * layer["bias"].detach()) for layer in self.layers]

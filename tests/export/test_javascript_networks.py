@@ -97,6 +97,7 @@ def test_batches_of_any_size_are_the_servers(engine, moons):
 def test_what_answers_at_test_time_can_be_switched(engine, moons):
     runs = [
         {"average": True, "schedule": "cosine"},
+        {"average": True, "average_decay": 0.9, "seed": 4, "noise": 0.05, "freeze": 1, "freeze_rate": 0.1},
         {"dropout": 0.3, "dropout_test": "monte_carlo"},
         {"schedule": "cyclic", "period": 15, "snapshots": True, "early_stopping": True, "patience": 5, "lr": 0.1},
     ]
@@ -143,6 +144,12 @@ MODELS = {
     "xor": ({"hidden": [4], "activation": "sigmoid", "batch_norm": True, "product": True}, {"optimizer": "sgd"}),
     "blobs": ({"hidden": [4]}, {"depth": 2}),
     "regression": ({"hidden": [4], "loss": "gaussian"}, {"early_stopping": True}),
+    "wave": ({"hidden": [4], "activation": "elu"}, {"ensemble": 3, "resample": "boosting", "schedule": "cosine"}),
+    "arms": ({"hidden": [4], "activation": "leaky_relu"}, {"ensemble": 3, "resample": "folds", "mixup": 1, "seed": 9}),
+    "paired_arms": (
+        {"hidden": [4, 4]},
+        {"pretrain": "arms", "pretrain_steps": 30, "freeze": 1, "ensemble": 2, "resample": "bootstrap", "init": "he"},
+    ),
     "digits": ({"hidden": [5]}, {"shift": 0.5, "dropout": 0.2}),
 }
 
@@ -154,7 +161,7 @@ def test_each_data_set_and_kind_of_model(engine, name):
     check(engine, exported(scene, "predictions"), [scene | {"seed": 5}], ("paths", "predictions"), tolerance=1e-4)
 
 
-OTHERS = list(OPTIMIZERS) if os.environ.get("TALWEG_EVERY_PAIR") else ["lbfgs", "muon", "newton"]
+OTHERS = list(OPTIMIZERS) if os.environ.get("TALWEG_EVERY_PAIR") else ["lbfgs", "muon", "newton", "adamp"]
 
 
 @pytest.mark.parametrize("name", OTHERS)

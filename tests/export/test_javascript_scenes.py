@@ -138,3 +138,9 @@ def test_grids_and_floor_match(engine, surface):
         np.testing.assert_allclose(height.reshape(size, size), wanted["height"], atol=1e-6)
     wanted, [(lowest,)] = finish(lowest_loss(scene)), engine.call(code["floor"], [numbers])
     np.testing.assert_allclose(lowest, wanted, atol=1e-6)
+
+
+def test_a_run_keeps_its_own_start_noise_seed_and_batch_size(engine):
+    own = {"start": [1, -1], "noise": 0.5, "seed": 7, "batch_size": 3}
+    runs = ["sgd", *({"optimizer": "sgd", name: value} for name, value in own.items())]
+    assert check(engine, {"surface": "line_fit", "noise": 0.1, "steps": 100, "runs": runs}) > STEPS

@@ -50,7 +50,7 @@ class Release(NamedTuple):
 
     def compute(self, seeds: np.ndarray) -> list[list[Copies]]:
         """For each seed, a copy of each run."""
-        ran = (finish(self.problem.changed(seed=seed).results()) for seed in seeds.tolist())
+        ran = (finish(self.problem.reseeded(seed).results()) for seed in seeds.tolist())
         return [[Copies.of_one(run, self.frames) for run in runs] for runs in ran]
 
 

@@ -70,7 +70,7 @@ def _boundary(run: Run, sides: list[Side], low: float, high: float) -> list[np.n
 
 def theory(problem: Problem, run: Run, sides: list[Side]) -> Work[Theory | None]:
     names = [side.option.name for side in sides]
-    if not _is_linear(run, names) or not (found := (yield from problem.curvatures())):
+    if not _is_linear(run, names) or not (found := (yield from problem.curvatures(run))):
         return None
     low, high = found
     decay = 0 if "weight_decay" in names else run.options["weight_decay"]

@@ -14,6 +14,8 @@ MAX_LINK_LENGTH = 10**6
 
 MAX_DEPTH = 8
 MAX_WIDTH = 128
+MAX_MEMBERS = 16
+MAX_PRETRAINING_STEPS = 5000
 # For BFGS and Newton, which hold a number for each pair of parameters.
 MAX_DENSE_PARAMETERS = 1000
 MAX_ROWS = 20_000

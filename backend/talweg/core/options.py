@@ -3,14 +3,18 @@
 Validation, the page's controls and the reference tables all come from these.
 """
 
-from dataclasses import dataclass
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Literal
+from typing import Any, Literal
 
 from talweg.core.errors import SceneError, quoted, unknown
 from talweg.core.names import find_name
 
 Value = bool | int | float | str
+# What a run holds for an option that it leaves to its scene.
+AS_SCENE = "scene"
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Option:
     label: str
     default: Value
     help: str = ""
-    kind: Literal["number", "integer", "toggle", "choice"] = "number"
+    kind: Literal["number", "integer", "toggle", "choice", "point"] = "number"
     # In TeX, as the update rule writes it.
     symbol: str = ""
     # What the slider covers. `complement` spreads the values near 1, as momentum needs.
@@ -48,9 +52,20 @@ class Option:
     def compiled_in(self) -> bool:
         return self.structural or self.kind in ("toggle", "choice")
 
-    def checked(self, value: object, owner: str = "") -> Value:
+    @property
+    def inherits(self) -> bool:
+        """Whether it stands for the scene's key of the same name, unless a run sets it."""
+        return self.default == AS_SCENE
+
+    def checked(self, value: object, owner: str = "") -> Any:
         """The value as a scene stores it. `owner` is the path of the object that holds the option."""
-        if self.kind == "toggle":
+        if self.inherits and (value is None or (isinstance(value, str) and value == AS_SCENE)):
+            return AS_SCENE
+        if self.kind == "point":
+            if isinstance(value, Collection) and not isinstance(value, str | Mapping) and len(value) == 2:
+                return [replace(self, kind="number", default=0).checked(each, owner) for each in value]
+            remedy = f"give two numbers, such as [1, 2], not {quoted(value)}."
+        elif self.kind == "toggle":
             if isinstance(value, bool):
                 return value
             remedy = f"use true or false, not {quoted(value)}."
@@ -69,8 +84,10 @@ class Option:
         raise SceneError(f"{owner}.{self.name}" if owner else self.name, remedy)
 
     def number(self, value: Value) -> float:
-        """The value as a program takes it: a choice is its index."""
-        return self.choices.index(value) if isinstance(value, str) else value
+        """The value as a program takes it: a choice is its index, and a number that is left to the scene is NaN."""
+        if isinstance(value, str):
+            return self.choices.index(value) if self.choices else math.nan
+        return value
 
 
 def toggle(name: str, label: str, default: bool, help: str, group: str = "") -> Option:

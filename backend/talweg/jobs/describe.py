@@ -62,9 +62,10 @@ def description(problem: Problem) -> Description:
                     help=optimizer.help,
                     source=optimizer.source,
                     rule=optimizer.rule,
-                    options=list(problem.options(optimizer).values()),
+                    options=[option for option in problem.options(optimizer).values() if problem.offers(run, option)],
                 )
-                for optimizer in map(optimizer_of, problem.scene.runs)
+                for run in problem.scene.runs
+                for optimizer in [optimizer_of(run)]
             ],
             optimizers=[
                 OptimizerEntry(name=optimizer.name, title=optimizer.title, family=optimizer.family, help=optimizer.help)

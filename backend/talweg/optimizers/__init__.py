@@ -8,8 +8,9 @@ from talweg.core.names import find_name
 from talweg.core.options import Condition, Option, toggle
 from talweg.optimizers import schedules
 from talweg.optimizers.adam import ADAM, ADAMW, NADAM, RADAM
+from talweg.optimizers.adamp import ADAMP
 from talweg.optimizers.adaptive import ADADELTA, ADAGRAD, RMSPROP
-from talweg.optimizers.base import Optimizer, weight_decay
+from talweg.optimizers.base import Optimizer, memory_decay, weight_decay
 from talweg.optimizers.gradient import MOMENTUM, NESTEROV, SGD
 from talweg.optimizers.network_only import MUON, SAM
 from talweg.optimizers.newton import NEWTON
@@ -25,7 +26,7 @@ OPTIMIZERS: dict[str, Optimizer] = {
         *(SGD, MOMENTUM, NESTEROV),
         *(ADAGRAD, RMSPROP, ADADELTA, ADAM, ADAMW),
         *(NEWTON, BFGS, LBFGS),
-        *(RANDOM_SEARCH, NADAM, RADAM, LION, SCHEDULE_FREE, PRODIGY, SOPHIA),
+        *(RANDOM_SEARCH, NADAM, RADAM, ADAMP, LION, SCHEDULE_FREE, PRODIGY, SOPHIA),
         *(MUON, SAM),
     )
 }
@@ -51,6 +52,17 @@ RUN_OPTIONS = (
         0.0,
         "The share of the run that passes before averaging begins.",
         group="Averaging",
+        when=Condition("average", (True,)),
+    ),
+    replace(
+        memory_decay(
+            "average_decay",
+            "Exponential decay",
+            0.0,
+            "",
+            "Makes it an exponential average, of which each step keeps this share. 0 weighs all points alike.",
+            "Averaging",
+        ),
         when=Condition("average", (True,)),
     ),
 )

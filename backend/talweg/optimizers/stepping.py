@@ -18,7 +18,7 @@ class State(NamedTuple):
     params: Params
     # The optimizer's own: velocity, running averages, curvature.
     inner: Any
-    # The Polyak average, or None when averaging is compiled out.
+    # The Polyak or exponential average, or None when averaging is compiled out.
     average: Params
     evaluations: jax.Array
 
@@ -114,6 +114,8 @@ class Stepper(NamedTuple):
         if state.average is None:
             return state
         count = jnp.maximum(1, done + 2 - jnp.round(self.values["average_from"] * self.values["steps"]))
+        decay = self.values["average_decay"]
+        count = jnp.where((decay > 0) & (count > 1), 1 / (1 - decay), count)
         mean = jax.tree.map(lambda old, new: old + (new - old) / count, state.average, self.position(state))
         return state._replace(average=mean)
 

@@ -10,13 +10,14 @@ from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 from typing_extensions import TypedDict
 
 from talweg.core.errors import SceneError
+from talweg.core.limits import MAX_SEED
 from talweg.core.options import Option
 from talweg.core.stream import SLOW, Slow, Stream, Work, collected, ready
 from talweg.optimizers import Optimizer, all_options, with_rate
 from talweg.problems.outcomes import Minima
 from talweg.problems.plane import Plane, Sketch, plane_sketch
 from talweg.problems.results import PathRows, RunResult
-from talweg.problems.runs import Options, optimizer_of, resolved_runs
+from talweg.problems.runs import Options, as_run, optimizer_of, resolved_runs
 from talweg.problems.sweep import LossScale, Sweep
 from talweg.scene import Run, Scene
 from talweg.scene.model import NOISE, SEED, STEPS
@@ -124,6 +125,10 @@ class Problem(ABC):
         """All that a run of the optimizer can set, with defaults that suit the problem."""
         return with_rate(all_options(optimizer), None)
 
+    def offers(self, run: Run, option: Option) -> bool:
+        """Whether the run's card shows the option: not if it can do nothing here."""
+        return True
+
     # Running.
 
     @abstractmethod
@@ -140,7 +145,7 @@ class Problem(ABC):
 
     def is_random(self, run: Run) -> bool:
         """Whether the seed matters to the run."""
-        return bool(self.scene.noise) or optimizer_of(run).random
+        return bool(as_run(self.scene, run).noise) or optimizer_of(run).random
 
     def paths(self, wanted: Collection[str] | None = None) -> Stream[tuple[int, PathRows]]:
         """Each run's index and rows. What is ready goes first, and then the runs take turns."""
@@ -168,6 +173,15 @@ class Problem(ABC):
             for index, run in enumerate(self.scene.runs)
         ]
 
+    def reseeded(self, seed: int) -> Self:
+        """With another seed. Those that runs have of their own move as far."""
+
+        def moved(run: Run) -> Run:
+            own = as_run(self.scene.changed(seed=None), run).seed
+            return run if own is None else run.changed(seed=(own + seed - self.scene.seed) % (MAX_SEED + 1))
+
+        return self.changed(seed=seed, runs=list(map(moved, self.scene.runs)))
+
     def sweep(self, run: Run, names: tuple[str, ...]) -> Sweep:
         """Repeats the run at other values of the options with these names."""
         return self.sweep_type(self, run, names)
@@ -179,6 +193,7 @@ class Problem(ABC):
             for name, option in self.options(optimizer_of(run)).items()
             if option.kind in ("number", "integer")
             and option.group != "Averaging"
+            and not option.inherits
             and (option.when is None or run.options[option.when.name] in option.when.values)
         }
 
@@ -203,7 +218,7 @@ class Problem(ABC):
     def minima(self) -> Work[Minima]:
         return ready(Minima([]))
 
-    def curvatures(self) -> Work[tuple[float, float] | None]:
+    def curvatures(self, run: Run) -> Work[tuple[float, float] | None]:
         """The Hessian's least and greatest eigenvalue, if every step sees one and the same quadratic."""
         return ready(None)
 

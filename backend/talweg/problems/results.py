@@ -62,6 +62,9 @@ class RunResult:
         for prefix in ("", "average_"):
             if f"{prefix}x" in series:
                 series[f"{prefix}path"] = np.column_stack([series.pop(f"{prefix}x"), series.pop(f"{prefix}y")])
+        # Series named "a.0", "a.1" and so on are the columns of one.
+        for stem in {name.partition(".")[0] for name in series if "." in name}:
+            series[stem] = np.column_stack([series.pop(name) for name in list(series) if name.startswith(f"{stem}.")])
         ending = parts[-1]["ending"]
         assert ending is not None
         status, steps, settled = ending["status"], ending["steps"], ending["settled"]
@@ -74,6 +77,8 @@ class RunResult:
         for name, array in arrays.items():
             if name.endswith("path"):
                 table |= {name.removesuffix("path") + axis: array[:, index] for index, axis in enumerate("xy")}
+            elif array.ndim == 2:
+                table |= {f"{name}_{index + 1}": column for index, column in enumerate(array.T)}
             else:
                 table[name] = array
         return table

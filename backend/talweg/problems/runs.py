@@ -1,19 +1,23 @@
 """Checks a scene's runs against its problem, and fills in what they leave out."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from talweg.core.errors import SceneError, quoted, unknown
 from talweg.core.limits import MAX_RUNS
-from talweg.core.options import Option
+from talweg.core.options import AS_SCENE, Option
 from talweg.optimizers import OPTIMIZERS, Optimizer, named_optimizer
 from talweg.problems.labels import labelled
-from talweg.scene import Run
+from talweg.scene import Run, Scene
 from talweg.scene.looks import default_dash
 
 # All that a run of an optimizer can set, and why an optimizer cannot run, if it cannot.
 Options = Callable[[Optimizer], Mapping[str, Option]]
 Refusal = Callable[[Optimizer], str | None]
+
+UNLIKE_THE_SCENE = "Unlike the scene"
+_OF_THE_SCENE = ("start", "noise", "seed", "batch_size")
 
 # What PyTorch and optax call the same options.
 _OTHER_NAMES = {
@@ -30,6 +34,19 @@ _OTHER_NAMES = {
 def optimizer_of(run: Run) -> Optimizer:
     """Of a resolved run."""
     return OPTIMIZERS[run.optimizer]
+
+
+def override(option: Option, help: str) -> Option:
+    """The scene's option, for one run to set for itself."""
+    return replace(option, default=AS_SCENE, help=help, group=UNLIKE_THE_SCENE)
+
+
+def as_run(scene: Scene, run: Run) -> Scene:
+    """The scene as one run meets it. A key that is also a slider of the optimizer belongs to the optimizer."""
+    given = {name: run.options[name] for name in _OF_THE_SCENE if run.options.get(name, AS_SCENE) != AS_SCENE}
+    for option in optimizer_of(run).options if given else ():
+        given.pop(option.name, None)
+    return scene.changed(**given) if given else scene
 
 
 def resolved_runs(

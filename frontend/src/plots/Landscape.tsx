@@ -2,10 +2,11 @@
 
 import { batch, computed, type ReadonlySignal, type Signal, signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import type { Grid } from "../generated.ts";
+import type { Grid, Run } from "../generated.ts";
 import type { Point, Window } from "../geometry.ts";
 import { useFigure } from "../state/context.ts";
 import type { Figure } from "../state/figure.ts";
+import { runColor } from "../state/theme.ts";
 import { contourBackdrop, contourBox } from "./contours.ts";
 import { filling, type Frame, pointUnder, type Sheet } from "./frame.ts";
 import type { Gestures } from "./gestures.ts";
@@ -37,6 +38,8 @@ export interface LossPlane {
   /** Part of a gesture: it edits, and the landscape commits. */
   moveStart(to: Point): void;
   canMoveStart(): boolean;
+  /** Of the runs that begin somewhere else. */
+  ownStarts?(): { run: Run; at: Point; move(to: Point): void }[];
   trails(step: number): Trail[];
   under?: Layer;
   over?: Layer;
@@ -75,6 +78,7 @@ export function createLandscape(figure: Figure, plane: LossPlane) {
       ...plane.grid.value ? lossKey(frame, plane.grid.value, hovered.value) : [],
       ...concealed.value ? [] : trailMarks(frame, plane.trails(step), plane.start(), showsFuture.value),
       ...startMarks(frame, plane.start()),
+      ...plane.ownStarts?.().flatMap(({ run, at }) => startMarks(frame, at, runColor(frame.palette, run))) ?? [],
       ...plane.over?.(frame, step) ?? [],
       ...noteMarks(frame, view.value.notes),
     ],
@@ -113,6 +117,9 @@ export function Landscape({ of, children }: { of: ReturnType<typeof createLandsc
     <Plot {...{ drawing, gestures, frame }} class="landscape">
       <NoteHandles frame={frame} />
       {canMoveStart.value && <StartHandle frame={frame} at={plane.start} move={plane.moveStart} />}
+      {canMoveStart.value && plane.ownStarts?.().map(({ run, at, move }) => (
+        <StartHandle key={run.slot} {...{ frame, move }} at={() => at} name={`Start of ${run.label}`} testId="own-start" />
+      ))}
       <ZoomTools zoom={(factor) => frame.value && zoom(frame.value, factor)} reset={moved.value ? reset : null}>
         <AddNote frame={frame} />
       </ZoomTools>

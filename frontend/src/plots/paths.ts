@@ -88,11 +88,11 @@ function exitArrow({ rem }: Frame, points: number[], color: string): Mark {
   return { kind: "area", points: arrowhead(x, y, Math.atan2(y - fromY, x - fromX), 1.1 * rem), color };
 }
 
-export function startMarks({ palette, rem, project, window }: Frame, start: Point): Mark[] {
+export function startMarks({ palette, rem, project, window }: Frame, start: Point, ink = palette.ink): Mark[] {
   if (!contains(window, ...start)) return [];
   const points = project(...start);
   const disc = (radius: number, color: string): Mark => ({ kind: "dots", points, radius: radius * rem, color });
-  return [disc(0.76, palette.low), disc(0.66, palette.ink), disc(0.51, palette.page), disc(0.22, palette.ink)];
+  return [disc(0.76, palette.low), disc(0.66, ink), disc(0.51, palette.page), disc(0.22, ink)];
 }
 
 /** A run's marker and name, cut to a width. */

@@ -10,6 +10,7 @@ import { Tex } from "../controls/Tex.tsx";
 import { Words } from "../controls/Words.tsx";
 import { endingStep, formatEnding, STATUS_HELP } from "../format.ts";
 import type { Option, Run, RunInfo } from "../generated.ts";
+import { inherits } from "../overrides.ts";
 import { useFigure } from "../state/context.ts";
 import { withoutRun } from "../state/drafts.ts";
 import type { Edit } from "../state/history.ts";
@@ -17,6 +18,7 @@ import { withoutLook } from "../runLabels.ts";
 import { runColor } from "../state/theme.ts";
 import { rowAt, type Track, tracksOf } from "../state/tracks.ts";
 import { RunLook, RunMarker } from "./RunLook.tsx";
+import { Override } from "./Override.tsx";
 import { Slot } from "./Slot.tsx";
 
 /** Where a run is at one of its rows, in lines of two short phrases. */
@@ -97,6 +99,7 @@ function Name({ index, run }: Omit<Props, "info">) {
 
 function RunOption({ index, run, option }: Omit<Props, "info"> & { option: Option }) {
   const { editRun } = useFigure();
+  if (inherits(option) && option.kind !== "choice") return <Override {...{ index, run, option }} />;
   return (
     <OptionControl
       option={option}

@@ -1,6 +1,7 @@
 /** A surface with its paths, and the marks that features add to it. */
 
 import { computed } from "@preact/signals";
+import type { Point } from "../geometry.ts";
 import type { LossPlane } from "../plots/Landscape.tsx";
 import { perFigure } from "../state/context.ts";
 import { surfaceOf } from "../state/surface.ts";
@@ -8,7 +9,7 @@ import { rowAt, tracksOf } from "../state/tracks.ts";
 import { drawnIn, pathsAre } from "./feature.ts";
 
 export const surfacePlaneOf = perFigure((figure) => {
-  const { edit, scene } = figure;
+  const { edit, editRun, runs, scene } = figure;
   const { grid, gridWindow, surface, surfaceInfo } = surfaceOf(figure);
   const { shownTracks, tracksAreStale } = tracksOf(figure);
   const surfacePlane: LossPlane = {
@@ -20,6 +21,12 @@ export const surfacePlaneOf = perFigure((figure) => {
     start: () => scene.value.start,
     moveStart: (start) => edit(() => ({ start })),
     canMoveStart: () => true,
+    ownStarts: () =>
+      runs.value.flatMap((run, index) =>
+        Array.isArray(run.start) && !run.hidden
+          ? [{ run, at: run.start as Point, move: (start: Point) => editRun(index, { start }) }]
+          : []
+      ),
     trails: (step) =>
       pathsAre(figure, "hidden") ? [] : shownTracks.value.flatMap(({ run, track }) => {
         const { x, y, average_x, average_y } = track.series;

@@ -8,23 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from talweg.core.limits import MAX_CELLS, MAX_ROWS
-from talweg.core.options import Option
 from talweg.core.tracing import cached, xp
-from talweg.optimizers import Optimizer, with_rate
 from talweg.problems.network.seeding import stream
-from talweg.problems.network.settings import network_options
 
 IMAGE_SIDE = 8
-# Where an optimizer's own default does not suit a small network.
-_RATES = {
-    "sgd": 0.2,
-    "momentum": 0.05,
-    "nesterov": 0.05,
-    "sam": 0.05,
-    "rmsprop": 0.005,
-    "random_search": 0.02,
-    "sophia": 0.003,
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +26,8 @@ class Rows:
     names: tuple[str, ...] = ("x", "y")
     target_name: str = "class"
     images: bool = False
+    # The mean target at given inputs, if that is known.
+    truth: Callable[[np.ndarray], np.ndarray] | None = None
     # What a table lost on the way.
     rows_left_out: int = 0
     # Each column that is neither an input nor the target, with the reason if it was not the user's choice.
@@ -80,11 +69,6 @@ class Dataset:
         return _generated(self.generate, size, noise, seed) if self.generate else _digits()
 
 
-@cache
-def run_options(optimizer: Optimizer) -> dict[str, Option]:
-    return with_rate(network_options(optimizer), _RATES.get(optimizer.name))
-
-
 @cached(32)
 def _generated(generate: Generator, size: int, noise: float, seed: int) -> Rows:
     return generate(size, noise, stream(seed, "data"))
@@ -123,11 +107,25 @@ def _xor(label: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
     return xp.stack([x + 0.05 * xp.sign(x), xp.sign(x) * (1 - 2 * label) * (v + 0.05)])
 
 
-def _wave(size: int, noise: float, random: np.random.RandomState) -> Rows:
-    x = random.uniform(-1, 1, size)
-    outliers = (random.random_sample(size) < 0.08) * random.uniform(1.5, 3.5, size)
-    y = xp.sin(4 * x) + 0.5 * x + noise * random.standard_normal(size) + outliers
-    return Rows(x[:, None], y, names=("x",), target_name="y")
+def _wave(outlier_share: float) -> Generator:
+    def curve(inputs: np.ndarray) -> np.ndarray:
+        return xp.sin(4 * inputs[:, 0]) + 0.5 * inputs[:, 0]
+
+    def truth(inputs: np.ndarray) -> np.ndarray:
+        return curve(inputs) + 2.5 * outlier_share
+
+    def generate(size: int, noise: float, random: np.random.RandomState) -> Rows:
+        inputs = random.uniform(-1, 1, size)[:, None]
+        outliers = (random.random_sample(size) < outlier_share) * random.uniform(1.5, 3.5, size)
+        y = curve(inputs) + noise * random.standard_normal(size) + outliers
+        return Rows(inputs, y, names=("x",), target_name="y", truth=truth)
+
+    return generate
+
+
+def _arm(arm: np.ndarray, u: np.ndarray, turned: float = 0) -> np.ndarray:
+    radius = 0.15 + 0.85 * u**0.7
+    return radius * _turn(0.6 * radius + arm / 4 + turned)
 
 
 DATASETS = {
@@ -169,10 +167,35 @@ DATASETS = {
             "regression",
             "Regression with outliers",
             "Outliers pull a squared loss off the curve; L1 and Huber resist them.",
-            _wave,
+            _wave(0.08),
             hidden=(16, 16),
             size=200,
             noise=0.1,
+        ),
+        Dataset(
+            "wave",
+            "Noisy wave",
+            "The true curve is known, so an ensemble's error splits into bias², variance and noise.",
+            _wave(0),
+            hidden=(16,),
+            size=200,
+            noise=0.25,
+        ),
+        Dataset(
+            "arms",
+            "Four arms",
+            "A class for each arm of a spiral. What a network learns here carries over to Paired arms.",
+            _in_plane(4, lambda label, u, v: _arm(label, u)),
+            hidden=(16, 16),
+            noise=0.03,
+        ),
+        Dataset(
+            "paired_arms",
+            "Paired arms",
+            "Four arms turned a little, with opposite ones in the same class: a task to transfer to.",
+            _in_plane(2, lambda label, u, v: _arm(label + 2 * (v < 0.5), u, 0.05)),
+            hidden=(16, 16),
+            noise=0.03,
         ),
         Dataset(
             "digits",

@@ -98,7 +98,14 @@ def _is_gradient_descent(plan: Plan) -> Any:
     """Whether the run is plain gradient descent on the loss whose sharpness is shown. Only then is 2/η its limit."""
     values = plan.values
     # Under averaging the sharpness is measured at the average, and not where the steps are taken.
-    changes = ("weight_decay", "clip", "average", *(each.name for each in REGULARISERS if each.changes_the_step))
+    changes = (
+        "weight_decay",
+        "clip",
+        "average",
+        "freeze",
+        "resample",
+        *(each.name for each in REGULARISERS if each.changes_the_step),
+    )
     is_plain = sum(values[name] for name in changes) == 0
     return is_plain & (values["stability"] == 2) & (values["batch_size"] == values["train_end"])
 

@@ -7,7 +7,7 @@ import numpy as np
 from talweg.core.status import STATUSES
 from talweg.core.tracing import xp
 from talweg.optimizers.base import Values, branch
-from talweg.problems.network.chunk import SERIES
+from talweg.problems.network.trainer import SERIES
 
 RUNNING = -1
 # A loss this many times the first (or 1, if that is more) has diverged.
@@ -82,11 +82,11 @@ def _at_the_end(steps: np.ndarray, table: np.ndarray, weights: np.ndarray) -> Ve
     return _verdict(status, count, count - 1, xp.where(is_moving, -1, steps[xp.minimum(since, count - 1)]))
 
 
-def as_reported(table: np.ndarray, verdict: Verdict) -> tuple[np.ndarray, np.ndarray]:
+def as_reported(table: np.ndarray, verdict: Verdict, excerpt: slice) -> tuple[np.ndarray, np.ndarray]:
     """The table as it is shown, and for each row the checkpoint whose weights it holds."""
     row, column = xp.arange(table.shape[0]), np.arange(table.shape[1])
-    is_excerpt = column >= len(SERIES)
+    is_excerpt = (column >= excerpt.start) & (column < excerpt.stop)
     source = xp.where(row == verdict.rows - 1, verdict.last_from, row)
     # No step led to the first checkpoint, so it shows the first step's gradient.
     table = xp.where((row[:, None] == 0) & ((column == _GRADIENT) | is_excerpt), table[1], table)
-    return xp.where((column < _OF_THE_STEP) | is_excerpt, table[source], table), source
+    return xp.where((column < _OF_THE_STEP) | (column >= len(SERIES)), table[source], table), source

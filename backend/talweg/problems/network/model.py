@@ -20,6 +20,8 @@ ACTIVATIONS: dict[str, Callable[[jax.Array], jax.Array]] = {
     "sigmoid": jax.nn.sigmoid,
     "gelu": partial(jax.nn.gelu, approximate=False),
     "linear": lambda z: z,
+    "leaky_relu": lambda z: jnp.where(z > 0, z, 0.01 * z),
+    "elu": jax.nn.elu,
 }
 # The variance of a weight, from its layer's inputs and outputs.
 INITS: dict[str, Callable[[int, int], float]] = {
@@ -99,6 +101,10 @@ class Model:
             layer["weight"][:] = 1
         return marks
 
+    def depths(self) -> np.ndarray:
+        """The layer, from 0, that each parameter is in."""
+        return np.repeat(np.arange(len(self.shapes)), [sum(map(math.prod, layer.values())) for layer in self.shapes])
+
     def is_skipped(self, depth: int) -> bool:
         """Whether a residual connection leads round this hidden layer."""
         return self.residual and depth > 0 and self.hidden[depth] == self.hidden[depth - 1]
@@ -147,7 +153,7 @@ def mean_of(values: jax.Array, counted: jax.Array) -> jax.Array:
     return jnp.where(counted.reshape(-1, *[1] * (values.ndim - 1)), values, 0).sum(axis=0) / counted.sum()
 
 
-@cached(32)
+@cached(64)
 def first_weights(model: Model, init: str, scale: float, seed: int) -> np.ndarray:
     """Each layer has its own stream, so that models of different depths share the layers that they can."""
     layers = []

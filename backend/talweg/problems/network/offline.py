@@ -19,11 +19,12 @@ from talweg.core.limits import MAX_OFFLINE_NETWORK_WORK, MAX_OFFLINE_PARAMETERS
 from talweg.core.options import Option
 from talweg.core.status import STATUSES, Status
 from talweg.core.stream import Work, finish
-from talweg.problems.network.chunk import Carry, RunInputs, Trainer, row_size, run_inputs
+from talweg.problems.network.chunk import excerpt_columns, row_size
 from talweg.problems.network.classics import as_compiled
 from talweg.problems.network.compiling import floats, in_float32, integers
 from talweg.problems.network.data import Data
 from talweg.problems.network.ending import as_reported, judged
+from talweg.problems.network.ensemble import trainer_of
 from talweg.problems.network.model import Model, first_weights
 from talweg.problems.network.offline_plane import (
     BATCH,
@@ -44,17 +45,22 @@ from talweg.problems.network.plan import (
     plan_of,
     planned,
     refusals,
+    starting_from,
 )
 from talweg.problems.network.regularisers import per_step_draws
 from talweg.problems.network.seeding import batch_block
 from talweg.problems.network.settings import MODEL_OVERRIDES, network_options
+from talweg.problems.network.trainer import Carry, RunInputs, run_inputs
 from talweg.problems.network.training import Trained
+from talweg.problems.network.transfer import transferred_starts
 from talweg.problems.problem import Live, OptionInput, Program
 from talweg.problems.runs import optimizer_of
 from talweg.scene import Run, Scene
 
 # What can change in the page, of the scene's `network`. The rest decides the shapes of arrays.
 LIVE_SETTINGS = ("noise", "init_scale")
+# The fixed options that first weights depend on.
+_OF_THE_STARTS = ("init", "ensemble", "resample", "pretrain")
 
 
 class RunKind(TypedDict):
@@ -66,6 +72,9 @@ class RunKind(TypedDict):
     step: int
     view: int
     model: int
+    # And for its members' first weights.
+    starts: int
+    members: int
 
 
 class Handled(TypedDict):
@@ -106,7 +115,7 @@ def obstacle(scene: Scene, with_data: bool) -> str:
 def is_live(run: Run, option: Option) -> bool:
     """Whether the page can change it. Snapshots take programs of their own, so only a cyclic run is given those."""
     if option.name == "snapshots":
-        return run.options["schedule"] == "cyclic"
+        return run.options["schedule"] == "cyclic" and run.options["ensemble"] == 1
     return option.traceable and option not in MODEL_OVERRIDES
 
 
@@ -143,16 +152,21 @@ class Kind:
     def examples(self) -> dict[str, Any]:
         numbers = dict.fromkeys(("seed", "batch_size", "noise"), NUMBER)
         options = {option.name: NUMBER for option in self.options}
-        return {"data": self.data, "start": floats(self.model.size), "options": options, **numbers}
+        starts = {"start": floats(self.model.size), "starts": floats(self.run.options["ensemble"], self.model.size)}
+        return {"data": self.data, "options": options, **starts, **numbers}
 
-    def plan(self, steps: Any, data: Data, start: Any, options: dict[str, Any], **numbers: Any) -> Plan:
+    def starts(self, seed: Any, scale: Any, options: dict[str, Any]) -> Any:
+        scene = self.scene.changed(seed=seed, network=network_of(self.scene).changed(init_scale=scale))
+        return finish(transferred_starts(scene, self.run.with_options(self.run.options | options), self.model))
+
+    def plan(self, steps: Any, data: Data, start: Any, starts: Any, options: dict[str, Any], **numbers: Any) -> Plan:
         rule, _ = as_compiled(optimizer_of(self.run), self.run.options)
         live = {option.name for option in network_options(rule) if option.traceable} - {"snapshots"}
         scene, run = (
             self.scene.changed(steps=jnp.asarray(steps, float), **numbers),
             self.run.with_options(self.run.options | options),
         )
-        plan = planned(scene, run, data, self.model, start, live)
+        plan = planned(scene, run, data, self.model, starting_from(starts, start, run), live)
         return replace(plan, numbers=jax.tree.map(partial(jnp.asarray, dtype=float), plan.numbers))
 
     @cached_property
@@ -169,7 +183,7 @@ class Kind:
                 {"holds": jnp.asarray(holds), "field": field, "remedy": text} for holds, field, text in refusals(plan)
             ],
             "given": inputs,
-            "carry": in_float32(lambda given: Trainer(plan.config, given).begin(), inputs),
+            "carry": in_float32(lambda given: trainer_of(plan.config, given).begin(), inputs),
             "stops": checkpoint_steps(steps, plan.intervals),
             "row_size": row_size(plan.config),
             "checkpoint_size": math.prod(plan.config.checkpoint_shape),
@@ -186,10 +200,12 @@ class Kind:
 
 
 def _advance(plan: Plan, given: RunInputs, carry: Carry, done: Any, stop: Any, block: Any, draws: Any) -> Any:
-    trainer = Trainer(plan.config._replace(batch=BATCH), given)
+    trainer = trainer_of(plan.config._replace(batch=BATCH), given)
 
     def step(done: jax.Array, carry: Carry) -> Carry:
-        return trainer.step(carry, done, block[done % LENGTH], {name: each[done] for name, each in draws.items()})
+        return trainer.step(
+            carry, done, block[..., done % LENGTH, :], {name: each[done] for name, each in draws.items()}
+        )
 
     carry = jax.lax.fori_loop(done, stop, step, carry)
     measured, checkpoint = trainer.measure(carry, stop)
@@ -205,7 +221,16 @@ def _step_program(kind: Kind) -> Program:
         return in_float32(lambda given: _advance(kind.example, **given), arrays)
 
     sizes = {"steps": STEPS, "batch": BATCH, "length": LENGTH}
-    return Program(advance, begun | sizes | {"done": integers(), "stop": integers(), "block": integers(LENGTH, BATCH)})
+    return Program(
+        advance,
+        begun
+        | sizes
+        | {
+            "done": integers(),
+            "stop": integers(),
+            "block": integers(*kind.example.config.for_each_member, LENGTH, BATCH),
+        },
+    )
 
 
 def _arrays_of(begun: dict[str, Any]) -> dict[str, Any]:
@@ -213,8 +238,8 @@ def _arrays_of(begun: dict[str, Any]) -> dict[str, Any]:
 
 
 def _judge(run: Trained, finite: Any, frames: Any) -> dict[str, Any]:
-    verdict = judged(run.plan.values, run.steps, run.table, finite, run.weights)
-    table, source = as_reported(run.table, verdict)
+    verdict = judged(run.plan.values, run.steps, run.table, finite, run.all_weights)
+    table, source = as_reported(run.table, verdict, excerpt_columns(run.plan.config))
     shown = replace(run, table=table)
     return {**verdict._asdict(), "table": table, "source": source, "series": shown.series()}
 
@@ -225,12 +250,13 @@ class OfflineNetwork:
         with jax.enable_x64(True):
             self.data = jax.eval_shape(self._data, NUMBER, NUMBER)
         runs = [*scene.runs, *(self.network.plane.runs if self.network.plane else ())]
-        cyclic = [run for run in runs if run.options["schedule"] == "cyclic"]
+        cyclic = [run for run in runs if run.options["schedule"] == "cyclic" and run.options["ensemble"] == 1]
         runs += [run.with_options(run.options | {"snapshots": not run.options["snapshots"]}) for run in cyclic]
         kinds = (Kind(scene, run, self.data) for run in runs)
         self.kinds = list({frozenset(kind.fixed.items()): kind for kind in kinds}.values())
         self.models = list(dict.fromkeys([model_of(scene), *(kind.model for kind in self.kinds)]))
         self._steps = _numbered([kind.example.config for kind in self.kinds])
+        self._starts = _numbered([(kind.model, *map(kind.fixed.get, _OF_THE_STARTS)) for kind in self.kinds])
         self._views = _numbered([kind.example.config.for_prediction() for kind in self.kinds])
 
     def _data(self, seed: Any, noise: Any) -> Data:
@@ -259,6 +285,9 @@ class OfflineNetwork:
             programs[f"plan.{index}"] = Program(kind.begin, kind.examples | {"steps": STEPS})
             if f"step.{step}" not in programs:
                 programs[f"step.{step}"] = _step_program(kind)
+        for starts, kind in dict(zip(self._starts, self.kinds, strict=True)).items():
+            options = {"seed": NUMBER, "pretrain_steps": NUMBER}
+            programs[f"starts.{starts}"] = Program(kind.starts, {"seed": NUMBER, "scale": NUMBER, "options": options})
         kinds = [
             RunKind(
                 fixed=kind.fixed,
@@ -266,8 +295,10 @@ class OfflineNetwork:
                 step=step,
                 view=view,
                 model=self.models.index(kind.model),
+                starts=starts,
+                members=kind.run.options["ensemble"],
             )
-            for kind, step, view in zip(self.kinds, self._steps, self._views, strict=True)
+            for kind, step, view, starts in zip(self.kinds, self._steps, self._views, self._starts, strict=True)
         ]
         optional = {"early_stopping": ["validation_loss"]}
         return Live(

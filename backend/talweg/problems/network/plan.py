@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,17 +12,18 @@ from jax.tree_util import register_dataclass
 
 from talweg.core.errors import SceneError
 from talweg.core.limits import MAX_DENSE_PARAMETERS, MAX_NETWORK_BYTES, MAX_NETWORK_WORK
+from talweg.core.options import AS_SCENE
 from talweg.core.tracing import is_traced, plain, xp
 from talweg.optimizers import Optimizer
 from talweg.optimizers.gradient import SGD
-from talweg.problems.network import regularisers
 from talweg.problems.network.classics import as_compiled
 from talweg.problems.network.data import STATIC, Data, bucket, prepared
 from talweg.problems.network.losses import losses_for
+from talweg.problems.network.members import RESAMPLE, member_starts, own_rows
 from talweg.problems.network.model import Model, first_weights
 from talweg.problems.network.regularisers import REGULARISERS
 from talweg.problems.network.resolving import rows_of
-from talweg.problems.network.settings import AS_SCENE, MODEL_OVERRIDES, OVERRIDES, network_options
+from talweg.problems.network.settings import MODEL_OVERRIDES, NETWORK_OPTIONS, network_options
 from talweg.problems.runs import optimizer_of
 from talweg.scene import Run, Scene
 from talweg.scene.network import WIDTH, NetworkSpec
@@ -30,12 +31,12 @@ from talweg.scene.network import WIDTH, NetworkSpec
 SNAPSHOTS = 5
 MONTE_CARLO_PASSES = 16
 MAX_INTERVALS = 100
+PRETRAINING_BATCH = 32
 # A large network keeps fewer checkpoints, so that a run's fit in about this many bytes.
 _CHECKPOINT_BYTES = 12 * 2**20
 # The numbers in one layer-by-layer pass of Newton's Hessian.
 _MAX_HESSIAN_PASS = 2**25
-_OVERRIDDEN = {option.name for option in OVERRIDES}
-_OWN_OPTIONS = _OVERRIDDEN | {option.name for option in regularisers.OPTIONS}
+_OWN_OPTIONS = {option.name for option in NETWORK_OPTIONS}
 
 
 class TrainingConfig(NamedTuple):
@@ -56,9 +57,22 @@ class TrainingConfig(NamedTuple):
         return bool(dict(self.fixed).get(name))
 
     @property
+    def ensemble(self) -> int:
+        return int(dict(self.fixed)["ensemble"])
+
+    @property
+    def resample(self) -> str:
+        return RESAMPLE.choices[int(dict(self.fixed)["resample"])]
+
+    @property
+    def for_each_member(self) -> tuple[int, ...]:
+        """The first axes of what each member of an ensemble has for itself."""
+        return (self.ensemble,) * (self.ensemble > 1)
+
+    @property
     def members(self) -> int:
-        """Networks in a checkpoint: the run's own, then its snapshots."""
-        return 1 + SNAPSHOTS * (self.has("snapshots") or "snapshots" in self.free)
+        """Networks in a checkpoint: those of an ensemble, or the run's own and then its snapshots."""
+        return self.ensemble + SNAPSHOTS * (self.has("snapshots") or "snapshots" in self.free)
 
     @property
     def checkpoint_shape(self) -> tuple[int, int]:
@@ -71,6 +85,7 @@ class TrainingConfig(NamedTuple):
     def for_prediction(self) -> "TrainingConfig":
         """Without what only training needs, so that the runs of one model share a program."""
         read = {*(each.name for each in REGULARISERS if each.monte_carlo), "period", "snapshots", "dropout_test"}
+        read |= {"ensemble", "resample"}
         fixed, free = tuple(pair for pair in self.fixed if pair[0] in read), tuple(sorted(read.intersection(self.free)))
         return TrainingConfig(self.model, SGD, fixed, free, 0, 0, False)
 
@@ -83,7 +98,9 @@ class TrainingConfig(NamedTuple):
         # An eigendecomposition, an update of a dense matrix, or products of weight matrices.
         own = size**2 // 2 if rule.exact_hessian else 4 * size * rule.dense
         own += 8 * max(self.model.hidden, default=1) * rule.needs_matrices
-        return (size + 200) * (gradients * self.batch + 32 + 4 * int(dict(self.fixed).get("memory", 0))) + own * size
+        one = (size + 200) * (gradients * self.batch + 32 + 4 * int(dict(self.fixed).get("memory", 0))) + own * size
+        # In boosting one member steps, and the others only answer.
+        return one * (1 + self.ensemble // 4 if self.resample == "boosting" else self.ensemble)
 
     @property
     def passes(self) -> int:
@@ -110,13 +127,17 @@ class Plan:
     numbers: dict[str, float]
     data: Data
     seed: int
-    # The first weights, as float32.
-    start: np.ndarray
+    # Each member's first weights, as float32.
+    starts: np.ndarray
     most_intervals: int = field(default=MAX_INTERVALS, metadata=STATIC)
 
     @cached_property
     def _key(self) -> tuple[Any, ...]:
-        return self.config, *self.numbers.values(), self.data, self.seed, self.start.tobytes(), self.most_intervals
+        return self.config, *self.numbers.values(), self.data, self.seed, self.starts.tobytes(), self.most_intervals
+
+    @property
+    def start(self) -> np.ndarray:
+        return self.starts[0]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Plan) and self._key == other._key
@@ -145,13 +166,14 @@ class Plan:
     @property
     def work(self) -> int:
         measuring = len(self.checkpoints) * self.config.passes * self.config.rows * self.config.model.size // 3
-        return int(self.values["steps"]) * self.config.step_work + measuring
+        pretraining = self.config.has("pretrain") * int(self.values["pretrain_steps"]) * PRETRAINING_BATCH
+        return int(self.values["steps"]) * self.config.step_work + measuring + pretraining * self.config.model.size
 
     @property
     def bytes(self) -> int:
         size = self.config.model.size
         vectors = 8 + 2 * dict(self.config.fixed).get("memory", 0) + size * self.config.optimizer.dense
-        return len(self.checkpoints) * self.config.checkpoint_bytes + int(4 * size * vectors)
+        return len(self.checkpoints) * self.config.checkpoint_bytes + int(4 * size * vectors * self.config.ensemble)
 
 
 def network_of(scene: Scene) -> NetworkSpec:
@@ -173,7 +195,9 @@ def model_of(scene: Scene, run: Run | None = None) -> Model:
     depth = int(own.get("depth", len(hidden)))
     return Model(
         inputs=data.inputs.shape[1],
-        hidden=tuple(hidden + (hidden[-1:] or [int(WIDTH.default)]) * depth)[:depth],
+        hidden=tuple(
+            ([own["width"]] * depth if own.get("width") else hidden) + (hidden[-1:] or [int(WIDTH.default)]) * depth
+        )[:depth],
         classes=len(data.rows.classes),
         activation=own.get("activation", network.activation),
         loss=own.get("loss", network.loss),
@@ -187,36 +211,70 @@ def seeded_weights(scene: Scene, model: Model) -> np.ndarray:
     return first_weights(model, network.init, network.init_scale, scene.seed)
 
 
+def _own(run: Run, name: str, of_scene: Any) -> Any:
+    """A number that the run may leave to the scene. A traced one is then NaN."""
+    own = run.options[name]
+    return of_scene if isinstance(own, str) else xp.where(xp.isnan(own), of_scene, own) if is_traced(own) else own
+
+
+def _seed(scene: Scene, run: Run) -> int:
+    return plain(xp.asarray(_own(run, "seed", scene.seed)).astype(int))
+
+
+def _resample(run: Run) -> str:
+    return run.options["resample"] if run.options["ensemble"] > 1 else "none"
+
+
+def origin_of(scene: Scene, run: Run) -> tuple[str, float, int]:
+    """The initialisation, scale and seed of a run's first weights."""
+    network, init = network_of(scene), run.options["init"]
+    return network.init if init == AS_SCENE else init, network.init_scale, _seed(scene, run)
+
+
+def has_own_start(run: Run) -> Any:
+    """Whether it begins elsewhere than the scene's start, and so stays when that is dragged."""
+    return (_own(run, "seed", -1) >= 0) | (run.options["init"] != AS_SCENE) | (run.options["pretrain"] != "none")
+
+
+def starts_of(scene: Scene, run: Run, model: Model) -> np.ndarray:
+    return member_starts(model, *origin_of(scene, run), run.options["ensemble"], _resample(run))
+
+
 def plan_of(scene: Scene, run: Run) -> Plan:
-    """The run, from the seed's own weights."""
+    """The run, from its seed's weights. `plane.seeded_plan` adds any pretraining."""
     model = model_of(scene, run)
-    return planned(scene, run, data_of(scene), model, seeded_weights(scene, model))
+    return planned(scene, run, data_of(scene), model, starts_of(scene, run, model))
 
 
 def _unless_zero(count: Any, otherwise: Any) -> Any:
     return count + (count == 0) * otherwise
 
 
-def planned(scene: Scene, run: Run, data: Data, model: Model, start: np.ndarray, live: Collection[str] = ()) -> Plan:
+def planned(scene: Scene, run: Run, data: Data, model: Model, starts: np.ndarray, live: Collection[str] = ()) -> Plan:
     """The `live` options stay arguments, even those that are usually compiled in."""
     optimizer = optimizer_of(run)
     rule, chosen = as_compiled(optimizer, run.options)
     options = {option.name: option for option in network_options(rule)}
     given = {name: option.number(chosen[name]) for name, option in options.items() if option not in MODEL_OVERRIDES}
     given["snapshots"] = given["snapshots"] and given["schedule"] == options["schedule"].number("cyclic")
+    given["resample"] = RESAMPLE.number(_resample(run))
+    del given["seed"], given["noise"]
     used = xp.minimum(_unless_zero(given.pop("data_size"), data.train), data.train)
     share = xp.minimum(used - 1, xp.maximum(1, xp.rint(used * given["validation_share"])))
     held_out = given["early_stopping"] * share
-    batch_size = xp.minimum(_unless_zero(given.pop("batch_size"), scene.batch_size), used - held_out)
+    rows = xp.maximum(1, own_rows(_resample(run), run.options["ensemble"], used - held_out))
+    batch_size = xp.minimum(_unless_zero(given.pop("batch_size"), scene.batch_size), rows)
     data = data.fitted_on(plain(xp.where(held_out, used - held_out, data.train).astype(int)))
     of_the_scene = {
         "steps": scene.steps,
-        "gradient_noise": scene.noise,
+        "gradient_noise": _own(run, "noise", scene.noise),
         "batch_size": batch_size,
         "blank": data.blank,
         "target_unit": data.unit,
         # The largest stable rate × curvature, where that is known.
         "stability": optimizer.stability(given) if optimizer.stability else 0,
+        # The rows that batches are drawn from: a member may have only some of the run's.
+        "own_rows": rows,
         # Where each split ends, and where the test rows begin.
         "train_end": used - held_out,
         "validation_end": used,
@@ -234,7 +292,7 @@ def planned(scene: Scene, run: Run, data: Data, model: Model, start: np.ndarray,
     free |= of_the_scene
     batch = 0 if live else bucket(int(batch_size))
     config = TrainingConfig(model, rule, fixed, tuple(free), len(data.inputs), batch, data.rows.images)
-    return Plan(config, free, data, scene.seed, start)
+    return Plan(config, free, data, _seed(scene, run), starts)
 
 
 def before_dragging(scene: Scene) -> Scene:
@@ -245,8 +303,10 @@ def before_dragging(scene: Scene) -> Scene:
     return scene.changed(**recorded, network=network.changed(plane=None))
 
 
-def starting_from(plan: Plan, weights: np.ndarray) -> Plan:
-    return replace(plan, start=weights.astype(np.float32))
+def starting_from(starts: np.ndarray, weights: np.ndarray, run: Run) -> np.ndarray:
+    """With the first member moved to a dragged start, unless the run has its own."""
+    is_moved = (np.arange(len(starts)) == 0)[:, None] & xp.logical_not(has_own_start(run))
+    return xp.where(is_moved, weights.astype(np.float32), starts)
 
 
 def check_plans(scene: Scene, path: str = "runs") -> None:
@@ -278,7 +338,7 @@ def _check_run(plan: Plan, path: str) -> None:
         limit = f"{config.optimizer.title} takes up to {MAX_DENSE_PARAMETERS:,} parameters"
         raise SceneError(f"{path}.optimizer", f"{limit}, and this network has {model.size:,}. Use L-BFGS (lbfgs).")
     units = sum(model.hidden) + (model.classes**2 if "hinge" in model.loss else model.classes) + 1
-    if config.optimizer.exact_hessian and model.size * config.batch * units > _MAX_HESSIAN_PASS:
+    if config.optimizer.exact_hessian and config.ensemble * model.size * config.batch * units > _MAX_HESSIAN_PASS:
         remedy = "Newton's Hessian over this many rows needs too much memory. Use a smaller batch, or L-BFGS (lbfgs)."
         raise SceneError(f"{path}.batch_size", remedy)
     for holds, name, remedy in refusals(plan):
@@ -290,6 +350,11 @@ def refusals(plan: Plan) -> Iterator[tuple[Any, str, str]]:
     """What a run's numbers can get wrong: whether they do, the option, and the remedy."""
     if plan.config.model.batch_norm:
         yield plan.values["batch_size"] < 2, "batch_size", "batch normalisation needs at least 2 rows in a batch."
+    count, resample = plan.config.ensemble, plan.config.resample
+    if resample in ("folds", "disjoint"):
+        yield plan.values["train_end"] < count, "ensemble", f"{count} members need at least {count} training rows."
+    if resample == "boosting":
+        yield plan.values["steps"] < count, "ensemble", f"{count} members need at least {count} steps to take turns."
     for each in REGULARISERS:
         if each.needs:
             holds = (plan.values[each.name] != 0) & xp.logical_not(each.needs.is_met(plan))

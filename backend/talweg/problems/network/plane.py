@@ -15,15 +15,17 @@ from talweg.problems.network.model import Layer, Model
 from talweg.problems.network.plan import (
     Plan,
     before_dragging,
+    data_of,
     model_of,
     network_of,
-    plan_of,
+    planned,
     seeded_weights,
     starting_from,
 )
 from talweg.problems.network.principal import DIRECTIONS, for_each, mean_point, principal
 from talweg.problems.network.seeding import stream
 from talweg.problems.network.training import Trained, training_of
+from talweg.problems.network.transfer import transferred_starts
 from talweg.scene import Run, Scene
 from talweg.scene.base import Window
 
@@ -89,10 +91,16 @@ _planes: LRUCache[object, WeightPlane] = LRUCache(maxsize=2)
 _lock = threading.Lock()
 
 
+def seeded_plan(scene: Scene, run: Run) -> Work[Plan]:
+    """The run, from where it begins until the start is dragged."""
+    model = model_of(scene, run)
+    return planned(scene, run, data_of(scene), model, (yield from transferred_starts(scene, run, model)))
+
+
 def plane_of(scene: Scene, kind: str, runs: Sequence[Run]) -> Work[WeightPlane]:
     """The plane of runs that share a model, each from the seed's own weights. A random one is centred on the first."""
     model = model_of(scene, runs[0] if runs else None)
-    start, makers = seeded_weights(scene, model), tuple(plan_of(scene, run) for run in runs)
+    start, makers = seeded_weights(scene, model), tuple((yield from each(seeded_plan(scene, run) for run in runs)))
     key = (kind, model, scene.seed, start.tobytes(), makers)
     with _lock:
         plane = _planes.get(key)
@@ -138,10 +146,11 @@ def held_plane(scene: Scene) -> Work[WeightPlane | None]:
 
 def started_plan(scene: Scene, run: Run) -> Work[Plan]:
     """A dragged start moves the runs that have the held plane's model."""
-    plan, held, plane = plan_of(scene, run), network_of(scene).plane, (yield from held_plane(scene))
+    plan = yield from seeded_plan(scene, run)
+    held, plane = network_of(scene).plane, (yield from held_plane(scene))
     if held is None or plane is None or plan.config.model != plane.model:
         return plan
-    return starting_from(plan, plane.weights_at(np.array(held.start)))
+    return replace(plan, starts=starting_from(plan.starts, plane.weights_at(np.array(held.start)), run))
 
 
 def trained(scene: Scene, run: Run) -> Work[Trained]:

@@ -1,4 +1,4 @@
-"""What a run answers at test time: one network, or the pool of its snapshots and dropout passes."""
+"""What a run answers at test time: one network, or the pool of its members, snapshots and dropout passes."""
 
 import jax
 import jax.numpy as jnp
@@ -19,6 +19,24 @@ def predict(
     config: TrainingConfig, values: Values, seed: jax.Array, checkpoint: jax.Array, step: jax.Array, inputs: jax.Array
 ) -> jax.Array:
     """`checkpoint` has a row for each member: its weights, then its batch statistics."""
+    return combined(config, member_outputs(config, values, seed, checkpoint, step, inputs))
+
+
+def combined(config: TrainingConfig, outputs: jax.Array) -> jax.Array:
+    """The run's answer, from its `member_outputs`."""
+    if config.ensemble == 1 or config.resample == "boosting":
+        return outputs[-1]
+    if config.model.loss == "gaussian":
+        # The variance of a mixture: the members' own, and their disagreement.
+        variance = jnp.exp(outputs[..., 1]).mean(axis=0) + outputs[..., 0].var(axis=0)
+        return jnp.stack([outputs[..., 0].mean(axis=0), jnp.log(variance)], axis=1)
+    return pooled(config.model, outputs, jnp.full(config.ensemble, 1 / config.ensemble))
+
+
+def member_outputs(
+    config: TrainingConfig, values: Values, seed: jax.Array, checkpoint: jax.Array, step: jax.Array, inputs: jax.Array
+) -> jax.Array:
+    """[member of the ensemble, row, output]. In boosting, each is the sum of the members up to it."""
     model = config.model
 
     def answer(member: jax.Array) -> jax.Array:
@@ -46,4 +64,7 @@ def predict(
         present = jnp.append(taken == 0, jnp.arange(SNAPSHOTS) < taken)
         return pooled(model, jax.lax.map(answer, checkpoint), present / present.sum())
 
-    return branch(values["snapshots"], of_snapshots, lambda: answer(checkpoint[0]))
+    if config.ensemble == 1:
+        return branch(values["snapshots"], of_snapshots, lambda: answer(checkpoint[0]))[None]
+    outputs = jax.lax.map(answer, checkpoint)
+    return outputs.cumsum(axis=0) if config.resample == "boosting" else outputs

@@ -15,14 +15,15 @@ from talweg.core.options import Option
 from talweg.core.stream import SLOW, Stream, Work, each
 from talweg.optimizers import Optimizer
 from talweg.problems.network import landscape, offline
-from talweg.problems.network.datasets import run_options
 from talweg.problems.network.describe import NetworkInfo, describe_network, notices_of
 from talweg.problems.network.plan import check_plans, data_of, model_of, network_of, plan_of
 from talweg.problems.network.plane import started_plan
 from talweg.problems.network.reader import read_file
 from talweg.problems.network.resolving import dataset_of, resolved_network
+from talweg.problems.network.settings import run_options
 from talweg.problems.network.sketch import data_sketch
 from talweg.problems.network.training import Training, training_of
+from talweg.problems.network.transfer import check_source
 from talweg.problems.plane import Plane, Sketch
 from talweg.problems.problem import Live, Problem
 from talweg.problems.results import PathRows, RunResult
@@ -47,6 +48,16 @@ class NetworkRun(RunResult):
     test_accuracy: np.ndarray = field(repr=False)
     # If the run asks for early stopping.
     validation_loss: np.ndarray | None = field(default=None, repr=False)
+    # Of an ensemble, with a column for each member: on the test rows, and on the fold that it left out.
+    # In boosting a column is of the members up to that one.
+    member_test_loss: np.ndarray | None = field(default=None, repr=False)
+    member_test_accuracy: np.ndarray | None = field(default=None, repr=False)
+    fold_loss: np.ndarray | None = field(default=None, repr=False)
+    fold_accuracy: np.ndarray | None = field(default=None, repr=False)
+    # The parts of the members' mean squared error on the test rows. A NaN noise is unknown, and counts as bias.
+    bias2: np.ndarray | None = field(default=None, repr=False)
+    variance: np.ndarray | None = field(default=None, repr=False)
+    noise: np.ndarray | None = field(default=None, repr=False)
 
 
 class NetworkProblem(Problem):
@@ -68,6 +79,12 @@ class NetworkProblem(Problem):
         filled = scene.changed(network=network, start=(0.0, 0.0), batch_size=batch_size)
         problem = cls(filled).with_runs(dataset_of(network).steps)
         check_plans(problem.scene)
+        for path, runs in (
+            ("runs", problem.scene.runs),
+            ("network.plane.runs", network.plane.runs if network.plane else ()),
+        ):
+            for index, run in enumerate(runs):
+                check_source(problem.scene, run, model_of(problem.scene, run), f"{path}[{index}]")
         return problem
 
     @property

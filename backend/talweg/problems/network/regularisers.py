@@ -4,7 +4,7 @@ A strength is an argument of the compiled program, so turning a regulariser on c
 must therefore change nothing at a strength of zero.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -56,9 +56,9 @@ class Context:
     model: Model
     values: Values
     rng: CounterRng
-    # In training only: the inputs and targets of all rows, an image's side in pixels (0 for other data),
+    # In training only: what gives the inputs and targets of some rows, an image's side in pixels (0 for other data),
     # and this step's number from each regulariser's `per_step`.
-    rows: tuple[jax.Array, ...] = ()
+    rows: Callable[[jax.Array], Sequence[jax.Array]] = lambda _: ()
     image_side: int = 0
     drawn: Mapping[str, jax.Array] = field(default_factory=dict)
 
@@ -121,10 +121,10 @@ def _shift(probability: Any, batch: Batch, at: Context) -> Batch:
 
 
 def _mixup(alpha: Any, batch: Batch, at: Context) -> Batch:
-    partners = (at.rng.uniform(batch.inputs.shape[0]) * at.values["train_end"]).astype(int)
+    partners = (at.rng.uniform(batch.inputs.shape[0]) * at.values["own_rows"]).astype(int)
     inputs, target = (
-        own + at.drawn["mixup"] * (rows[partners] - own)
-        for own, rows in zip((batch.inputs, batch.target), at.rows, strict=True)
+        own + at.drawn["mixup"] * (other - own)
+        for own, other in zip((batch.inputs, batch.target), at.rows(partners), strict=True)
     )
     return batch._replace(inputs=inputs, target=target)
 
@@ -280,7 +280,8 @@ REGULARISERS = (
                 "snapshots", "Snapshot ensemble", False, "Predicts with the ends of the last five cycles.", "Averaging"
             ),
             when=Condition("schedule", ("cyclic",)),
-        )
+        ),
+        needs=Requirement("a run with one member", lambda plan: plan.config.ensemble == 1),
     ),
 )
 

@@ -3,7 +3,7 @@
 from talweg.core.errors import SceneError, unknown
 from talweg.core.names import find_name
 from talweg.problems.network import settings
-from talweg.problems.network.datasets import DATASETS, TABLE, Dataset, Rows, run_options
+from talweg.problems.network.datasets import DATASETS, TABLE, Dataset, Rows
 from talweg.problems.network.losses import losses_for
 from talweg.problems.network.table import NUMBERS_THE_ROWS, table_rows
 from talweg.problems.runs import resolved_runs
@@ -50,7 +50,7 @@ def resolved_network(given: NetworkSpec) -> NetworkSpec:
     return network.changed(
         size=min(network.size, rows.most),
         loss=settings.LOSS.checked(network.loss or losses_for(rows.classes)[0], "network"),
-        plane=plane and plane.changed(runs=resolved_runs(plane.runs, run_options, path="network.plane.runs")),
+        plane=plane and plane.changed(runs=resolved_runs(plane.runs, settings.run_options, path="network.plane.runs")),
     )
 
 

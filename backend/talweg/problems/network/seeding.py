@@ -20,7 +20,7 @@ def stream(seed: int, purpose: str, part: int = 0) -> np.random.RandomState:
     return generator([seed, _PURPOSES.index(purpose), part])
 
 
-@cached(64)
+@cached(256)
 def batch_block(seed: int, rows: int, batch_size: int, part: int) -> np.ndarray:
     """The batches of several whole epochs. Each is shuffled afresh, and drops the rows that do not fill a batch."""
     epochs, per_epoch = max_dim(1, _BLOCK // rows), rows // batch_size

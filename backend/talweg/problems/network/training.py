@@ -14,12 +14,15 @@ from talweg.core.programs import program
 from talweg.core.status import STATUSES
 from talweg.core.stream import SLOW, Stream, Work
 from talweg.optimizers.base import is_off
-from talweg.problems.network.chunk import SERIES, capacity, chunk_program, row_size, run_inputs
+from talweg.problems.network.chunk import capacity, chunk_program, excerpt_columns, row_size
 from talweg.problems.network.data import STATIC, padded
 from talweg.problems.network.ending import RUNNING, as_reported, judged
+from talweg.problems.network.ensemble import member_series
+from talweg.problems.network.members import member_seeds
 from talweg.problems.network.plan import Plan
 from talweg.problems.network.regularisers import per_step_draws
 from talweg.problems.network.seeding import batches
+from talweg.problems.network.trainer import SERIES, run_inputs
 from talweg.problems.results import Ending, PathRows
 
 
@@ -41,11 +44,19 @@ class Trained:
     def weights(self) -> np.ndarray:
         return self.checkpoints[:, 0, : self.plan.config.model.size]
 
+    @property
+    def all_weights(self) -> np.ndarray:
+        """Of all an ensemble's members, side by side."""
+        config = self.plan.config
+        return self.checkpoints[:, : config.ensemble, : config.model.size].reshape(self.steps.shape[0], -1)
+
     def series(self) -> dict[str, np.ndarray]:
         series = {
             "step": self.steps.astype(np.float32),
             **dict(zip(SERIES, self.table[:, : len(SERIES)].T, strict=True)),
         }
+        first = excerpt_columns(self.plan.config).stop
+        series |= {name: self.table[:, first + place] for place, name in enumerate(member_series(self.plan.config))}
         if is_off(self.plan.values["early_stopping"]):
             del series["validation_loss"]
         return series
@@ -101,8 +112,10 @@ class Training:
         # Between checkpoints that lie far apart, a chunk ends at a stop that is not kept.
         stops = kept or [first + most_steps]
         last, batch_size = stops[-1], int(values["batch_size"])
-        rows = np.zeros((most_steps, plan.config.batch), np.int32)
-        rows[: last - first, :batch_size] = batches(plan.seed, int(values["train_end"]), batch_size, first, last)
+        rows = np.zeros((most_steps, plan.config.ensemble, plan.config.batch), np.int32)
+        for member, seed in enumerate(member_seeds(plan.seed, plan.config.ensemble)):
+            rows[: last - first, member, :batch_size] = batches(seed, int(values["own_rows"]), batch_size, first, last)
+        rows = rows.reshape(most_steps, *plan.config.for_each_member, -1)
         draws = {
             name: padded(each[first:last].astype(np.float32), most_steps)
             for name, each in per_step_draws(values, plan.seed, int(values["steps"])).items()
@@ -118,8 +131,8 @@ class Training:
         self._carry, self._done = None if self.so_far.ending else carry, last
 
     def _judged(self, run: Trained) -> Trained:
-        verdict = judged(self.plan.values, run.steps, run.table, self._finite[: len(run.steps)], run.weights)
-        table, source = as_reported(run.table, verdict)
+        verdict = judged(self.plan.values, run.steps, run.table, self._finite[: len(run.steps)], run.all_weights)
+        table, source = as_reported(run.table, verdict, excerpt_columns(self.plan.config))
         status, rows, last_from, settled = map(int, verdict)
         run.checkpoints[rows - 1] = run.checkpoints[last_from]
         ending = None

@@ -11,15 +11,18 @@ from typing import NamedTuple
 
 from talweg import formula
 from talweg.core.errors import SceneError, unknown
+from talweg.core.limits import MAX_COORDINATE
 from talweg.core.names import find_name
 from talweg.core.options import Option
 from talweg.formula.vocabulary import split_subscript
 from talweg.optimizers import Optimizer, all_options, with_rate
+from talweg.problems.runs import override
 from talweg.problems.surface import differences
 from talweg.problems.surface.files import SidePlot, Slider, SurfaceFile
 from talweg.problems.surface.loss_function import Domain, LossFunction
 from talweg.problems.surface.survey import NEED_RATES
 from talweg.scene import validated
+from talweg.scene.model import BATCH_SIZE, NOISE, SEED
 
 _PACKAGE = Path(__file__).parents[2]
 # A wheel carries the files inside the package; a checkout keeps them at its root.
@@ -61,12 +64,24 @@ class Surface:
 
     def options(self, optimizer: Optimizer) -> dict[str, Option]:
         if optimizer not in self._options:
-            self._options[optimizer] = with_rate(surface_options(optimizer), self.rates.get(optimizer.name))
+            own = with_rate(surface_options(optimizer), self.rates.get(optimizer.name))
+            overrides = _overrides(self.loss_function.rows)
+            self._options[optimizer] = own | {each.name: each for each in overrides if each.name not in own}
         return self._options[optimizer]
 
 
 def surface_options(optimizer: Optimizer) -> tuple[Option, ...]:
     return all_options(optimizer) + differences.OPTIONS
+
+
+def _overrides(rows: int) -> tuple[Option, ...]:
+    start = Option("start", "Start", 0, kind="point", limits=(-MAX_COORDINATE, MAX_COORDINATE))
+    return (
+        override(start, "Where this run begins."),
+        override(replace(BATCH_SIZE, range=(1, max(2, rows))), "More than there are rows is all."),
+        override(NOISE, "The spread of the normal noise added to this run's gradients."),
+        override(SEED, "Decides this run's noise and batches."),
+    )
 
 
 def _printed(name: str) -> str:

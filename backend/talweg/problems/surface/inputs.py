@@ -9,7 +9,7 @@ import numpy as np
 from talweg.core.options import Option
 from talweg.optimizers import Optimizer
 from talweg.optimizers.base import Values
-from talweg.problems.runs import optimizer_of
+from talweg.problems.runs import as_run, optimizer_of
 from talweg.problems.surface.catalogue import Surface, named_surface, surface_options
 from talweg.problems.surface.loss_function import XY, LossFunction
 from talweg.problems.surface.typed import typed_surface
@@ -41,7 +41,8 @@ def is_sampled(scene: Scene) -> bool:
 
 
 def is_random(scene: Scene, run: Run) -> bool:
-    return bool(scene.noise) or is_sampled(scene) or optimizer_of(run).random
+    own = as_run(scene, run)
+    return bool(own.noise) or is_sampled(own) or optimizer_of(run).random
 
 
 def run_cost(scene: Scene, run: Run) -> int:

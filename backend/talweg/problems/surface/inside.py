@@ -14,6 +14,7 @@ from talweg.core.stream import SLOW, Work
 from talweg.core.xla import as_one_kernel
 from talweg.optimizers.newton import Symmetric, hessian_2x2, to_flat_point
 from talweg.optimizers.parts import Part, StepRecord
+from talweg.problems.runs import as_run
 from talweg.problems.surface.curvature import Axes
 from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, scene_vector, surface_of
 from talweg.problems.surface.loss_function import Loss
@@ -129,7 +130,7 @@ def _step_program(config: PathConfig) -> Callable[..., Named]:
 
 def inside_step(scene: Scene, run: Run, done: int) -> Work[dict[str, np.ndarray]]:
     """The path's own program is run up to the step, so that even a chaotic run is met where it is drawn."""
-    loss_function = surface_of(scene).loss_function
+    scene, loss_function = as_run(scene, run), surface_of(scene).loss_function
     config = PathConfig.of(loss_function, run)
     numbers = scene_vector(scene, *config.numbers(run))
     take_chunk, carry = yield from program(chunk_program, config)

@@ -17,6 +17,7 @@ from talweg.problems.outcomes import Minima
 from talweg.problems.plane import Plane
 from talweg.problems.problem import Live, Problem
 from talweg.problems.results import PathRows, RunResult
+from talweg.problems.runs import as_run
 from talweg.problems.surface import grid, paths
 from talweg.problems.surface.catalogue import Surface, surface_name
 from talweg.problems.surface.domain import good_domain, including
@@ -30,6 +31,8 @@ from talweg.problems.surface.sweep import SurfaceSweep
 from talweg.problems.sweep import LossScale
 from talweg.scene import Run, Scene
 from talweg.scene.model import BATCH_SIZE, NOISE, SEED, STEPS
+
+_NO_ROWS = 'this surface has no data to sample. Use "noise" for noisy gradients.'
 
 
 class SurfaceInfo(TypedDict):
@@ -73,7 +76,7 @@ class SurfaceProblem(Problem):
             domain = including(domain, start) if start else domain
         rows = surface.loss_function.rows
         if scene.batch_size and not rows:
-            raise SceneError("batch_size", 'this surface has no data to sample. Use "noise" for noisy gradients.')
+            raise SceneError("batch_size", _NO_ROWS)
         names = {key: surface_name(name) for key in ("name", "based_on") if (name := getattr(spec, key))}
         filled = scene.changed(
             surface=spec.changed(params=params, domain=domain, **names),
@@ -81,6 +84,9 @@ class SurfaceProblem(Problem):
             batch_size=min(scene.batch_size or rows, rows) or None,
         )
         problem = cls(filled).with_runs(surface.steps, surface.options if has_rates else None)
+        for index, run in enumerate(() if rows else problem.scene.runs):
+            if as_run(problem.scene, run).batch_size:
+                raise SceneError(f"runs[{index}].batch_size", _NO_ROWS)
         if (excess := sum(map(problem.cost, problem.scene.runs)) / MAX_WORK) > 1:
             remedy = "Use fewer steps or runs, or a shorter formula."
             raise SceneError("steps", f"this is {excess:.3g} times the most work that a scene may ask for. {remedy}")
@@ -129,8 +135,11 @@ class SurfaceProblem(Problem):
     def options(self, optimizer: Optimizer) -> dict[str, Option]:
         return self._tuned.options(optimizer)
 
+    def offers(self, run: Run, option: Option) -> bool:
+        return not (option.inherits and option.name == "batch_size" and not self.surface.loss_function.rows)
+
     def path(self, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
-        return paths.path(self.scene, run, wanted)
+        return paths.path(as_run(self.scene, run), run, wanted)
 
     def cost(self, run: Run) -> int:
         return run_cost(self.scene, run)
@@ -150,8 +159,8 @@ class SurfaceProblem(Problem):
     def minima(self) -> Work[Minima]:
         return find_minima(self.scene)
 
-    def curvatures(self) -> Work[tuple[float, float] | None]:
-        return ready(None) if is_sampled(self.scene) else quadratic_curvatures(self.scene)
+    def curvatures(self, run: Run) -> Work[tuple[float, float] | None]:
+        return ready(None) if is_sampled(as_run(self.scene, run)) else quadratic_curvatures(self.scene)
 
     @property
     def runs_offline(self) -> bool:

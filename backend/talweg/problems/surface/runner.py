@@ -41,7 +41,8 @@ class Runner(NamedTuple):
     def objective(self, origin: XY, draw: Any) -> Objective:
         """What the optimizer sees at one step, given that step's row of `draws`."""
         setting = self.setting
-        weights = (draw[4:] < setting.batch_size) / setting.batch_size if self.loss_function.rows else None
+        rows = self.loss_function.rows
+        weights = (draw[4:] < setting.batch_size) / jnp.minimum(setting.batch_size, rows) if rows else None
         loss = with_estimated_gradient(self.loss_function.bind(setting.params, weights), self.stepper.values)
         if is_off(setting.noise):
             return lambda point: (loss(point), None)

@@ -22,7 +22,7 @@ _CANDIDATES = np.array([(0.13, 0.71), (0.87, 0.73), (0.16, 0.21), (0.85, 0.27), 
 _STRIDE = 0.04
 # The rules that normalise their steps want a rate in proportion to the domain.
 _RATE_PER_WIDTH = {
-    **dict.fromkeys(("adam", "adamw", "nadam", "random_search"), 0.02),
+    **dict.fromkeys(("adam", "adamw", "adamp", "nadam", "random_search"), 0.02),
     **dict.fromkeys(("rmsprop", "lion", "sophia"), 0.005),
     **dict.fromkeys(("adagrad", "schedule_free"), 0.06),
     "adadelta": 0.5,

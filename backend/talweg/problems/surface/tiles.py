@@ -11,6 +11,7 @@ from talweg.core.limits import MAX_STEPS
 from talweg.core.programs import compile_float64, on_device, program
 from talweg.core.stream import Work
 from talweg.core.xla import WIDE, as_one_kernel
+from talweg.problems.runs import as_run
 from talweg.problems.surface.inputs import (
     CHUNK,
     PathConfig,
@@ -57,6 +58,7 @@ def _all_draws(seed: int, chunks: int, rows: int) -> jax.Array:
 
 def inputs(scene: Scene, run: Run, tiling: TileConfig) -> tuple[np.ndarray, jax.Array | None]:
     """The numbers and the draws that all of a tile's runs share."""
+    scene = as_run(scene, run)
     table = (
         _all_draws(scene.seed, scene.steps // CHUNK + 1, tiling.config.loss_function.rows) if tiling.random else None
     )
@@ -93,13 +95,13 @@ def tile_config(scene: Scene, run: Run, varied: tuple[str, ...]) -> TileConfig:
     fixed = tuple((name, value) for name, value in (dict(config.fixed) | off).items() if name not in varied)
     config = config._replace(fixed=fixed)
     names = [*scene_numbers(scene), *(option.name for option in config.free)]
-    return TileConfig(config, tuple(map(names.index, varied)), bool(scene.noise), is_random(scene, run))
+    return TileConfig(config, tuple(map(names.index, varied)), bool(as_run(scene, run).noise), is_random(scene, run))
 
 
 def tiler(scene: Scene, run: Run, varied: tuple[str, ...]) -> Work[Tiler]:
     """Prepare to repeat a run with other values of some options, or of `start.0` and `start.1`."""
     tiling = tile_config(scene, run, varied)
-    loss_function, setting = tiling.config.loss_function, scene_vector(scene)
+    loss_function, setting = tiling.config.loss_function, scene_vector(as_run(scene, run))
     take_tile = yield from program(_tile_program, tiling)
     judge = yield from program(_ending_program, loss_function)
     numbers, table = inputs(scene, run, tiling)

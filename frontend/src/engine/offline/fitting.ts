@@ -39,16 +39,14 @@ const text: Check = (value) => typeof value !== "string" && "use text.";
 
 const color: Check = (value) =>
   between(0, 11, true)(value) && !/^#[\da-f]{6}$/i.test(`${value}`) && 'use a colour such as "#aa3377", or 0 to 11.';
+const point: Check = (value) => !areNumbers(value, 2) && "use two numbers, such as [1, 2].";
 
 function declared(prefix: string, options: Option[]): [string, Check][] {
-  return options.map(({ name, kind, choices, limits, range }) => [
-    prefix + name,
-    kind === "toggle"
-      ? oneOf(true, false)
-      : kind === "choice"
-      ? oneOf(...choices)
-      : between(...limits ?? range, kind === "integer"),
-  ]);
+  return options.map(({ name, kind, choices, limits, range, default: usual }) => {
+    const [number, integer] = [false, true].map((whole) => between(...limits ?? range, whole));
+    const check = { toggle: oneOf(true, false), choice: oneOf(...choices), point, number, integer }[kind];
+    return [prefix + name, (value) => value !== usual && check(value)];
+  });
 }
 
 const byPath = (checks: [string, Check][], value: object) =>
@@ -72,7 +70,7 @@ const heldPlane = ({ scene, runs, options }: Description): Check => (value) => {
 function checksOf({ description, editable }: Package, has3d: boolean): Map<string, Check> {
   const { options, surface, network, runs } = description;
   const computing: [string, Check][] = [
-    ["start", (value) => !areNumbers(value, 2) && "use two numbers, such as [1, 2]."],
+    ["start", point],
     ...declared("", options),
     ...declared("surface.params.", surface?.params ?? []),
     ...declared("network.", network ? [...network.data_options, ...network.model_options] : []),

@@ -25,7 +25,7 @@ function* parts(from: Programs, scene: Scene, index: number): Generator<PathPart
   let carry: Float64Array = new Float64Array(carry_size);
   let blocks: Float64Array[] = [];
   for (let chunk = 0, offset = 0;; chunk++) {
-    const [rows, next, summary] = from.program(program)(numbers, carry, chunkDraws(from, scene, chunk));
+    const [rows, next, summary] = from.program(program)(numbers, carry, chunkDraws(from, scene, index, chunk));
     const [judged] = from.program("judge")(summary);
     const verdict = Object.fromEntries(fields.map((name, place) => [name, judged[place]]));
     carry = next;

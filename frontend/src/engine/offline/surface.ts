@@ -2,6 +2,7 @@
 
 import type { Arrays, ProbeLayout, Run, Scene, SurfaceLayout } from "../../generated.ts";
 import { valueAtPath } from "../../json.ts";
+import { asRun } from "../../overrides.ts";
 import { draws } from "./draws.ts";
 import type { Programs } from "./live.ts";
 
@@ -15,17 +16,22 @@ export const programKey = (from: Programs, run: Run): string =>
 export const sceneNumbers = (from: Programs, scene: Scene): Float64Array =>
   Float64Array.from(layoutOf(from).numbers, (path) => Number(valueAtPath(scene, path) ?? 0));
 
+const optionsOf = (from: Programs, run: Run) => layoutOf(from).paths[programKey(from, run)].options;
+
+const sceneOf = (from: Programs, scene: Scene, index: number): Scene =>
+  asRun(scene, scene.runs[index], optionsOf(from, scene.runs[index]));
+
 /** `scene_numbers`, then every option of one run. */
 export function runNumbers(from: Programs, scene: Scene, index: number): Float64Array {
   const run = scene.runs[index];
-  const options = layoutOf(from).paths[programKey(from, run)].options.map(({ name, choices }) =>
+  const options = optionsOf(from, run).map(({ name, choices }) =>
     choices.length ? choices.indexOf(run[name] as string) : Number(run[name])
   );
-  return Float64Array.of(...sceneNumbers(from, scene), ...options);
+  return Float64Array.of(...sceneNumbers(from, sceneOf(from, scene, index)), ...options);
 }
 
-export const chunkDraws = (from: Programs, scene: Scene, chunk: number): Float64Array =>
-  draws(scene.seed, chunk, layoutOf(from).chunk, layoutOf(from).table_rows);
+export const chunkDraws = (from: Programs, scene: Scene, index: number, chunk: number): Float64Array =>
+  draws(sceneOf(from, scene, index).seed, chunk, layoutOf(from).chunk, layoutOf(from).table_rows);
 
 export function probed(from: Programs, layout: ProbeLayout, numbers: Float64Array, asked: ArrayLike<number>): Arrays {
   const padded = new Float64Array(layout.size);

@@ -1,5 +1,6 @@
 import { useComputed } from "@preact/signals";
 import { formatNumber } from "../../format.ts";
+import { asRun } from "../../overrides.ts";
 import { useFigure } from "../../state/context.ts";
 import type { Slots } from "../../workbench/feature.ts";
 import { layersOf } from "./layers.ts";
@@ -15,7 +16,7 @@ export function StabilityMark({ index, option, place }: Slots["track"]) {
   const isPlain = run?.optimizer === "sgd" && !run.weight_decay &&
     !Object.keys(run).some((name) => name.startsWith("clip") && run[name]);
   const rows = described.value.options.find(({ name }) => name === "batch_size")?.range[1];
-  if (!isPlain || (rows && (scene.value.batch_size ?? rows) < rows)) return null;
+  if (!isPlain || (rows && (asRun(scene.value, run).batch_size ?? rows) < rows)) return null;
   const title = `Above 2/λ = ${formatNumber(value)}, gradient descent cannot rest at the minimum below the start`;
   return (
     <span class="stability" role="img" aria-label={title} style={{ "--limit": place(value) }}>

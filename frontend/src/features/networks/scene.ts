@@ -78,7 +78,7 @@ export const networkOf = perFigure((figure) => {
       !scene.network ? { network: data } : {
         network: { ...setByUser(figure, scene.network, MODEL_KEYS, "network."), ...data },
         ...setByUser(figure, scene, ["steps", "seed", "noise", "batch_size"]),
-        runs: scene.runs.map(({ loss: _, ...run }) => run),
+        runs: scene.runs.map(({ loss: _, pretrain: _p, ...run }) => run),
         view: viewAfresh(scene.view, true),
       }, { refused });
   return {

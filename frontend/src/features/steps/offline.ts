@@ -14,8 +14,8 @@ function step(from: Programs, scene: Scene, { run, done }: StepAsk): Step[] {
     from.program(paths[optimizer].program)(numbers, carry, draws)[1];
   const [chunks, row] = [Math.floor(done / length), done % length];
   let carry: Float64Array = new Float64Array(paths[optimizer].carry_size);
-  for (let chunk = 0; chunk < chunks; chunk++) carry = walk(carry, chunkDraws(from, scene, chunk));
-  const draws = chunkDraws(from, scene, chunks);
+  for (let chunk = 0; chunk < chunks; chunk++) carry = walk(carry, chunkDraws(from, scene, run, chunk));
+  const draws = chunkDraws(from, scene, run, chunks);
   const width = draws.length / length;
   const asked = [...walk(carry, draws.with(row * width, NaN)), ...draws.subarray(row * width, (row + 1) * width)];
   return [{ type: "step", parts, arrays: probed(from, probe, numbers, asked).arrays }];

@@ -37,7 +37,7 @@ const surfacePickerOf = perFigure((figure) => {
       return {
         surface: name,
         ...setByUser(figure, scene, ["steps", "seed", "noise"]),
-        ...keepsRuns && { runs: scene.runs.map(({ lr: _, ...run }) => run) },
+        ...keepsRuns && { runs: scene.runs.map(({ lr: _, start: _s, batch_size: _b, ...run }) => run) },
         view: viewAfresh(scene.view, keepsRuns),
       };
     });

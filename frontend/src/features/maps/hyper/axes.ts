@@ -4,6 +4,7 @@ import { computed } from "@preact/signals";
 import { BENDS } from "../../../controls/scales.ts";
 import type { Axis, AxisInfo, Option } from "../../../generated.ts";
 import type { Point } from "../../../geometry.ts";
+import { AS_SCENE } from "../../../overrides.ts";
 import { perFigure } from "../../../state/context.ts";
 import { surfaceOf } from "../../../state/surface.ts";
 import { mapsOf } from "../state.ts";
@@ -36,8 +37,8 @@ export const mapAxesOf = perFigure((figure) => {
 
   /** The numbers that can be an axis. */
   const options = computed(() =>
-    (described.value.runs[runIndex.value]?.options ?? []).filter(({ kind, group, when }) =>
-      (kind === "number" || kind === "integer") && group !== "Averaging" &&
+    (described.value.runs[runIndex.value]?.options ?? []).filter(({ kind, group, when, default: usual }) =>
+      (kind === "number" || kind === "integer") && group !== "Averaging" && usual !== AS_SCENE &&
       (!when || when.values.includes(mappedRun.value[when.name] as never))
     )
   );

@@ -6,7 +6,7 @@ import { kept } from "./kept.ts";
 import { joined, type Network, type Opaque, type Start, type Work } from "./network.ts";
 
 interface Begun {
-  plan: { numbers: Record<string, number>; seed: number; start: Float64Array };
+  plan: { numbers: Record<string, number>; seed: number; starts: Float64Array };
   refusals: { holds: boolean; field: string; remedy: string }[];
   given: Opaque;
   carry: Opaque;
@@ -96,7 +96,7 @@ export class Training {
   }
 
   weights(row = this.rows - 1): Float64Array {
-    return this.frame(row).checkpoints.subarray(0, this.begun.plan.start.length);
+    return this.frame(row).checkpoints.subarray(0, this.begun.plan.starts.length / this.kind.members);
   }
 
   /** The weights at every checkpoint. */
@@ -107,13 +107,16 @@ export class Training {
   /** Train up to a checkpoint, or to the end of a block of batches before it. Gives 1 if it got there. */
   #toward(row: number): number {
     const [network, { plan: { numbers, seed }, given, draws, stops }] = [this.#network, this.begun];
-    const [rows, batch, done] = [numbers.train_end, numbers.batch_size, this.#done];
+    const [rows, batch, done] = [numbers.own_rows, numbers.batch_size, this.#done];
+    const { members } = this.kind;
+    const ofMember = (member: number, part: number) =>
+      network.call<Int32Array>("batches", { seed: (seed + member) >>> 0, rows, batch, part });
     const blockOf = (part: number) =>
       kept(
-        ["batches", seed, rows, batch, part],
-        () => network.call<Int32Array>("batches", { seed, rows, batch, part }),
+        ["batches", seed, members, rows, batch, part],
+        () => joined(Array.from({ length: members }, (_, member) => ofMember(member, part))),
       );
-    const length = blockOf(0).length / batch;
+    const length = blockOf(0).length / batch / members;
     const part = Math.floor(done / length);
     const stop = this.#done = Math.min(stops[row], (part + 1) * length);
     const stepped = network.call<Stepped>(`step.${this.kind.step}`, {
@@ -138,7 +141,12 @@ export function trainingOf(network: Network, run: Run, start: Start): Training {
   ]));
   const key = ["training", start.key, index, Object.values(options), steps, batch_size, noise];
   return kept(key, () => {
-    const given = { data: network.data, start: start.weights, options, steps, seed, batch_size, noise };
+    const scale = network.spec.init_scale;
+    const starts = kept(
+      ["starts", network.key, kind.starts, scale, options.seed, options.pretrain_steps],
+      () => network.call<Opaque>(`starts.${kind.starts}`, { seed, scale, options }),
+    );
+    const given = { data: network.data, start: start.weights, starts, options, steps, seed, batch_size, noise };
     const begun = network.call<Begun>(`plan.${index}`, given);
     const refusal = begun.refusals.find(({ holds }) => holds);
     if (refusal) throw new Refusal(`runs[${runs.indexOf(run)}].${refusal.field}`, refusal.remedy);
