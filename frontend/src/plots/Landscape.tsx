@@ -117,9 +117,16 @@ export function Landscape({ of, children }: { of: ReturnType<typeof createLandsc
     <Plot {...{ drawing, gestures, frame }} class="landscape">
       <NoteHandles frame={frame} />
       {canMoveStart.value && <StartHandle frame={frame} at={plane.start} move={plane.moveStart} />}
-      {canMoveStart.value && plane.ownStarts?.().map(({ run, at, move }) => (
-        <StartHandle key={run.slot} {...{ frame, move }} at={() => at} name={`Start of ${run.label}`} testId="own-start" />
-      ))}
+      {canMoveStart.value &&
+        plane.ownStarts?.().map(({ run, at, move }) => (
+          <StartHandle
+            key={run.slot}
+            {...{ frame, move }}
+            at={() => at}
+            name={`Start of ${run.label}`}
+            testId="own-start"
+          />
+        ))}
       <ZoomTools zoom={(factor) => frame.value && zoom(frame.value, factor)} reset={moved.value ? reset : null}>
         <AddNote frame={frame} />
       </ZoomTools>
