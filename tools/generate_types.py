@@ -20,6 +20,7 @@ from talweg.jobs.declaration import Job
 from talweg.problems.network import offline, offline_landscape
 from talweg.problems.surface import offline as surfaces
 from talweg.scene import Schema
+from talweg.scene.embed import Part
 from talweg.server.session import JOBS
 
 FRONTEND = Path(__file__).parents[1] / "frontend"
@@ -63,7 +64,10 @@ def main() -> None:
         if is_typeddict(kind)
     )
     table = TypedDict("Jobs", {name: declared(job) for name, job in JOBS.items()})
-    schema = TypeAdapter(tuple[(table, *records)]).json_schema(mode="serialization", schema_generator=ForTypeScript)
+    names = TypedDict("Names", {"part": Part})  # noqa: UP013
+    schema = TypeAdapter(tuple[(table, names, *records)]).json_schema(
+        mode="serialization", schema_generator=ForTypeScript
+    )
     subprocess.run([find_deno_bin(), "eval", CONVERT], input=json.dumps(schema).encode(), cwd=FRONTEND, check=True)
 
 

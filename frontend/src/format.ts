@@ -62,3 +62,29 @@ export function shortened(text: string, letters: number): string {
   const all = lettersOf(text);
   return all.length > letters ? all.slice(0, Math.max(1, letters - 1)).join("") + "…" : text;
 }
+
+const CHOICE_TITLES: Record<string, string> = {
+  inverse_time: "1/t",
+  warmup: "warm-up",
+  cyclic: "cyclic restarts",
+  scene: "as the scene",
+  relu: "ReLU",
+  gelu: "GELU",
+  leaky_relu: "leaky ReLU",
+  elu: "ELU",
+  hog: "HoG",
+  words: "visual words",
+  histogram: "colour histogram",
+  bootstrap: "bootstrap (bagging)",
+  mse: "squared error",
+  l1: "L1",
+  huber: "Huber",
+  gaussian: "Gaussian likelihood",
+  cross_entropy: "cross-entropy",
+  monte_carlo: "Monte Carlo",
+  xavier: "Xavier",
+  he: "He",
+  lecun: "LeCun",
+};
+
+export const choiceTitle = (name: string): string => CHOICE_TITLES[name] ?? name.replaceAll("_", " ");

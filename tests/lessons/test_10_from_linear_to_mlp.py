@@ -5,9 +5,11 @@ import pytest
 from scipy.optimize import linprog
 
 from lesson_networks import GUESSING, boundaries, last, sent, trainings
+from lesson_numbers import Says
 from lesson_steps import SEEDS, over_seeds, scene
 
 LESSON = "from-linear-to-mlp"
+says = Says(LESSON)
 
 
 def is_straight(picture):
@@ -18,11 +20,13 @@ def is_straight(picture):
     return linprog(np.zeros(3), -sides * points, -np.ones(len(points)), bounds=(None, None)).success
 
 
-@pytest.mark.parametrize("longer", [1, 10])
+@pytest.mark.parametrize("longer", [1, says.exactly(1, "ten times as many")])
 def test_a_line_only_guesses_however_long_it_trains(longer):
     results = over_seeds(LESSON, 1, steps=longer * scene(LESSON, 1).steps)
     assert last(results, "loss") == pytest.approx(GUESSING, abs=0.04)
     accuracy = last(results, "test_accuracy")
+    assert says(1, r"\approx 0.69") == GUESSING
+    assert [np.exp(-GUESSING)] * 2 == [says(1, "Guessing gets 50%"), says(1, "answering “50%”")]
     assert accuracy.max() < 0.7
     assert accuracy.mean() == pytest.approx(0.5, abs=0.1)
 
@@ -47,11 +51,14 @@ def test_two_optimizers_fit_the_spirals_with_a_ridge_between_them():
     for seed in SEEDS:
         (line,) = sent("line", "line", LESSON, 4, seed=seed)
         between = line["loss"][np.abs(line["position"] - 0.5) < 0.501]
-        assert between.max() > 10 * max(between[0], between[-1])
+        assert between.max() > says.exactly(4, "more than ten times") * max(between[0], between[-1])
 
 
 def test_the_plane_holds_most_of_the_paths_but_not_all():
-    assert [training.weights.shape[1] for training in trainings(LESSON, 4)] == [177, 177]
-    for seed in range(3):
+    assert [training.weights.shape[1] for training in trainings(LESSON, 4)] == [
+        says(4, "177 weights"),
+        says(4, "177 dimensions"),
+    ]
+    for seed in (scene(LESSON, 4).seed, 0, 1):
         (plane,) = sent("landscape", "landscape", LESSON, 4, seed=seed)
-        assert 0.8 < sum(plane["explained"]) < 0.995
+        assert says.exactly(4, "over 80%") < sum(plane["explained"]) < 0.995

@@ -3,10 +3,13 @@
 import numpy as np
 import pytest
 
-from lesson_networks import last, layers, training_inputs, trainings
-from lesson_steps import over_seeds
+from lesson_networks import diagnostics, last, layers, training_inputs, trainings
+from lesson_numbers import Says
+from lesson_steps import over_seeds, scene
+from talweg.problems.network.plan import MONTE_CARLO_PASSES
 
 LESSON = "dropout"
+says = Says(LESSON)
 SEEDS = range(1, 4)
 
 
@@ -21,7 +24,8 @@ def correlation(one, other):
 
 
 def test_dropping_half_tests_best_and_nearly_all_underfits():
-    assert is_on(trainings(LESSON, 1)[0]).shape == (400, 128)
+    assert is_on(trainings(LESSON, 1)[0]).shape == (says(1, "400 handwritten"), 128)
+    assert scene(LESSON, 1).runs[1].options["input_dropout"] == says(1, "a fifth of the pixels")
     results = over_seeds(LESSON, 1, SEEDS)
     for none, half, most in results:
         assert half.test_loss[-1] < none.test_loss[-1] < most.test_loss[-1]
@@ -52,7 +56,10 @@ def test_max_norm_survives_a_rate_that_switches_most_units_off():
 
 
 def test_a_lower_rate_beats_the_cap():
-    high, low = (last(over_seeds(LESSON, 3, SEEDS, every_run=change), "test_accuracy") for change in ({}, {"lr": 0.05}))
+    high, low = (
+        last(over_seeds(LESSON, 3, SEEDS, every_run=change), "test_accuracy")
+        for change in ({}, {"lr": says.exactly(3, "rate to 0.05")})
+    )
     assert (low > high[1]).all()
 
 
@@ -77,4 +84,15 @@ def test_weight_scaling_matches_monte_carlo_in_accuracy_with_a_lower_loss():
         assert min(scaled.accuracy[-1], sampled.accuracy[-1]) > 0.98
         assert sampled.loss[-1] > 2 * scaled.loss[-1]
     sampled, scaled = trainings(LESSON, 5)
+    assert [says(5, "average 16 of them"), says(5, "instead of 16")] == [MONTE_CARLO_PASSES] * 2
     np.testing.assert_allclose(sampled.weights[:20], scaled.weights[:20], atol=1e-4)
+
+
+def test_the_bars_of_the_units_that_are_off_are_those_of_the_weights():
+    both = trainings(LESSON, 4)
+    none, half = shown = [run["off"][-1] / (run["rows"] * 128) for run in diagnostics(LESSON, 4)]
+    assert shown == pytest.approx([1 - is_on(run).mean() for run in both], abs=0.01)
+    assert half > says.exactly(4, "over 65% are off")
+    assert none < says.exactly(4, "under 40% without")
+    pixels = len(layers(both[0])[0]["weight"])
+    assert [pixels, pixels**0.5, pixels**0.5] == [says(4, "64 weights"), *says(4, "8×8 pixels")]

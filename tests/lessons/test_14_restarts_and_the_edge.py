@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 from lesson_networks import diagnostics, last, trainings
+from lesson_numbers import Says
 from lesson_steps import over_seeds, runs, scene
 
 LESSON = "restarts-and-the-edge"
+says = Says(LESSON)
 MANY = range(15)
 PERIOD = 400
 
@@ -49,11 +51,14 @@ def test_the_ensemble_takes_the_same_steps_and_beats_its_typical_member():
 
 
 def test_the_sharpness_rises_to_the_limit_and_hovers_while_the_loss_falls_unevenly():
+    assert diagnostics(LESSON, 3)[0]["sharpness"][0] == says(3, "starts near 10")
+    limit = says.exactly(3, "= 20")
+    assert limit == says.exactly(4, "Was 20") == 2 / runs(LESSON, 3)[0].lr[0].astype(float).round(6)
     for seed in range(4):
         ((run,), (inside,)) = runs(LESSON, 3, seed=seed), diagnostics(LESSON, 3, seed=seed)
         sharpness = inside["sharpness"]
         assert sharpness[0] == pytest.approx(10, abs=2.5)
-        assert np.median(sharpness[-10:]) == pytest.approx(20, rel=0.05)
+        assert np.median(sharpness[-10:]) == pytest.approx(limit, rel=0.05)
         assert sharpness.max() < 25
         arrival = inside["step"][np.argmax(sharpness > 19)]
         assert (np.diff(run.loss[run.step < arrival / 2]) < 0).all()
@@ -63,7 +68,10 @@ def test_the_sharpness_rises_to_the_limit_and_hovers_while_the_loss_falls_uneven
 
 def test_each_rate_ends_at_its_own_limit_and_the_lowest_arrives_last():
     inside = diagnostics(LESSON, 4)
-    assert [run["sharpness"][-6:].mean() for run in inside] == pytest.approx([40, 20, 10], rel=0.15)
+    limits = [run["stability_limit"][-1] for run in inside]
+    assert limits == says(4, "40, 20 and 10")
+    assert len(inside) == says(4, "three times")
+    assert [run["sharpness"][-6:].mean() for run in inside] == pytest.approx(limits, rel=0.15)
     arrivals = [np.argmax(run["sharpness"] > run["stability_limit"]) for run in inside]
     assert arrivals[0] > arrivals[1] > arrivals[2] > 0
 

@@ -92,7 +92,7 @@ def test_cells_end_as_their_single_runs_do(optimizer, options, axes):
         ({"axes": ["momentun"]}, "Did you mean 'momentum'"),
         ({"axes": ["period"]}, "not a number that moves this run"),
         ({"axes": ["lr", "lr"]}, "two different options"),
-        ({"axes": [{"option": "lr", "range": [-1, 1]}]}, "keep lr from 0"),
+        ({"axes": [{"option": "lr", "range": [-1, 1]}]}, 'keep "lr" from 0'),
         ({"axes": [{"option": "lr", "range": [0, 1], "scale": "log"}]}, "needs a range above 0"),
     ],
 )

@@ -13,7 +13,7 @@ def test_adam_reaches_95_percent(dataset):
 
 
 def test_too_many_parameters_for_bfgs_suggests_lbfgs():
-    with pytest.raises(ValueError, match=r"up to 1,000 parameters.*L-BFGS"):
+    with pytest.raises(ValueError, match=r"up to 1,000 parameters.*lbfgs"):
         run_on("digits", "bfgs")
 
 

@@ -5,10 +5,11 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from driver import PHONE, PROJECTOR, ink, serious_findings
-from lesson_files import write_lesson
+from lesson_files import lesson_text, write_lesson
 from live_server import LiveServer
 from talweg.export.lessons import save_lessons
 from talweg.lessons.shelf import find_lesson, shelf
@@ -108,13 +109,15 @@ def test_a_lesson_does_not_cost_the_user_their_scene(new_app, server, way_out):
     assert app.scene() == own
 
 
-def test_on_a_phone_nothing_is_cut_off_and_the_answer_follows_the_scene(new_app, server):
+def test_on_a_phone_nothing_is_cut_off_and_the_answer_is_in_sight_with_the_scene(new_app, server):
     app = answer(visit(new_app(viewport=PHONE, has_touch=True), server.url + SLOPE))
     expect(app.button("Next step")).to_be_in_viewport(ratio=1)
     assert app.page.locator(".lesson").evaluate("lesson => lesson.scrollWidth") <= PHONE["width"]
     plot, explanation = app.plot.bounding_box(), app.page.locator(".explanation").bounding_box()
-    assert plot["height"] > 250
+    assert plot["height"] > 200
     assert explanation["y"] > plot["y"] + plot["height"]
+    expect(app.plot).to_be_in_viewport(ratio=1)
+    expect(app.page.locator(".explanation p").first).to_be_in_viewport(ratio=1)
 
 
 def test_a_lecturers_folder(new_app, tmp_path):
@@ -154,6 +157,23 @@ def test_one_lesson_as_one_file(new_app, tmp_path):
     app.page.locator(".run input[type=text]").last.fill("0.4")
     assert "(−0.20, −0.20)" in press(app, "Enter", "explained").results.inner_text()
     assert made == [file.as_uri()]
+
+
+def test_an_export_carries_images_a_language_and_numbers_from_the_run(new_app, tmp_path):
+    Image.new("RGB", (30, 20)).save(tmp_path / "ball.png")
+    text = lesson_text(question="**모멘텀(momentum)**은 ![공](ball.png)", scene=NETWORK)
+    text = text.replace("Sources", "참고").replace("At the bottom", "{{test_accuracy}} and {{loss}}")
+    (tmp_path / "1-ko.md").write_text("---\nlang: ko\n---\n" + text, encoding="utf-8")
+    [file] = save_lessons(shelf(tmp_path)[0], tmp_path / "ko.html")
+    app = answer(visit(new_app(offline=True), file.as_uri()))
+    assert app.page.locator(".question img").evaluate("image => image.naturalWidth") == 30
+    expect(app.page.locator(".question strong:lang(ko)")).to_have_css("word-break", "keep-all")
+    expect(app.page.locator(".closing summary")).to_have_text("참고")
+    accuracy, loss = app.page.locator(".reading").all_inner_texts()
+    assert accuracy.endswith("%")
+    assert float(loss) > 0
+    assert accuracy in app.results.inner_text()
+    assert loss in app.results.inner_text()
 
 
 @pytest.fixture

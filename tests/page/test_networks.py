@@ -94,7 +94,9 @@ def test_the_model_changes_on_request_and_a_refused_change_is_taken_back(moons):
     moons.button("Options of SGD").click()
     moons.page.get_by_text("Dropout", exact=True).click()
     moons.type_into("SGD Layer drop probability value", "0.5")
-    assert "residual" in moons.page.locator(".notice.bad").inner_text().lower()
+    assert (
+        moons.page.locator(".notice.bad").inner_text().startswith("Layer drop probability of SGD: this needs residual")
+    )
     assert moons.scene() == talweg.load(MOONS)
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from talweg.core.errors import SceneError, unknown
+from talweg.core.errors import SceneError, keys, unknown
 from talweg.core.options import Option
 from talweg.problems import Problem
 from talweg.scene import Run
@@ -72,14 +72,14 @@ def sides(problem: Problem, run: Run, axes: list[Axis]) -> list[Side]:
 def _side(options: dict[str, Option], run: Run, axis: Axis, field: str) -> Side:
     if axis.option not in options:
         if axis.option in run.options:
-            remedy = f"{axis.option!r} is not a number that moves this run. Choose from: {', '.join(options)}."
+            remedy = f'"{axis.option}" is not a number that moves this run. Choose from: {keys(options)}.'
             raise SceneError(field, remedy)
         raise SceneError(field, unknown("option", axis.option, options))
     option = options[axis.option]
     low, high = axis.range or option.range
     least, most = option.limits or option.range
     if low < least or high > most:
-        raise SceneError(f"{field}.range", f"keep {option.name} from {least:.10g} to {most:.10g}.")
+        raise SceneError(f"{field}.range", f'keep "{option.name}" from {least:.10g} to {most:.10g}.')
     scale = axis.scale or (option.scale if _holds(option.scale, low, high) else "linear")
     if not _holds(scale, low, high):
         needs = "above 0" if scale == "log" else "below 1"

@@ -26,6 +26,11 @@ def quoted(value: object) -> str:
     return text if len(text) <= 50 else text[:47] + "..."
 
 
+def keys(names: Iterable[str]) -> str:
+    """Options or choices, for a remedy. The page shows a name in double quotes as its control is labelled."""
+    return ", ".join(f'"{name}"' for name in names)
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """Say that a name is unknown, and suggest the nearest one."""
     names = list(known)

@@ -80,7 +80,7 @@ def _package(lesson: Lesson, index: int, with_3d: bool, with_data: bool) -> Pack
     except SceneError as error:
         raise SceneError(f"{lesson.file.name}, step {index + 1}", str(error)) from None
     # Too many signs are in the AMS font to look for each, so it is always called for.
-    package.tex += [lesson.heading, lesson.summary, lesson.sources, r"\mathbb"]
+    package.tex += [lesson.heading, lesson.summary, lesson.closing_heading, lesson.closing, r"\mathbb"]
     package.tex += [step.heading, step.question, step.explanation]
     return package
 

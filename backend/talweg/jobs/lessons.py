@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 from talweg.core.stream import SLOW, Stream, Work
 from talweg.jobs.catalogue import Thumbnail, thumbnail
 from talweg.jobs.declaration import job
+from talweg.lessons.chart import chart_sketch
 from talweg.lessons.lesson import Lesson
 from talweg.lessons.shelf import reading
 from talweg.problems import resolve
@@ -32,9 +33,11 @@ class LessonText(TypedDict):
     number: int | None
     # Plain text.
     title: str
+    language: str
     heading: str
     summary: str
-    sources: str
+    closing_heading: str
+    closing: str
     steps: list[StepText]
 
 
@@ -50,6 +53,8 @@ class LessonPicture(TypedDict):
     lesson: str
     ground: Thumbnail | None
     strokes: list[Stroke]
+    # A `data:` address.
+    image: str | None
 
 
 def lesson_text(lesson: Lesson) -> LessonText:
@@ -57,9 +62,11 @@ def lesson_text(lesson: Lesson) -> LessonText:
         id=lesson.id,
         number=lesson.number,
         title=lesson.title,
+        language=lesson.language,
         heading=lesson.heading,
         summary=lesson.summary,
-        sources=lesson.sources,
+        closing_heading=lesson.closing_heading,
+        closing=lesson.closing,
         steps=[
             StepText(heading=step.heading, question=step.question, explanation=step.explanation, scene=step.scene)
             for step in lesson.steps
@@ -68,17 +75,20 @@ def lesson_text(lesson: Lesson) -> LessonText:
 
 
 def lesson_picture(lesson: Lesson) -> Work[LessonPicture]:
-    """Of its first scene."""
-    key = json.dumps(draft := lesson.steps[0].scene)
+    cover = lesson.cover
+    if cover.image:
+        return LessonPicture(type="picture", lesson=lesson.id, ground=None, strokes=[], image=cover.image)
+    key = json.dumps([draft := lesson.steps[cover.step].scene, cover.is_chart])
     with _lock:
         sketch = _sketches.get(key)
     if sketch is None:
         yield SLOW
-        sketch = yield from (yield from resolve(validated(Scene, draft))).sketch()
+        problem = yield from resolve(validated(Scene, draft))
+        sketch = yield from (chart_sketch(problem) if cover.is_chart else problem.sketch())
         with _lock:
             _sketches[key] = sketch
     ground = None if sketch.ground is None else thumbnail("", sketch.ground)
-    return LessonPicture(type="picture", lesson=lesson.id, ground=ground, strokes=sketch.strokes)
+    return LessonPicture(type="picture", lesson=lesson.id, ground=ground, strokes=sketch.strokes, image=None)
 
 
 @job("lessons", "long")
@@ -89,5 +99,6 @@ def lessons() -> Stream[Shelf]:
 
 @job("lesson_pictures", "long")
 def lesson_pictures() -> Stream[LessonPicture]:
-    for lesson in (yield from reading())[0]:
+    # Curves take training, so they come last.
+    for lesson in sorted((yield from reading())[0], key=lambda lesson: lesson.cover.is_chart):
         yield (yield from lesson_picture(lesson))

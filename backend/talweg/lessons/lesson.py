@@ -25,13 +25,27 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Cover:
+    """A lesson's picture in the gallery: a step's scene, that step's loss curves, or an image."""
+
+    step: int = 0
+    is_chart: bool = False
+    # A `data:` address.
+    image: str | None = None
+
+
+@dataclass(frozen=True)
 class Lesson:
     file: Path
     id: str
     number: int | None
     title: str
-    # These three are HTML.
+    # Such as "ko", or empty.
+    language: str
+    cover: Cover
+    # These four are HTML. The closing section, such as the sources, follows the last step.
     heading: str
     summary: str
-    sources: str
+    closing_heading: str
+    closing: str
     steps: tuple[Step, ...]

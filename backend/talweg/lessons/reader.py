@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 
 from markdown_it.token import Token
 
+from talweg.lessons.images import Images
 from talweg.lessons.lesson import Lesson, LessonError, Step
-from talweg.lessons.markup import html, parse, plain
+from talweg.lessons.markup import html, line_of, parse, plain
+from talweg.lessons.readings import link_readings, refuse_unlinked
 from talweg.lessons.scenes import step_scene
+from talweg.lessons.settings import read_settings
 
 MAX_LESSON_BYTES = 2**20
 MAX_STEPS = 50
@@ -31,7 +33,7 @@ def identity(file: Path) -> tuple[int | None, str]:
 
 
 def read_lesson(file: Path) -> Lesson:
-    """Raises `LessonError`. A file is read each time, and parsed again only if it has changed."""
+    """Raises `LessonError`. A file and its images are read each time, since their author may be editing them."""
     try:
         with file.open("rb") as stream:
             content = stream.read(MAX_LESSON_BYTES + 1)
@@ -42,7 +44,6 @@ def read_lesson(file: Path) -> Lesson:
     return _lesson(file, content)
 
 
-@lru_cache(maxsize=256)
 def _lesson(file: Path, content: bytes) -> Lesson:
     try:
         text = content.decode("utf-8-sig")
@@ -50,28 +51,40 @@ def _lesson(file: Path, content: bytes) -> Lesson:
         line = content.count(b"\n", 0, error.start) + 1
         raise LessonError(file, line, "this is not UTF-8 text. Save the file as UTF-8.") from None
     # Pasted text has no-break spaces, which end no heading mark and indent no JSON. `&nbsp;` still gives one.
-    head, *sections = _sections(file, parse(text.replace("\xa0", " ")))
+    tokens = parse(text.replace("\xa0", " "), images := Images(file))
+    settings = tokens.pop(0).content if tokens and tokens[0].type == "front_matter" else ""
+    head, *sections = _sections(file, tokens)
     if scenes := _scene_blocks(head):
-        raise LessonError(file, _line(scenes[0]), 'a scene belongs to a step. Put "## A heading" above its question.')
+        raise LessonError(file, line_of(scenes[0]), 'a scene belongs to a step. Put "## A heading" above its question.')
     if not head.body:
-        raise LessonError(file, _line(head.opening), "write a short summary under the title.")
-    sources = sections.pop().body if sections and _is_sources(sections[-1]) else []
+        raise LessonError(file, line_of(head.opening), "write a short summary under the title.")
+    closing = sections.pop() if len(sections) > 1 and _is_closing(sections[-1]) else None
     if not 1 <= len(sections) <= MAX_STEPS:
         remedy = f'give 1 to {MAX_STEPS} steps, each under "## A heading", not {len(sections)}.'
-        raise LessonError(file, _line(head.opening), remedy)
+        raise LessonError(file, line_of(head.opening), remedy)
     number, name = identity(file)
     steps = tuple(_step(file, section) for section in sections)
-    return Lesson(file, name, number, plain(head.heading), html([head.heading]), html(head.body), html(sources), steps)
-
-
-def _line(token: Token) -> int:
-    return token.map[0] + 1 if token.map else 1
+    refuse_unlinked(file, tokens)
+    language, cover = read_settings(file, settings, len(steps), images)
+    return Lesson(
+        file=file,
+        id=name,
+        number=number,
+        title=plain(head.heading),
+        language=language,
+        cover=cover,
+        heading=html([head.heading]),
+        summary=html(head.body),
+        closing_heading=html([closing.heading] if closing else []),
+        closing=html(closing.body if closing else []),
+        steps=steps,
+    )
 
 
 def _sections(file: Path, tokens: list[Token]) -> list[_Section]:
     """The title's, then one for each second-level heading."""
     if not tokens or tokens[0].tag != "h1":
-        raise LessonError(file, _line(tokens[0]) if tokens else 1, 'begin with the title, as in "# Momentum".')
+        raise LessonError(file, line_of(tokens[0]) if tokens else 1, 'begin with the title, as in "# Momentum".')
     sections: list[_Section] = []
     remaining = iter(tokens)
     for token in remaining:
@@ -79,10 +92,10 @@ def _sections(file: Path, tokens: list[Token]) -> list[_Section]:
             sections[-1].body.append(token)
             continue
         if sections and token.tag == "h1":
-            raise LessonError(file, _line(token), 'a lesson has one title. Begin a step with "##".')
+            raise LessonError(file, line_of(token), 'a lesson has one title. Begin a step with "##".')
         heading, _ = next(remaining), next(remaining)
         if not plain(heading):
-            raise LessonError(file, _line(token), "this heading is empty. Give it a few words.")
+            raise LessonError(file, line_of(token), "this heading is empty. Give it a few words.")
         sections.append(_Section(token, heading))
     return sections
 
@@ -97,28 +110,32 @@ def _is_unclosed(block: Token) -> bool:
     return "```scene" in block.content or len(block.content.encode().splitlines()) > end - first - 2
 
 
-def _is_sources(section: _Section) -> bool:
-    return plain(section.heading).lower() == "sources" and not _scene_blocks(section)
+def _is_closing(section: _Section) -> bool:
+    """JSON in it is more likely a step's scene that is wrongly marked."""
+    has_json = any(
+        token.type in ("fence", "code_block") and token.content.lstrip()[:1] == "{" for token in section.body
+    )
+    return not has_json and not _scene_blocks(section)
 
 
 def _step(file: Path, section: _Section) -> Step:
-    if _is_sources(section):
-        raise LessonError(file, _line(section.opening), 'move "## Sources" to the end.')
     if not (blocks := _scene_blocks(section)):
         remedy = "this step has no scene. Put its JSON between a line ```scene and a line ```."
-        raise LessonError(file, _line(section.opening), remedy)
+        remedy += " Only a closing section, at the end, has none."
+        raise LessonError(file, line_of(section.opening), remedy)
     block, *more = blocks
     if more:
-        raise LessonError(file, _line(more[0]), 'a step has one scene. Begin another step with "## A heading".')
+        raise LessonError(file, line_of(more[0]), 'a step has one scene. Begin another step with "## A heading".')
     if block.level:
-        raise LessonError(file, _line(block), "move the scene out of the list or quotation: remove its indent.")
+        raise LessonError(file, line_of(block), "move the scene out of the list or quotation: remove its indent.")
     if _is_unclosed(block):
-        raise LessonError(file, _line(block), "this scene is never closed. End it with a line ```.")
-    scene = step_scene(file, _line(block), block.content)
+        raise LessonError(file, line_of(block), "this scene is never closed. End it with a line ```.")
+    scene, problem = step_scene(file, line_of(block), block.content)
     at = section.body.index(block)
     question, explanation = section.body[:at], section.body[at + 1 :]
     if not question:
-        raise LessonError(file, _line(block), "ask for a prediction above the scene.")
+        raise LessonError(file, line_of(block), "ask for a prediction above the scene.")
     if not explanation:
-        raise LessonError(file, _line(block), "say what happens, and why, below the scene.")
+        raise LessonError(file, line_of(block), "say what happens, and why, below the scene.")
+    link_readings(file, explanation, problem)
     return Step(html([section.heading]), html(question), html(explanation), scene)

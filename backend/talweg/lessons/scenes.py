@@ -2,20 +2,24 @@
 
 import json
 import re
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from talweg.core.errors import SceneError
+from talweg.core.errors import SceneError, unknown
 from talweg.core.stream import finish
 from talweg.lessons.lesson import LessonError
-from talweg.problems import resolve
+from talweg.problems import Problem, resolve
+from talweg.problems.runs import optimizer_of
 from talweg.scene import Scene, validated
+from talweg.scene.embed import Part
 
 _PARTS = ["timeline", "runs", "chart"]
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 
 
-def step_scene(file: Path, fence_line: int, text: str) -> dict[str, Any]:
+@lru_cache(maxsize=1024)
+def step_scene(file: Path, fence_line: int, text: str) -> tuple[dict[str, Any], Problem]:
     try:
         draft = json.loads(text.rstrip())
     except json.JSONDecodeError as error:
@@ -25,12 +29,24 @@ def step_scene(file: Path, fence_line: int, text: str) -> dict[str, Any]:
         raise LessonError(file, fence_line, "the scene cannot be read as JSON.") from None
     try:
         problem = finish(resolve(validated(Scene, draft)))
+        _check_parts(problem)
     except SceneError as error:
         raise LessonError(file, fence_line + _line_of(error.field, text), str(error)) from None
     view = draft.get("view", {})
     parts = [*_PARTS, problem.main_part]
     embed = {"parts": parts, "theme": "auto", **(view.get("embed") or {}), "autoplay": False, "loop": False}
-    return {**draft, "view": {**view, "conceal": True, "embed": embed}}
+    return {**draft, "view": {**view, "conceal": True, "embed": embed}}, problem
+
+
+def _check_parts(problem: Problem) -> None:
+    scene = problem.scene
+    options = [option.name for option in problem.scene_options()]
+    options += [name for run in scene.runs for name in problem.options(optimizer_of(run))]
+    options += [f"{scene.kind}.{name}" for name in getattr(type(getattr(scene, scene.kind)), "model_fields", ())]
+    for index, part in enumerate((scene.view.embed and scene.view.embed.parts) or []):
+        known = [f"option:{name}" for name in dict.fromkeys(options)] if part.startswith("option") else []
+        if part not in (*get_args(Part), *known):
+            raise SceneError(f"view.embed.parts[{index}]", unknown("part", part, [*get_args(Part), *known]))
 
 
 def _line_of(field: str, text: str) -> int:

@@ -14,6 +14,7 @@ from talweg.scene.base import Point, Window
 # A sketch's shape, and the most points in one of its strokes.
 WIDE, HIGH = 4, 3
 MOST_POINTS = 400
+StrokeKind = Literal["line", "dotted", "dots"]
 
 
 class LossGrid(TypedDict):
@@ -39,7 +40,7 @@ class Plane(NamedTuple):
 class Stroke(TypedDict):
     """A path, or the points of one class. x and y run from 0 to 1, and y points up."""
 
-    kind: Literal["line", "dots"]
+    kind: StrokeKind
     color: int | str
     x: Floats
     y: Floats
@@ -58,7 +59,7 @@ def framed(window: np.ndarray) -> np.ndarray:
     return window.mean(axis=1)[:, None] + np.outer(reach, (-0.5, 0.5))
 
 
-def stroke(kind: Literal["line", "dots"], color: int | str, points: np.ndarray, window: np.ndarray) -> Stroke:
+def stroke(kind: StrokeKind, color: int | str, points: np.ndarray, window: np.ndarray) -> Stroke:
     x, y = ((points - window[:, 0]) / np.ptp(window, axis=1)).astype(np.float32).T
     return Stroke(kind=kind, color=color, x=x, y=y)
 

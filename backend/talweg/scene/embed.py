@@ -7,6 +7,35 @@ from pydantic import Field
 from talweg.scene.base import Schema
 
 MAX_CAPTION_LENGTH = 1000
+# Every view and control that a figure can name, besides `option:NAME`. The page's features give them titles.
+Part = Literal[
+    "header",
+    "present",
+    "picker",
+    "view",
+    "timeline",
+    "runs",
+    "sliders",
+    "options",
+    "settings",
+    "chart",
+    "notes",
+    "formula",
+    "params",
+    "data",
+    "step",
+    "layers",
+    "maps",
+    "race",
+    "model",
+    "landscape",
+    "predictions",
+    "diagnostics",
+    "diagnostics:gradients",
+    "diagnostics:activations",
+    "diagnostics:sharpness",
+    "diagnostics:line",
+]
 
 
 class Embed(Schema):

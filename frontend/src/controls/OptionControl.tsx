@@ -2,6 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
+import { choiceTitle } from "../format.ts";
 import type { Condition, Option } from "../generated.ts";
 import { useFigure } from "../state/context.ts";
 import { NumberBox } from "./NumberBox.tsx";
@@ -28,31 +29,6 @@ export const holds = (condition: Condition | null, values: Record<string, unknow
   !condition || condition.values.includes(values[condition.name] as Value);
 
 const NOTCHES = 200;
-const CHOICE_TITLES: Record<string, string> = {
-  inverse_time: "1/t",
-  warmup: "warm-up",
-  cyclic: "cyclic restarts",
-  scene: "as the scene",
-  relu: "ReLU",
-  gelu: "GELU",
-  leaky_relu: "leaky ReLU",
-  elu: "ELU",
-  hog: "HoG",
-  words: "visual words",
-  histogram: "colour histogram",
-  bootstrap: "bootstrap (bagging)",
-  mse: "squared error",
-  l1: "L1",
-  huber: "Huber",
-  gaussian: "Gaussian likelihood",
-  cross_entropy: "cross-entropy",
-  monte_carlo: "Monte Carlo",
-  xavier: "Xavier",
-  he: "He",
-  lecun: "LeCun",
-};
-
-export const choiceTitle = (name: string): string => CHOICE_TITLES[name] ?? name.replaceAll("_", " ");
 
 export function OptionControl({ option, value, onInput, owner, children, ...props }: Props) {
   const { commit } = useFigure();

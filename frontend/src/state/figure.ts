@@ -9,6 +9,7 @@ import { createRequests } from "./requests.ts";
 import { createRevisions } from "./revisions.ts";
 import { isDark, PALETTES } from "./theme.ts";
 import { createTimeline } from "./timeline.ts";
+import { byKey, inWords } from "./wording.ts";
 
 export interface FigureOptions {
   /** Overrides the reader's theme and the scene's. */
@@ -40,8 +41,13 @@ export function createFigure(draft: unknown, engine: Engine, options: FigureOpti
     const shown = notice.value = { text, bad: false };
     setTimeout(() => notice.peek() === shown && (notice.value = null), NOTICE_MS);
   }
-  function complain(problem: Failure | string): void {
-    const text = typeof problem === "string" ? problem : [problem.field, problem.remedy].filter(Boolean).join(": ");
+  /** `refused` is the scene at fault, if that is not the one on show. */
+  function complain(problem: Failure | string, refused: unknown = scene.peek()): void {
+    const text = typeof problem === "string"
+      ? problem
+      : isOpen.peek()
+      ? inWords(problem, described.peek(), (refused as Scene).runs ?? [])
+      : byKey(problem);
     notice.value = { text, bad: true, about: committed.peek() };
   }
 

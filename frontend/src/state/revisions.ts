@@ -7,9 +7,10 @@ import type { History } from "./history.ts";
 import type { Requests } from "./requests.ts";
 import type { Timeline } from "./timeline.ts";
 import { changedValues, type Values, valuesOf, valuesOffDefault } from "./userSet.ts";
+import { byKey } from "./wording.ts";
 
 export interface Revision {
-  refused?(failure: Failure): void;
+  refused?(failure: Failure, draft: unknown): void;
   stop?: AbortSignal;
 }
 
@@ -17,7 +18,7 @@ export function createRevisions(
   history: History,
   { ask }: Requests,
   { restAt }: Pick<Timeline, "restAt">,
-  complain: (failure: Failure) => void,
+  complain: (problem: Failure | string, draft?: unknown) => void,
 ) {
   let queue: Promise<unknown> = Promise.resolve();
   let earlier = new AbortController();
@@ -35,7 +36,7 @@ export function createRevisions(
         if (!answer || stopped.aborted) break;
         // An answer about a scene that was edited meanwhile would undo that edit.
         if (!sameJson(draft, draftOf())) continue;
-        if (answer.type === "failure") refused(answer);
+        if (answer.type === "failure") refused(answer, draft);
         else batch(() => accept(answer, draft));
         return answer.type !== "failure";
       }
@@ -57,7 +58,7 @@ export function createRevisions(
     return inTurn(() => draft, (description) => {
       record(description, how.userSet ?? valuesOffDefault(description));
       restAt(description.scene.view.step);
-    }, how);
+    }, { ...how, refused: how.refused ?? ((failure) => complain(byKey(failure))) });
   }
 
   /** Change the newest scene. What the draft leaves out is chosen again, and what it changes is the user's own. */

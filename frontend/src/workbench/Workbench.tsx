@@ -4,6 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useFolds } from "../controls/folds.ts";
 import { Segmented } from "../controls/Segmented.tsx";
 import { useFigure } from "../state/context.ts";
+import type { PartTitles } from "./feature.ts";
 import { Playback } from "./Playback.tsx";
 import { presentingOf } from "./presenting.ts";
 import type { Outcome } from "./RunCard.tsx";
@@ -21,7 +22,7 @@ export const WORKBENCH_PARTS = {
   options: "All run options",
   settings: "Steps and noise",
   chart: "Chart",
-};
+} satisfies PartTitles;
 
 interface Props {
   toolbar: ComponentChildren;

@@ -1,7 +1,7 @@
 /** How a feature joins the page. Each lives in a folder of `features/`, and is listed in `app/features.ts`. */
 
 import type { ComponentType } from "preact";
-import type { Option } from "../generated.ts";
+import type { Names, Option } from "../generated.ts";
 import type { Plotted } from "../plots/Chart.tsx";
 import type { Layer } from "../plots/Landscape.tsx";
 import type { Drawing } from "../plots/Plot.tsx";
@@ -48,6 +48,9 @@ export interface Drawn {
   insteadOfPlot?(): ComponentType | false;
 }
 
+/** `talweg/scene/embed.py` lists the names. */
+export type PartTitles = Partial<Record<Names["part"], string>>;
+
 export interface Feature {
   /** A kind of problem: its tab, the scene that it opens with, and its figure's layout. */
   problem?: { kind: Kind; title: string; first: unknown; Page: ComponentType };
@@ -63,7 +66,7 @@ export interface Feature {
   /** Called once for each figure that is shown or pictured. */
   draws?(figure: Figure): Drawn;
   /** Its views and controls that an embed can show, with their titles. See the figure's `shows`. */
-  parts?: Record<string, string>;
+  parts?: PartTitles;
   /** Those of them that an exported page lacks. */
   serverParts?: string[];
 }

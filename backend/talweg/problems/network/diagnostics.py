@@ -40,7 +40,9 @@ class RunDiagnostics(TypedDict):
     bins: int
     # [frame, depth + 1], the output layer last.
     gradient_norm: Floats
-    # [frame, depth, bins] counts of activations, and [frame, depth, 2] for the span of those bins.
+    # [frame, depth] counts of the activations that are exactly zero, [frame, depth, bins] of the others,
+    # and [frame, depth, 2] for the span of those bins.
+    off: Integers
     histogram: Integers
     span: Floats
     # The Hessian's top eigenvalue, and the 2 / lr above which plain gradient descent is unstable: NaN for other runs.
@@ -110,12 +112,13 @@ def _is_gradient_descent(plan: Plan) -> Any:
     return is_plain & (values["stability"] == 2) & (values["batch_size"] == values["train_end"])
 
 
-def _histogram(activations: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Counts, and their span: at least 0 to 1, or -1 to 1, so that saturated and dead layers look as they are."""
+def _histogram(activations: np.ndarray, counted: np.ndarray) -> tuple[Any, np.ndarray, np.ndarray]:
+    """The count of zeros, those of the rest, and their span: at least 0 to 1, so that a saturated layer looks so."""
     shown = xp.isfinite(activations) & counted[:, None]
     values = xp.where(shown, activations, 0).astype(float)
     span: Any = xp.where(values.min() < 0, values.min(initial=-1), 0), values.max(initial=1)
-    return xp.histogram(values, BINS, span, weights=shown.astype(float))[0], xp.stack(span)
+    counts = xp.histogram(values, BINS, span, weights=(values != 0).astype(float))[0]
+    return (shown & (values == 0)).sum(), counts, xp.stack(span)
 
 
 def diagnosed_frames(count: int) -> np.ndarray:
@@ -157,8 +160,9 @@ def diagnostics_of(run: Trained, with_sharpness: bool = True) -> Work[RunDiagnos
         depth=len(model.hidden),
         bins=BINS,
         gradient_norm=xp.array(norms, np.float32),
-        histogram=xp.array([counts for counts, _ in histograms], np.int32),
-        span=xp.array([span for _, span in histograms], np.float32),
+        off=xp.array([off for off, _, _ in histograms], np.int32),
+        histogram=xp.array([counts for _, counts, _ in histograms], np.int32),
+        span=xp.array([span for _, _, span in histograms], np.float32),
         sharpness=xp.array(sharpness, np.float32),
         stability_limit=limit,
     )

@@ -10,7 +10,7 @@ import numpy as np
 from jax.core import max_dim, min_dim
 from jax.tree_util import register_dataclass
 
-from talweg.core.errors import SceneError
+from talweg.core.errors import SceneError, keys
 from talweg.core.limits import MAX_DENSE_PARAMETERS, MAX_NETWORK_BYTES, MAX_NETWORK_WORK
 from talweg.core.options import AS_SCENE
 from talweg.core.tracing import is_traced, plain, xp
@@ -328,7 +328,7 @@ def check_plans(scene: Scene, path: str = "runs") -> None:
 def _check_loss(model: Model, data: Data, path: str) -> None:
     if model.loss not in (suited := losses_for(data.rows.classes)):
         task = "classes" if model.classes else "a regression"
-        raise SceneError(f"{path}.loss", f"{model.loss} does not suit {task}. Choose from: {', '.join(suited)}.")
+        raise SceneError(f"{path}.loss", f'"{model.loss}" does not suit {task}. Choose from: {keys(suited)}.')
 
 
 def _check_run(plan: Plan, path: str) -> None:
@@ -336,10 +336,10 @@ def _check_run(plan: Plan, path: str) -> None:
     _check_loss(model, plan.data, path)
     if config.optimizer.dense and model.size > MAX_DENSE_PARAMETERS:
         limit = f"{config.optimizer.title} takes up to {MAX_DENSE_PARAMETERS:,} parameters"
-        raise SceneError(f"{path}.optimizer", f"{limit}, and this network has {model.size:,}. Use L-BFGS (lbfgs).")
+        raise SceneError(f"{path}.optimizer", f'{limit}, and this network has {model.size:,}. Use "lbfgs".')
     units = sum(model.hidden) + (model.classes**2 if "hinge" in model.loss else model.classes) + 1
     if config.optimizer.exact_hessian and config.ensemble * model.size * config.batch * units > _MAX_HESSIAN_PASS:
-        remedy = "Newton's Hessian over this many rows needs too much memory. Use a smaller batch, or L-BFGS (lbfgs)."
+        remedy = 'Newton\'s Hessian over this many rows needs too much memory. Use a smaller batch, or "lbfgs".'
         raise SceneError(f"{path}.batch_size", remedy)
     for holds, name, remedy in refusals(plan):
         if holds:

@@ -5,6 +5,7 @@ import { hasKeys, merged } from "../../json.ts";
 import { perFigure } from "../../state/context.ts";
 import type { Figure } from "../../state/figure.ts";
 import { tracksOf } from "../../state/tracks.ts";
+import { byKey } from "../../state/wording.ts";
 import { isReleased, TEXT_FIELDS } from "../../workbench/focus.ts";
 import { isGuest } from "../../workbench/keys.ts";
 import { embedOf } from "./embed.ts";
@@ -17,7 +18,7 @@ interface Command {
 
 const say = (talweg: string, rest: object = {}) => parent.postMessage({ talweg, ...rest }, "*");
 const refuse = (message: string) => say("error", { message });
-const refused = ({ field, remedy }: Failure) => refuse(`${field}: ${remedy}`);
+const refused = (failure: Failure) => refuse(byKey(failure));
 
 const opening = (how: (given: NonNullable<Command["scene"]>) => Promise<boolean>) => async ({ scene }: Command) => {
   if (!hasKeys(scene)) refuse("scene: give an object with keys.");

@@ -5,9 +5,9 @@ import { PlaceLink } from "./PlaceLink.tsx";
 import { Prose } from "./Prose.tsx";
 import { shelfOf } from "./shelf.ts";
 
-function Card({ lesson: { id, number, heading, summary } }: { lesson: LessonText }) {
+function Card({ lesson: { id, language, number, heading, summary } }: { lesson: LessonText }) {
   return (
-    <li class="lesson-card">
+    <li class="lesson-card" lang={language || undefined} dir="auto">
       <Picture lesson={id} />
       <h3>
         <PlaceLink to={{ lesson: id, step: 1 }}>

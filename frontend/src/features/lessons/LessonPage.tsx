@@ -9,10 +9,12 @@ import {
   RotateCcw,
   SquareArrowOutUpRight,
 } from "lucide-preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { IconButton } from "../../controls/IconButton.tsx";
+import { formatNumber, formatShare } from "../../format.ts";
 import { useFigure } from "../../state/context.ts";
 import { saveScene } from "../../state/files.ts";
+import { type Track, tracksOf } from "../../state/tracks.ts";
 import { FigureView } from "../../workbench/FigureView.tsx";
 import { Gallery } from "./Gallery.tsx";
 import { GALLERY } from "./place.ts";
@@ -26,13 +28,13 @@ const toggleFullScreen = () =>
 
 function Heading() {
   const { goToStep, lesson, stepNumber } = useFigure(shelfOf);
-  const { number, heading, steps } = lesson.value!;
+  const { number, heading, language, steps } = lesson.value!;
   return (
     <header>
       <PlaceLink to={GALLERY} class="to-gallery" aria-label="All lessons" title="All lessons">
         <LayoutGrid />
       </PlaceLink>
-      <h1>
+      <h1 lang={language || undefined} dir="auto">
         {number !== null && <span class="number">{number}</span>} <Prose as="span" html={heading} />
       </h1>
       <nav aria-label="Steps">
@@ -50,22 +52,32 @@ function Heading() {
   );
 }
 
+/** As the run's card gives it. */
+function finalValue(track: Track | undefined, measure: string): string {
+  const value = track?.ending && track.series[measure]?.at(-1);
+  if (typeof value !== "number") return "…";
+  return measure.endsWith("accuracy") && !Number.isNaN(value) ? formatShare(value, 1) : formatNumber(value);
+}
+
 function Explanation() {
-  const { lesson, step } = useFigure(shelfOf);
+  const { lesson, staged, step } = useFigure(shelfOf, teachingOf);
+  const { closing, closing_heading, steps } = lesson.value!;
+  const tracks = tracksOf(staged.value!.figure).tracks.value;
   const element = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    // Only where the text scrolls by itself. On a phone it would push the scene out of sight.
+  // The text scrolls by itself, so the answer comes into sight and the figure stays there.
+  useLayoutEffect(() => {
     const text = element.current!.closest(".prose")!;
-    const above = element.current!.getBoundingClientRect().top - text.getBoundingClientRect().top;
-    text.scrollBy(0, above);
+    text.scrollBy(0, element.current!.getBoundingClientRect().top - text.getBoundingClientRect().top);
   }, []);
   return (
     <div ref={element} class="explanation">
-      <Prose html={step.value!.explanation} />
-      {step.value === lesson.value!.steps.at(-1) && lesson.value!.sources && (
-        <details class="sources">
-          <summary>Sources</summary>
-          <Prose html={lesson.value!.sources} />
+      <Prose html={step.value!.explanation} read={(run, measure) => finalValue(tracks[run], measure)} />
+      {step.value === steps.at(-1) && closing && (
+        <details class="closing">
+          <summary>
+            <Prose as="span" html={closing_heading} />
+          </summary>
+          <Prose html={closing} />
         </details>
       )}
     </div>
@@ -117,11 +129,18 @@ function Actions() {
 }
 
 function Text() {
-  const { phase, step } = useFigure(shelfOf, teachingOf);
+  const { lesson, phase, step } = useFigure(shelfOf, teachingOf);
   const { heading, question } = step.value!;
   const isExplained = phase.value === "explained";
   return (
-    <div class={isExplained ? "prose answered" : "prose"} tabIndex={0} role="region" aria-label="Text">
+    <div
+      class={isExplained ? "prose answered" : "prose"}
+      lang={lesson.value!.language || undefined}
+      dir="auto"
+      tabIndex={0}
+      role="region"
+      aria-label="Text"
+    >
       <div class="asked">
         <h2>
           <Prose as="span" html={heading} />
@@ -135,15 +154,8 @@ function Text() {
 
 function LessonPage() {
   const { isChanged, phase, resetScene, staged, step } = useFigure(teachingOf, shelfOf);
-  const page = useRef<HTMLDivElement>(null);
-  // Where the whole page scrolls: to the top for a question, and to the scene as it plays.
-  useEffect(() => {
-    if (phase.value === "asking") page.current!.scrollTo(0, 0);
-    if (phase.value === "playing") page.current!.querySelector(".stage")?.scrollIntoView({ block: "start" });
-  }, [phase.value]);
-
   return (
-    <div ref={page} class="lesson" data-phase={phase.value}>
+    <div class="lesson" data-phase={phase.value}>
       <Heading />
       <Text key={step.value} />
       {isChanged.value && phase.value === "explained" && (

@@ -10,12 +10,18 @@ const [WIDTH, HEIGHT] = [240, 180];
 function Ink({ kind, color, x, y }: Stroke) {
   const { palette } = useFigure();
   const points = [...x].map((share, at) => `${share * WIDTH} ${(1 - y[at]) * HEIGHT}`);
-  const stroke = kind === "line" ? runColor(palette.value, { color }) : hex(classInk(+color));
+  const stroke = kind === "dots" ? hex(classInk(+color)) : runColor(palette.value, { color });
   const dots = (some: string[], width: number) => <path d={`M${some.join("h0M")}h0`} stroke-width={width} />;
   return (
     <g stroke={stroke}>
-      {kind === "line" && <polyline points={points.join(" ")} stroke-width={1.8} />}
-      {kind === "line" ? dots(points.slice(-1), 6.5) : dots(points, 3.6)}
+      {kind !== "dots" && (
+        <polyline
+          points={points.join(" ")}
+          stroke-width={2.2}
+          stroke-dasharray={kind === "dotted" ? "1 4.5" : undefined}
+        />
+      )}
+      {kind === "dots" ? dots(points, 3.6) : dots(points.slice(-1), 7)}
     </g>
   );
 }
@@ -26,6 +32,7 @@ export function Picture({ lesson }: { lesson: string }) {
   return (
     <div class="lesson-picture" aria-hidden="true">
       {picture?.ground && <SurfaceThumbnail thumbnail={picture.ground} />}
+      {picture?.image && <img src={picture.image} alt="" />}
       <svg viewBox={`0 0 ${WIDTH} ${HEIGHT}`}>
         {picture?.strokes.map((stroke, index) => <Ink key={index} {...stroke} />)}
       </svg>

@@ -5,10 +5,12 @@ interface Props {
   html: string;
   as?: "div" | "span";
   class?: string;
+  /** A run's final value of a measure, where the text asks for one. */
+  read?(run: number, measure: string): string;
 }
 
 /** A lesson's text. The reader of lesson files made this HTML, and let none of the author's own through. */
-export function Prose({ html, as = "div", ...props }: Props) {
+export function Prose({ html, as = "div", read, ...props }: Props) {
   const element = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     element.current!.innerHTML = html;
@@ -20,6 +22,11 @@ export function Prose({ html, as = "div", ...props }: Props) {
       });
     }
   }, [html]);
+  useLayoutEffect(() => {
+    for (const reading of element.current!.querySelectorAll<HTMLElement>(".reading")) {
+      reading.textContent = read!(Number(reading.dataset.run), reading.dataset.measure!);
+    }
+  });
   const Tag = as as "div";
   return <Tag ref={element} {...props} />;
 }

@@ -6,6 +6,7 @@ import { sameJson } from "../../json.ts";
 import { addressOf } from "../../state/address.ts";
 import { perFigure } from "../../state/context.ts";
 import { createFigure, type Figure } from "../../state/figure.ts";
+import { byKey } from "../../state/wording.ts";
 import { GALLERY } from "./place.ts";
 import { shelfOf } from "./shelf.ts";
 
@@ -46,7 +47,7 @@ export const teachingOf = perFigure((figure) => {
     opening?.close();
     if (!text) return show(null);
     const next = opening = createFigure(null, engine, { pager: { forward, backward } });
-    if (!await next.open(text.scene, { refused: complain })) return;
+    if (!await next.open(text.scene, { refused: (failure) => complain(byKey(failure)) })) return;
     opening = undefined;
     next.setView({ conceal: !explained });
     next.clearHistory();

@@ -4,6 +4,7 @@ import type { Description, Run, Share } from "../../generated.ts";
 import { useFigure } from "../../state/context.ts";
 import type { Edit } from "../../state/history.ts";
 import type { Resource } from "../../state/requests.ts";
+import { remedyInWords } from "../../state/wording.ts";
 import { entriesOf } from "./legend.ts";
 import { mapsOf } from "./state.ts";
 
@@ -22,7 +23,7 @@ export function MapStatus({ of }: { of: Resource<{ progress: number }> }) {
   }
   return (
     <p class="map-note" role="status">
-      {recorded.value ? "This map was computed for the saved settings." : failure.remedy}
+      {recorded.value ? "This map was computed for the saved settings." : remedyInWords(failure, described.value)}
       {recorded.value && <button type="button" onClick={() => apply(restored(described.peek()))}>Restore them</button>}
     </p>
   );

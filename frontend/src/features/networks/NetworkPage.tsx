@@ -1,7 +1,6 @@
 import { computed } from "@preact/signals";
-import { choiceTitle } from "../../controls/OptionControl.tsx";
 import { Words } from "../../controls/Words.tsx";
-import { formatNumber, formatShare } from "../../format.ts";
+import { choiceTitle, formatNumber, formatShare } from "../../format.ts";
 import { perFigure, useFigure } from "../../state/context.ts";
 import type { Track } from "../../state/tracks.ts";
 import type { Drawn } from "../../workbench/feature.ts";

@@ -1,6 +1,7 @@
 /** The four diagnostic plots. Their axes cover all steps, so that they hold still during playback. */
 
 import { computed } from "@preact/signals";
+import { formatShare } from "../../format.ts";
 import type { Diagnostics, Line } from "../../generated.ts";
 import type { Point } from "../../geometry.ts";
 import { chartDrawing } from "../../plots/Chart.tsx";
@@ -14,12 +15,15 @@ import { perFigure } from "../../state/context.ts";
 import { simpleJob } from "../../state/requests.ts";
 import { runColor } from "../../state/theme.ts";
 import { rowAmong, tracksOf } from "../../state/tracks.ts";
+import { BINS, sharedHistograms } from "./histograms.ts";
 import { networkPartsOf } from "./parts.ts";
 import { frameAt, perRunJob, withMessages } from "./results.ts";
 import { networkOf } from "./scene.ts";
 
 const LOG = { log: true, floor: 0 };
 const LINEAR = { log: false, floor: 0 };
+/** The bars of the units that are off stand side by side, left of zero, on this share of the axis. */
+const OFF_BARS = 0.12;
 /** A plot's note, if it has one. */
 const noting = (note: () => string | false | undefined) => () => note() ? [{ text: note() as string }] : [];
 
@@ -77,38 +81,73 @@ export const diagnosticsOf = perFigure((figure) => {
       }),
   };
 
-  /** A row for each hidden layer, with each run's histogram scaled to the row's height. */
+  const histograms = computed(() => {
+    const spans = measured.value.flatMap((
+      { span, depth, runaway },
+    ) => [...runaway ? span.subarray(0, 2 * depth) : span]);
+    const across: Point = [Math.min(0, ...spans), Math.max(1, ...spans)];
+    const ofRuns = measured.value.map((message) => sharedHistograms(message, across));
+    const all = ofRuns.flat();
+    const tallest = all.reduce((most, { off, shares }) => Math.max(most, off, ...shares), 0);
+    return { across, ofRuns, tallest, someAreOff: all.some(({ off }) => off > 0) };
+  });
+
+  /** A row for each hidden layer. All runs, layers and steps share one scale. */
   const activations: Drawing = {
     label: () => "Histogram of activations",
     part: "activations",
-    key: noting(() => networkInfo.value.layers.length < 3 && !deepest.value && "There is no hidden layer."),
+    key: noting(() =>
+      deepest.value
+        ? `Share of activations, by value. A full row is ${formatShare(histograms.value.tallest)}.`
+        : networkInfo.value.layers.length < 3 && "There is no hidden layer."
+    ),
     stale: diagnostics.stale,
     backdrop(sheet) {
-      const spans = measured.value.map(({ span, depth, runaway }) => ({
-        y: runaway ? span.subarray(0, 2 * depth) : span,
-      }));
+      const { across: [left, right], someAreOff } = histograms.value;
       const layers = upTo(deepest.value);
       const y = { tickvals: layers, ticktext: layers.map((layer) => `layer ${layer + 1}`), ticklabelstandoff: 1 };
-      return curveBackdrop(sheet, [curveWindow(spans, LINEAR, 1)[1], [0, Math.max(1, deepest.value)]], false, { y });
+      const margin = (right - left) / 25;
+      const from = Math.min(left - margin, someAreOff ? -OFF_BARS * (right - left) - margin / 2 : 0);
+      return curveBackdrop(sheet, [[from, right + margin], [0, Math.max(1, deepest.value)]], false, { y });
     },
-    marks: (frame, step) =>
-      measured.value.flatMap((message) =>
+    marks(frame, step) {
+      const { across: [left, right], ofRuns, someAreOff, tallest } = histograms.value;
+      const { box, palette, rem } = frame;
+      const edges = upTo(BINS + 1).flatMap((edge) => Array(2).fill(left + (right - left) * edge / BINS));
+      const width = OFF_BARS * (right - left) / ofRuns.length;
+      // The shares in figures, one run beneath another, where a row has room for them.
+      const size = Math.min(1.1 * rem, box.height / deepest.value / ofRuns.length / 1.25);
+      return measured.value.flatMap((message, place) =>
         upTo(message.depth).flatMap((layer): Mark[] => {
-          const { run, depth, bins, histogram, span } = message;
-          const at = frameAt(message, step) * depth + layer;
-          const [counts, [low, high]] = [histogram.subarray(at * bins, (at + 1) * bins), span.subarray(2 * at)];
-          const tallest = Math.max(1, ...counts);
-          const x = upTo(bins + 1).flatMap((edge) => Array(2).fill(low + (high - low) * edge / bins));
-          const y = [0, ...[...counts].flatMap((count) => [count, count]), 0].map((count) =>
-            layer + 0.88 * count / tallest
-          );
-          const [points, color] = [linePoints(frame, x, y), runColor(frame.palette, run)];
-          return [
+          const { off, shares } = ofRuns[place][frameAt(message, step) * message.depth + layer];
+          const color = runColor(palette, message.run);
+          const bars = (x: number[], some: number[]) =>
+            linePoints(
+              frame,
+              x,
+              [0, ...some.flatMap((share) => [share, share]), 0].map((share) => layer + 0.88 * share / tallest),
+            );
+          const points = bars(edges, shares);
+          const marks: Mark[] = [
             { kind: "area", points, color, opacity: 0.1 },
             { kind: "line", points, color, width: 0.6 * lineWidth(frame) },
           ];
+          if (!someAreOff) return marks;
+          const from = (place - ofRuns.length) * width;
+          marks.push({
+            kind: "area",
+            points: bars([from, from, from + 0.9 * width, from + 0.9 * width], [off]),
+            color,
+          });
+          const [x, top] = frame.project(right, layer + 1);
+          const text = `${ofRuns.length > 1 ? `${message.run.label}: ` : ""}${formatShare(off)} off`;
+          const y = top + (place + 0.7) * 1.2 * size;
+          return size < 0.75 * rem
+            ? marks
+            : [...marks, { kind: "text", text, x, y, size, color, align: "right", halo: palette.page }];
         })
-      ),
+      );
+    },
   };
 
   const sharpnessCurves = computed(() =>

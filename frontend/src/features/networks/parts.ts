@@ -2,6 +2,7 @@
 
 import { computed } from "@preact/signals";
 import { perFigure } from "../../state/context.ts";
+import type { PartTitles } from "../../workbench/feature.ts";
 import { networkOf } from "./scene.ts";
 
 export const PARTS = {
@@ -14,7 +15,7 @@ export const PARTS = {
   "diagnostics:line": "Line between runs",
   picker: "Name and summary",
   model: "Model and data settings",
-};
+} satisfies PartTitles;
 
 const DIAGNOSTICS = ["gradients", "activations", "sharpness", "line"] as const;
 export type Diagnostic = typeof DIAGNOSTICS[number];
