@@ -1,6 +1,7 @@
 """Looks inside the networks that a lesson's scene trains."""
 
 import numpy as np
+from scipy.special import expit
 
 from lesson_steps import scene
 from talweg.core.stream import finish, items
@@ -24,7 +25,8 @@ def diagnostics(lesson, step, **changes):
 def boundaries(lesson, step, **changes):
     """Each run's last picture, as the probability of the second class."""
     pictures = sent("predictions", "boundary", lesson, step, **changes)
-    return [picture["value"][-1].reshape(picture["size"], -1) / 255 for picture in pictures]
+    odds = [each["unit"][-1] * np.sinh(6 * (each["value"][-1] / 127.5 - 1)) for each in pictures]
+    return [expit(own).reshape(each["size"], -1) for own, each in zip(odds, pictures, strict=True)]
 
 
 def trainings(lesson, step, **changes):

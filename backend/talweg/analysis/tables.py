@@ -19,7 +19,7 @@ def json_text(document: Any) -> str:
 
 
 def runs_json(scene: Scene, runs: Sequence[RunResult], with_data: bool = False) -> str:
-    listed = [{entry.name: getattr(run, entry.name) for entry in fields(run)} for run in runs]
+    listed = [{entry.name: getattr(run, entry.name) for entry in fields(run) if entry.name[0] != "_"} for run in runs]
     return json_text({"runs": listed, "scene": scene.shared(with_data)})
 
 

@@ -5,12 +5,14 @@ to scrub, show the last frame at or before the step. Arrays are flat, with the f
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, Literal
 
 from talweg.core.stream import Stream, Work
 from talweg.jobs.declaration import Recorded, job
 from talweg.problems.network import pictures
 from talweg.problems.network.data import Data
+from talweg.problems.network.pictures import DataView
 from talweg.problems.network.plan import data_of
 from talweg.problems.network.plane import trained
 from talweg.problems.network.problem import ExportedNetwork, NetworkProblem
@@ -40,22 +42,24 @@ class Features(pictures.FeatureFrames):
 _FRAMES: dict[str, Any] = {"boundary": pictures.boundary, "curve": pictures.curve, "features": pictures.features}
 
 
-def _points(data: Data) -> Points:
-    return Points(type="points", **pictures.data_points(data))
+def _points(view: DataView, data: Data) -> Points:
+    return Points(type="points", **pictures.data_points(data, view))
 
 
-def _learned(run: Trained) -> Work[Any]:
-    points = pictures.data_points(run.plan.data)
-    return (yield from _FRAMES[points["view"]](run, points["window"])) | {"type": points["view"]}
+def _learned(view: DataView, run: Trained) -> Work[Any]:
+    points = pictures.data_points(run.plan.data, view)
+    return (yield from _FRAMES[points["view"]](run, points["window"], view)) | {"type": points["view"]}
 
 
 def _carry(problem: ExportedNetwork) -> Iterator[Live | Recorded]:
     if problem.scene.view.shows("predictions"):
-        yield problem.programs.frames("predictions", _learned, _points) if problem.runs_offline else Recorded(problem)
+        learned, points = (partial(each, DataView.of(problem.scene)) for each in (_learned, _points))
+        yield problem.programs.frames("predictions", learned, points) if problem.runs_offline else Recorded(problem)
 
 
 @job("predictions", "long", _carry)
 def predictions(problem: NetworkProblem) -> Stream[Points | Boundary | Curve | Features]:
-    yield _points(data_of(problem.scene))
+    view = DataView.of(problem.scene)
+    yield _points(view, data_of(problem.scene))
     for index, run in enumerate(problem.scene.runs):
-        yield (yield from _learned((yield from trained(problem.scene, run)))) | {"run": index}
+        yield (yield from _learned(view, (yield from trained(problem.scene, run)))) | {"run": index}

@@ -24,10 +24,11 @@ export function image(
   pixel: (column: number, row: number) => [Ink, number],
 ): HTMLCanvasElement {
   const [context, pixels] = [blankCanvas(width, height), new ImageData(width, height)];
+  const { data } = pixels;
   for (let at = 0; at < width * height; at++) {
     const [ink, opacity] = pixel(at % width, Math.floor(at / width));
-    pixels.data.set(ink, 4 * at);
-    pixels.data[4 * at + 3] = 255 * opacity;
+    for (let channel = 0; channel < 3; channel++) data[4 * at + channel] = ink[channel];
+    data[4 * at + 3] = 255 * opacity;
   }
   context.putImageData(pixels, 0, 0);
   return context.canvas;

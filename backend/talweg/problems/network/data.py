@@ -59,7 +59,7 @@ class Scaling(NamedTuple):
         return xp.clip((values - self.mean) / xp.where(self.spread > 0, self.spread, np.inf), -_FARTHEST, _FARTHEST)
 
 
-def _known_means(values: np.ndarray, count: int) -> np.ndarray:
+def known_means(values: np.ndarray, count: int) -> np.ndarray:
     """Each column's mean without its gaps. Clipped, so that rounding cannot make a constant column vary."""
     training, where = first_rows(values, count)
     known = where & ~xp.isnan(training)
@@ -67,7 +67,7 @@ def _known_means(values: np.ndarray, count: int) -> np.ndarray:
     return xp.where(known.any(axis=0), xp.clip(mean, *_bounds(training, known)), 0)
 
 
-def _filled(raw: np.ndarray, means: np.ndarray) -> np.ndarray:
+def filled(raw: np.ndarray, means: np.ndarray) -> np.ndarray:
     return xp.where(xp.isnan(raw), means, raw)
 
 
@@ -124,7 +124,7 @@ class Data:
 
     def encode(self, raw: np.ndarray) -> np.ndarray:
         """What the network is given for points in the data's own units."""
-        scaled = self.input_scaling(_filled(raw, self.means))
+        scaled = self.input_scaling(filled(raw, self.means))
         return xp.hstack([scaled, self.feature_scaling(_extra_inputs(self.features, scaled))]).astype(np.float32)
 
     def room_for(self, count: int) -> int:
@@ -138,8 +138,8 @@ class Data:
 
 def _fitted(rows: Rows, train: int, features: tuple[str, ...], inputs: Any, target: Any, count: int) -> Data:
     """Scales, and the means that fill gaps, come from the first `count` rows alone."""
-    means = _known_means(inputs, count)
-    raw = _filled(inputs, means) if rows.gaps else inputs
+    means = known_means(inputs, count)
+    raw = filled(inputs, means) if rows.gaps else inputs
     # Pixels share one scale, so that an image can be shifted and a rarely inked pixel is not blown up.
     scaling = Scaling.of(raw, count, None if rows.images else 0)
     scalings = scaling, Scaling.of(_extra_inputs(features, scaling(raw)), count), Scaling.of(target, count)

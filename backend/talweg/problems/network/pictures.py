@@ -1,7 +1,7 @@
 """What each run has learned, at every checkpoint: its boundary, its curve, or its first layer."""
 
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -13,18 +13,34 @@ from talweg.core.stream import SLOW, Work
 from talweg.core.tracing import plain, xp
 from talweg.problems.network.compiling import CALL_WORK, compiled
 from talweg.problems.network.data import Data
+from talweg.problems.network.data_plane import data_plane
 from talweg.problems.network.losses import class_scores, variance_of
-from talweg.problems.network.plan import TrainingConfig
+from talweg.problems.network.plan import TrainingConfig, data_of, network_of
 from talweg.problems.network.plane import mesh
 from talweg.problems.network.prediction import predict, values_of
 from talweg.problems.network.training import Trained
+from talweg.scene import Scene
 from talweg.scene.base import Window
+from talweg.scene.network_view import Axes
 
 BOUNDARY_SIZE, CURVE_SIZE = 48, 128
 _MOST_POINTS, _MOST_IMAGES, _MOST_UNITS = 1000, 40, 24
 _MOST_INK = 16
 # Taking the likeliest class costs about as much, for each class, as this many parameters.
 _CLASS_WORK = 100
+_STRETCH = 6
+_LEAST_SHARE = 1e-37
+
+
+class DataView(NamedTuple):
+    """How a scene's data is drawn."""
+
+    axes: Axes
+    marks_errors: bool
+
+    @classmethod
+    def of(cls, scene: Scene) -> "DataView":
+        return cls(scene.view.network.axes, bool(network_of(scene).table and data_of(scene).rows.classes))
 
 
 class DataPoints(TypedDict):
@@ -34,8 +50,11 @@ class DataPoints(TypedDict):
     # What a boundary or curve spans. A curve of class probabilities runs from 0 to 1.
     window: Window
     axes: tuple[str, str]
-    # True if there are more than two inputs: the boundary is then a slice, with the others at their means.
+    # With more than two inputs, a boundary is a slice: at each point, the others are what the axes predict of them.
     is_slice: bool
+    is_projection: bool
+    # Whether the frames say which rows are `wrong`.
+    marks_errors: bool
     # Empty for images. On a curve of classes, y is 1 for every class but the first.
     x: Floats
     y: Floats
@@ -51,11 +70,15 @@ class BoundaryFrames(TypedDict):
 
     step: Floats
     size: int
-    # From 0 to 255. Two classes: the probability of the second. More: that of `label`.
-    # A regression: the prediction, between the lowest and highest target.
+    # From 0 to 255. A regression: the prediction, between the lowest and highest target.
+    # Classes: the log odds of the second of two, or of `label` against the runner-up. Unlike a probability, these
+    # change evenly across an edge, so they place it between nodes. They are `unit` × sinh(6 (value / 127.5 − 1)).
     value: Bytes
+    unit: Floats
     # The likeliest class, if there are more than two.
     label: Bytes | None
+    # [frame, row of `DataPoints`]: 1 where the run gets the class wrong. Only for a table of classes.
+    wrong: Bytes | None
 
 
 class CurveFrames(TypedDict):
@@ -66,6 +89,7 @@ class CurveFrames(TypedDict):
     # `fit`, with `low` and `high` at one standard deviation under a Gaussian loss; or the classes.
     lines: tuple[str, ...]
     y: Floats
+    wrong: Bytes | None
 
 
 class FeatureFrames(TypedDict):
@@ -89,19 +113,24 @@ def _share_of_range(data: Data, values: np.ndarray) -> np.ndarray:
     return (values - data.raw_target.min()) / xp.where(xp.ptp(data.raw_target), xp.ptp(data.raw_target), 1)
 
 
-def data_points(data: Data) -> DataPoints:
+def _shown_rows(data: Data) -> np.ndarray:
+    most = _MOST_IMAGES if data.rows.images else _MOST_POINTS
+    return np.linspace(0, data.size - 1, min(data.size, most)).round().astype(int)
+
+
+def data_points(data: Data, view: DataView) -> DataPoints:
     rows, inputs, target = data.rows, data.raw_inputs, data.raw_target.astype(float)
-    shown = (
-        np.linspace(0, data.size - 1, min(data.size, _MOST_IMAGES if rows.images else _MOST_POINTS)).round().astype(int)
-    )
-    is_curve = inputs.shape[1] == 1
-    x, y = inputs[:, 0], inputs[:, 1] if not is_curve else xp.sign(target) if rows.classes else target
+    shown, plane, is_curve = _shown_rows(data), data_plane(rows, view.axes), inputs.shape[1] == 1
+    points = plane.points(inputs)
+    x, y = points[:, 0], points[:, 1] if not is_curve else xp.sign(target) if rows.classes else target
     placed = shown[:0] if rows.images else shown
     return DataPoints(
         view="features" if rows.images else "curve" if is_curve else "boundary",
         window=(_span(x), _span(y)),
-        axes=(rows.names[0], rows.target_name if is_curve else rows.names[1]),
+        axes=plane.names,
         is_slice=inputs.shape[1] > 2 and not rows.images,
+        is_projection=plane.is_projection,
+        marks_errors=view.marks_errors,
         x=x[placed],
         y=y[placed],
         target=(target if rows.classes else _share_of_range(data, target))[shown].astype(np.float32),
@@ -118,7 +147,7 @@ def _answer(config: TrainingConfig, numbers: Any, seed: Any, checkpoint: Any, st
     return jnp.stack([output[:, 0], jnp.sqrt(variance_of(output))]) if config.model.loss == "gaussian" else output.T
 
 
-def _answers(
+def answers(
     training: Trained, raw: np.ndarray, keep: Callable[[np.ndarray], np.ndarray] = xp.asarray
 ) -> Work[np.ndarray]:
     """For each checkpoint, what `keep` makes of its [answer, point], in the data's own units."""
@@ -138,31 +167,50 @@ def _answers(
     return xp.array(frames)
 
 
-def boundary(training: Trained, window: Window) -> Work[BoundaryFrames]:
+def _errors(training: Trained, view: DataView) -> Work[np.ndarray | None]:
+    data, shown = training.plan.data, _shown_rows(training.plan.data)
+    if not view.marks_errors:
+        return None
+    guesses = yield from answers(training, data.given_inputs[shown], lambda shares: shares.argmax(axis=0))
+    return (guesses != data.raw_target[shown]).astype(np.uint8)
+
+
+def _odds_and_label(shares: np.ndarray) -> np.ndarray:
+    label, floored = shares.argmax(axis=0), xp.maximum(shares, _LEAST_SHARE)
+    if len(shares) == 2:
+        return xp.log(floored[1:] / floored[:1])
+    others = xp.where(np.arange(len(shares))[:, None] == label, 0, floored)
+    return xp.array([xp.log(floored.max(axis=0) / others.max(axis=0)), label], np.float32)
+
+
+def boundary(training: Trained, window: Window, view: DataView) -> Work[BoundaryFrames]:
     data, classes = training.plan.data, training.plan.config.model.classes
-    others = xp.tile(data.raw_inputs[: data.train, 2:].mean(axis=0), (BOUNDARY_SIZE**2, 1))
-    raw = xp.hstack([mesh(window, BOUNDARY_SIZE), others])
+    raw = data_plane(data.rows, view.axes).rows(mesh(window, BOUNDARY_SIZE))
+    frames = yield from answers(training, raw, _odds_and_label if classes else xp.asarray)
+    value = xp.nan_to_num(frames[:, 0])
+    unit = xp.maximum(xp.abs(value).max(axis=1), 1e-6) / np.sinh(_STRETCH)
+    shares = (1 + xp.arcsinh(value / unit[:, None]) / _STRETCH) / 2 if classes else _share_of_range(data, value)
+    return BoundaryFrames(
+        step=training.steps.astype(np.float32),
+        size=BOUNDARY_SIZE,
+        value=_bytes(shares),
+        unit=unit.astype(np.float32),
+        label=frames[:, 1].astype(np.uint8) if classes > 2 else None,
+        wrong=(yield from _errors(training, view)),
+    )
 
-    def painted(answers: np.ndarray) -> np.ndarray:
-        if classes > 2:
-            return xp.array([_bytes(answers.max(axis=0)), answers.argmax(axis=0)], np.uint8)
-        return _bytes(answers[1:] if classes else _share_of_range(data, answers[:1]))
 
-    frames = yield from _answers(training, raw, painted)
-    step, label = training.steps.astype(np.float32), frames[:, 1] if classes > 2 else None
-    return BoundaryFrames(step=step, size=BOUNDARY_SIZE, value=frames[:, 0], label=label)
-
-
-def curve(training: Trained, window: Window) -> Work[CurveFrames]:
-    y = yield from _answers(training, xp.linspace(*window[0], CURVE_SIZE)[:, None])
+def curve(training: Trained, window: Window, view: DataView) -> Work[CurveFrames]:
+    y = yield from answers(training, xp.linspace(*window[0], CURVE_SIZE)[:, None])
     lines = training.plan.data.rows.classes or ("fit",)
     if training.plan.config.model.loss == "gaussian":
         lines, y = ("fit", "low", "high"), y[:, :1] + y[:, 1:] * np.array([[0], [-1], [1]])
     step = training.steps.astype(np.float32)
-    return CurveFrames(step=step, size=CURVE_SIZE, lines=lines, y=y.astype(np.float32))
+    wrong = yield from _errors(training, view)
+    return CurveFrames(step=step, size=CURVE_SIZE, lines=lines, y=y.astype(np.float32), wrong=wrong)
 
 
-def features(training: Trained, window: Window) -> Work[FeatureFrames]:
+def features(training: Trained, window: Window, view: DataView) -> Work[FeatureFrames]:
     yield SLOW
     model, pixels = training.plan.config.model, len(training.plan.data.rows.names)
     tiles = xp.array([model.split(weights)[0]["weight"][:pixels, :_MOST_UNITS].T for weights in training.weights])

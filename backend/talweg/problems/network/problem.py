@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -15,9 +15,11 @@ from talweg.core.options import Option
 from talweg.core.stream import SLOW, Stream, Work, each
 from talweg.optimizers import Optimizer
 from talweg.problems.network import landscape, offline
+from talweg.problems.network.data_plane import check_axes
 from talweg.problems.network.describe import NetworkInfo, describe_network, notices_of
+from talweg.problems.network.fitted import Fitted
 from talweg.problems.network.plan import check_plans, data_of, model_of, network_of, plan_of
-from talweg.problems.network.plane import started_plan
+from talweg.problems.network.plane import started_plan, trained
 from talweg.problems.network.reader import read_file
 from talweg.problems.network.resolving import dataset_of, resolved_network
 from talweg.problems.network.settings import run_options
@@ -58,6 +60,33 @@ class NetworkRun(RunResult):
     bias2: np.ndarray | None = field(default=None, repr=False)
     variance: np.ndarray | None = field(default=None, repr=False)
     noise: np.ndarray | None = field(default=None, repr=False)
+    _fitted: Fitted = field(default=cast(Fitted, None), repr=False, compare=False)
+
+    @property
+    def inputs(self) -> list[str]:
+        """The names of the values in a row."""
+        return [column.name for column in self._fitted.columns(self._fitted.plan.data.rows)]
+
+    @property
+    def classes(self) -> list[str]:
+        """The names of `predict`'s columns. Empty for a regression."""
+        return list(self._fitted.plan.data.rows.classes)
+
+    @property
+    def weights(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The final [(W, b), ...], with W as [inputs, outputs] and batch normalisation folded in."""
+        return self._fitted.weights()
+
+    def encode(self, rows: Any) -> np.ndarray:
+        """What the first layer is given for these rows: filled, standardised, and with any further features."""
+        return self._fitted.encode(rows)
+
+    def predict(self, rows: Any) -> np.ndarray:
+        """[row, class] probabilities, or a value for each row in the target's units.
+
+        Rows are in the data's own units: lists in the order of `inputs`, dicts, a dict of columns or a data frame.
+        """
+        return self._fitted.predict(rows)
 
 
 class NetworkProblem(Problem):
@@ -85,6 +114,7 @@ class NetworkProblem(Problem):
         ):
             for index, run in enumerate(runs):
                 check_source(problem.scene, run, model_of(problem.scene, run), f"{path}[{index}]")
+        check_axes(problem.scene)
         return problem
 
     @property
@@ -113,6 +143,14 @@ class NetworkProblem(Problem):
 
     def path(self, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
         yield from training_of((yield from started_plan(self.scene, run))).path()
+
+    def results(self) -> Work[list[RunResult]]:
+        results = yield from super().results()
+        for index, run in enumerate(self.scene.runs):
+            last = (yield from trained(self.scene, run)).only(np.array([-1]))
+            fitted = Fitted(self.scene, run, last.taken_at, last.checkpoints)
+            results[index] = replace(cast(NetworkRun, results[index]), _fitted=fitted)
+        return results
 
     def trial_path(self, run: Run, intervals: int) -> Stream[PathRows]:
         plan = yield from started_plan(self.scene, run)

@@ -9,21 +9,21 @@ from talweg.core.random_state import TracedRandomState
 from talweg.core.tracing import cached, is_traced, xp
 from talweg.optimizers.base import branch
 
-_PURPOSES = ("data", "split", "weights", "batches", "mixup", "plane", "sharpness")
+PURPOSES = ("data", "split", "weights", "batches", "mixup", "plane", "sharpness")
 # About this many row numbers are drawn together.
-_BLOCK = 2**14
+BLOCK = 2**14
 
 
 def stream(seed: int, purpose: str, part: int = 0) -> np.random.RandomState:
     # RandomState's stream is frozen, so a saved scene keeps its numbers under any NumPy.
     generator: Any = TracedRandomState if is_traced(seed) else np.random.RandomState
-    return generator([seed, _PURPOSES.index(purpose), part])
+    return generator([seed, PURPOSES.index(purpose), part])
 
 
 @cached(256)
 def batch_block(seed: int, rows: int, batch_size: int, part: int) -> np.ndarray:
     """The batches of several whole epochs. Each is shuffled afresh, and drops the rows that do not fill a batch."""
-    epochs, per_epoch = max_dim(1, _BLOCK // rows), rows // batch_size
+    epochs, per_epoch = max_dim(1, BLOCK // rows), rows // batch_size
     orders = branch(
         xp.not_equal(batch_size, rows),
         lambda: stream(seed, "batches", part).random_sample((epochs, rows)).argsort(axis=1),

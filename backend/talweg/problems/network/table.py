@@ -53,11 +53,8 @@ def table_rows(table: Table, target: str | None, task: str, ignored: tuple[str, 
         raise SceneError("network.table", f"{remedy} Keep to {MAX_COLUMNS}.")
     values, classes = _target(columns[aim], kept[:, aim], task)
     gaps = np.isnan(kept)
-    inputs = [
-        kept[:, i] if label is None else np.where(gaps[:, i], np.nan, kept[:, i] == label) for i, label in sources
-    ]
     return Rows(
-        np.column_stack(inputs),
+        np.column_stack([each for index in used for each in column_inputs(columns[index], kept[:, index])]),
         values,
         classes,
         tuple(names[i] if label is None else f"{names[i]} = {columns[i].labels[label]}" for i, label in sources),
@@ -66,6 +63,16 @@ def table_rows(table: Table, target: str | None, task: str, ignored: tuple[str, 
         ignored={names[index]: why for index, why in sorted(unused.items())},
         gaps={names[index]: int(gaps[:, index].sum()) for index in used if gaps[:, index].any()},
     )
+
+
+def input_columns(table: Table, rows: Rows) -> list[Column]:
+    return [column for column in table.columns if column.name not in (rows.target_name, *rows.ignored)]
+
+
+def column_inputs(column: Column, values: np.ndarray) -> list[np.ndarray]:
+    """The inputs that values of the column give. A gap is NaN in each."""
+    labels = _input_labels(column)
+    return [values if label is None else np.where(np.isnan(values), np.nan, values == label) for label in labels]
 
 
 def is_identifier(column: Column) -> bool:

@@ -89,6 +89,7 @@ function checksOf({ description, editable }: Package, has3d: boolean): Map<strin
       [`runs.${index}.dash`, oneOf("solid", "dashed", "dotted", "dashdot")],
       [`runs.${index}.hidden`, oneOf(true, false)],
     ]),
+    ["view.network.axes", () => "an exported figure keeps its axes. Export the scene that you want."],
     ["view.mode", oneOf("2d", ...has3d ? ["3d"] : [])],
     ["view.window", (value) => value !== null && !isWindow(value) && "use [[x0, x1], [y0, y1]] or null."],
     ["view.eye", (value) => value !== null && !areNumbers(value, 3) && "use three numbers or null."],

@@ -5,7 +5,7 @@ import { Download } from "lucide-preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { Dialog } from "../../controls/Dialog.tsx";
 import { Tick } from "../../controls/Tick.tsx";
-import type { OfflinePage, PythonCode } from "../../generated.ts";
+import type { OfflinePage, PythonCode, TorchCode } from "../../generated.ts";
 import { perFigure, useFigure } from "../../state/context.ts";
 import { createFigure, type Figure } from "../../state/figure.ts";
 import { download } from "../../state/files.ts";
@@ -39,15 +39,21 @@ const sharingOf = perFigure((figure) => {
 
   const isSharing = signal(false);
   const python = resource(simpleJob<PythonCode>("python", true), () => isSharing.value && { scene: snapshot() }).answer;
+  const pytorch = resource(simpleJob<TorchCode>("pytorch", true), () =>
+    isSharing.value && figure.scene.value.network && { scene: snapshot() }).answer;
 
   /** A figure of its own, so that what is changed in it is what is handed on, and the user's scene stays as it is. */
   function createPreview(withData: Signal<boolean>): Figure {
     // Diagnostics that are open on screen begin ticked.
-    const parts = layout.peek().parts.filter((part) => part !== "diagnostics");
+    const parts = layout.peek().parts.filter((part) =>
+      part !== "diagnostics"
+    );
     layout.value = { ...layout.peek(), parts: view.peek().network.diagnostics ? [...parts, "diagnostics"] : parts };
     const chosen = () => ({
       ...layout.value,
-      parts: layout.value.parts.filter((part) => part in partsOnOffer(figure)),
+      parts: layout.value.parts.filter((part) =>
+        part in partsOnOffer(figure)
+      ),
     });
     const preview = createFigure(
       untracked(() => ({ ...snapshot(), view: { ...snapshot().view, embed: chosen() } })),
@@ -61,7 +67,7 @@ const sharingOf = perFigure((figure) => {
     });
     return preview;
   }
-  return { createPreview, isSharing, layout, python };
+  return { createPreview, isSharing, layout, python, pytorch };
 });
 
 function DownloadPage({ preview, withData }: { preview: Figure; withData: Signal<boolean> }) {
@@ -110,7 +116,7 @@ const TOO_LONG = "Too long for a browser. Leave your data out, or save the scene
 function Links({ preview, withTable }: { preview: Figure; withTable: Signal<boolean> }) {
   const figure = useFigure();
   const { scene } = figure;
-  const { layout, python } = sharingOf(figure);
+  const { layout, python, pytorch } = sharingOf(figure);
   const [link, own] = [preview, figure].map((one) => linkTo(one.saved.value!, withTable.value) ?? "");
   const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
   const frame = link && snippet(link, layout.value.caption || "Optimizers on a loss surface");
@@ -121,13 +127,17 @@ function Links({ preview, withTable }: { preview: Figure; withTable: Signal<bool
       <h3>The scene, to work on</h3>
       <CopyField label="Link to the scene" action="Copy link" text={own} placeholder={TOO_LONG} />
       <CopyField label="Python code" action="Copy as Python" text={python.value?.code ?? ""} />
+      {scene.value.network && (
+        <CopyField label="PyTorch script" action="Copy as PyTorch" text={pytorch.value?.code ?? ""} />
+      )}
+      {!!pytorch.value?.differences.length && <p class="hint">{pytorch.value.differences.join(" ")}</p>}
       {scene.value.network?.table && (
         <div>
           <Tick title="Put my data in the links and the JSON" on={withTable.value} set={(on) => withTable.value = on} />
           <p class="hint">
             {withTable.value
               ? "Anyone with a link can read every row."
-              : "Without it, a link asks its reader for the file."} The Python code holds the data.
+              : "Without it, a link asks its reader for the file."} The code holds the data.
           </p>
         </div>
       )}

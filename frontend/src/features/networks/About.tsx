@@ -2,10 +2,10 @@
 
 import { useSignal } from "@preact/signals";
 import { holds, OptionControl, type Value } from "../../controls/OptionControl.tsx";
-import { Select } from "../../controls/Select.tsx";
 import { counted } from "../../format.ts";
 import type { NetworkSpec, Option } from "../../generated.ts";
 import { useFigure } from "../../state/context.ts";
+import { AxesChoice, Choice, ConfusionChoice, Inputs } from "./DataChoices.tsx";
 import { networkOf } from "./scene.ts";
 
 /** These change no shape, so the runs can follow their sliders. */
@@ -83,15 +83,12 @@ function Target() {
   // The task, the loss and the usable rows all follow from the target.
   const afresh = { dataset, task: undefined, loss: undefined, size: undefined, product: false, polar: false };
   return (
-    <div class="option">
-      <span class="option-title">Column to predict</span>
-      <Select
-        label="Column to predict"
-        choices={{ ...names } as unknown as Record<string, string>}
-        value={String(names.indexOf(networkInfo.value.target))}
-        onChange={(index) => reviseNetwork(() => ({ ...afresh, target: names[+index] }))}
-      />
-    </div>
+    <Choice
+      label="Column to predict"
+      names={names}
+      index={names.indexOf(networkInfo.value.target)}
+      choose={(index) => reviseNetwork(() => ({ ...afresh, target: names[index] }))}
+    />
   );
 }
 
@@ -108,10 +105,13 @@ function Settings() {
   return (
     <>
       <Target />
+      <Inputs />
       <details>
         <summary>
           Data <small>{counted(train_rows, "row")} to train, {test_rows.toLocaleString("en")} to test</small>
         </summary>
+        <ConfusionChoice />
+        <AxesChoice />
         {settings(data_options)}
       </details>
       <details>

@@ -2,7 +2,7 @@
 
 import { computed } from "@preact/signals";
 import { formatNumber, formatShare } from "../../format.ts";
-import type { Boundary, Curve, Features, Points, Run } from "../../generated.ts";
+import type { Boundary, Confusion, Curve, Features, Points, Run } from "../../generated.ts";
 import { bestGrid, boxWithin, flatFrame, type Frame } from "../../plots/frame.ts";
 import { type Box, boxPath, type Label, type Mark } from "../../plots/marks.ts";
 import { textWidth } from "../../plots/paint.ts";
@@ -12,24 +12,31 @@ import { flatLayout } from "../../plots/plotly.ts";
 import { perFigure, useFigure } from "../../state/context.ts";
 import { tracksOf } from "../../state/tracks.ts";
 import { boundaryMarks } from "./boundary.ts";
+import { confusionMarks } from "./confusion.ts";
 import { layOutKey } from "./key.ts";
 import { frameAt, perRunJob, withMessages } from "./results.ts";
 import { networkOf } from "./scene.ts";
-import { dataMarks, featureMarks, fitMarks } from "./tiles.ts";
+import { dataMarks, errorMark, featureMarks, fitMarks } from "./tiles.ts";
 
-type Prediction = Boundary | Curve | Features;
+type Prediction = Boundary | Curve | Features | Confusion;
 
-const TITLES = { boundary: "Decision boundaries", curve: "Fitted curves", features: "First-layer features" };
+const TITLES = {
+  boundary: "Decision boundaries",
+  curve: "Fitted curves",
+  features: "First-layer features",
+  confusion: "Confusion matrices",
+};
 /** The range of a tile's width over its height, and the gap between tiles in rem. */
 const SHAPES = {
   boundary: { narrowest: 1, widest: 1.25, gap: 0.8 },
   curve: { narrowest: 1, widest: 1.7, gap: 0.8 },
   features: { narrowest: 1.5, widest: 1.5, gap: 1.5 },
+  confusion: { narrowest: 1, widest: 1.5, gap: 1.2 },
 };
 const TITLE_HEIGHT = 1.5;
 
 /** The largest tiles that fit, centred in the room. Each has space for its title above it. */
-function tilesIn(room: Box, count: number, view: Points["view"], rem: number): Box[] {
+function tilesIn(room: Box, count: number, view: Prediction["type"], rem: number): Box[] {
   const { narrowest, widest } = SHAPES[view];
   const [title, gap] = [TITLE_HEIGHT * rem, SHAPES[view].gap * rem];
   const { columns, rows, width, height } = bestGrid(count, (columns, rows) => {
@@ -61,12 +68,23 @@ function titleMarks(tile: Frame, run: Run, scores: string[]): Mark[] {
 }
 
 export const predictionsOf = perFigure((figure) => {
-  const { concealed, resource, runs, shows } = figure;
-  const { classifies, networkInfo, question } = networkOf(figure);
+  const { concealed, offers, resource, runs, shows } = figure;
+  const { classifies, networkInfo, networkView, question } = networkOf(figure);
   const { tracks } = tracksOf(figure);
 
-  const predictions = resource(perRunJob<Prediction, Points>("predictions"), () => shows("predictions") && question());
-  const data = computed(() => predictions.answer.value?.shared);
+  const showsConfusion = computed(() => networkView.value.confusion && classifies.value && offers("confusion"));
+  const axes = computed(() => networkView.value.axes);
+  const pictures = resource(
+    perRunJob<Prediction, Points>("predictions"),
+    () => shows("predictions") && !showsConfusion.value && question({ axes: axes.value }),
+  );
+  const matrices = resource(
+    perRunJob<Prediction>("confusion"),
+    () => shows("predictions") && showsConfusion.value && question(),
+  );
+  const predictions = computed(() => showsConfusion.value ? matrices : pictures);
+  const points = computed(() => !showsConfusion.value && pictures.answer.value?.shared || null);
+  const kind = computed(() => showsConfusion.value ? "confusion" : points.value?.view);
 
   /** The score at the step that the tile shows, in a long and a short form. */
   function scoresOf(index: number, step: number): string[] {
@@ -80,13 +98,19 @@ export const predictionsOf = perFigure((figure) => {
     return [`test ${classifies.value ? "accuracy" : "loss"} ${text}`, `test ${text}`, text];
   }
 
-  function tileMarks(tile: Frame, points: Points, run: Run, message: Prediction | undefined, step: number): Mark[] {
+  function tileMarks(tile: Frame, run: Run, message: Prediction | undefined, step: number): Mark[] {
     const frame = message ? frameAt(message, step) : 0;
     if (message?.type === "features") return featureMarks(tile, message, frame);
+    if (!points.value) {
+      const { classes } = networkInfo.value;
+      const fits = message?.type === "confusion" && message.counts.length === message.step.length * classes.length ** 2;
+      return fits ? confusionMarks(tile, message, frame, classes) : [];
+    }
     const marks = [
       ...message?.type === "boundary" ? boundaryMarks(tile, message, frame, classifies.value) : [],
-      ...dataMarks(tile, points, classifies.value),
+      ...dataMarks(tile, points.value, classifies.value),
       ...message?.type === "curve" ? fitMarks(tile, message, frame, run, classifies.value) : [],
+      ...message && "wrong" in message && message.wrong ? [errorMark(tile, points.value, message.wrong, frame)] : [],
     ];
     const path = boxPath(tile.box);
     return [
@@ -98,34 +122,30 @@ export const predictionsOf = perFigure((figure) => {
   const predictionTiles: Drawing = {
     part: "predictions",
     label() {
-      const view = data.value?.view;
+      const view = kind.value;
       return !view || (view === "boundary" && !classifies.value) ? "Predictions" : TITLES[view];
     },
     role: "strip",
-    stale: predictions.stale,
+    stale: computed(() => predictions.value.stale.value),
     backdrop(sheet) {
       const frame = flatFrame(sheet, boxWithin(sheet, 0.6, 0.1, 0.6, 0.1), [[0, 1], [0, 1]]);
       return { frame, data: [], layout: flatLayout(frame, { visible: false }, { visible: false }) };
     },
     marks(frame, step) {
-      const [points, shown, { box, rem }] = [
-        data.value,
-        withMessages(runs.value, predictions.answer.value?.runs),
-        frame,
-      ];
-      if (!points || !shown.length) return [];
-      const key = layOutKey(frame, points, networkInfo.value, box.width);
-      const boxes = tilesIn({ ...box, height: box.height - key.height - 0.2 * rem }, shown.length, points.view, rem);
+      const [shown, { box, rem }] = [withMessages(runs.value, predictions.value.answer.value?.runs), frame];
+      if (!kind.value || !shown.length) return [];
+      const key = layOutKey(frame, points.value, networkInfo.value, box.width);
+      const boxes = tilesIn({ ...box, height: box.height - key.height - 0.2 * rem }, shown.length, kind.value, rem);
       const tiles = shown.flatMap(({ run, index, message }, place) => {
-        const tile = flatFrame(frame, boxes[place], points.window);
+        const tile = flatFrame(frame, boxes[place], points.value?.window ?? frame.window);
         const scores = message ? scoresOf(index, message.step[frameAt(message, step)]) : [];
-        return [...tileMarks(tile, points, run, message, step), ...titleMarks(tile, run, scores)];
+        return [...tileMarks(tile, run, message, step), ...titleMarks(tile, run, scores)];
       });
       const [left, top] = [box.left + (box.width - key.width) / 2, boxes.at(-1)!.top + boxes[0].height + 0.2 * rem];
       return [...tiles, { kind: "group", marks: key.marks, matrix: [1, 0, 0, 1, left, top] }];
     },
   };
-  return { predictionTiles };
+  return { points, predictionTiles, showsConfusion };
 });
 
 export function Predictions() {

@@ -6,41 +6,60 @@ import { blendedInk, classInk, image } from "../../plots/inks.ts";
 import { levelLine } from "../../plots/levelLine.ts";
 import type { Mark } from "../../plots/marks.ts";
 import { memoized } from "../../plots/memo.ts";
+import { refined } from "../../plots/refine.ts";
 
-const EVEN = 127.5;
 const STRONGEST = 0.42;
+/** In a large tile, each cell is split into as many as make it this many pixels wide, up to a limit. */
+const [CELL_PIXELS, MOST_SPLITS] = [4, 5];
+/** For each byte of a boundary's `value`, its log odds in the frame's `unit`. */
+const ODDS = Array.from({ length: 256 }, (_, byte) => Math.sinh(6 * (byte / 127.5 - 1)));
 
-/** A node's likeliest value before it was rounded to a byte. Rounding makes stairs of an edge on a gentle slope. */
-function unrounded(size: number, value: Uint8Array, node: number): number {
-  const [across, up] = [node % size, Math.floor(node / size)].map((at) => Math.min(2, at, size - 1 - at));
-  let sum = 0;
-  for (let row = -up; row <= up; row++) {
-    for (let column = -across; column <= across; column++) sum += value[node + row * size + column];
+const cut = (all: Uint8Array, size: number, frame: number) => all.subarray(frame * size ** 2, (frame + 1) * size ** 2);
+
+/** For each class that is likeliest somewhere, the log odds by which it leads, at every node of the refined grid. */
+function leadsOf({ size, value, unit, label }: Boundary, frame: number, splits: number): Map<number, Float32Array> {
+  const odds = Float32Array.from(cut(value, size, frame), (byte) => unit[frame] * ODDS[byte]);
+  if (!label) {
+    const second = refined(odds, size, splits);
+    return new Map([[1, second], [0, second.map((lead) => -lead)]]);
   }
-  const mean = sum / ((2 * across + 1) * (2 * up + 1));
-  return Math.max(value[node] - 0.499, Math.min(value[node] + 0.499, mean));
+  const labels = cut(label, size, frame);
+  const leadOf = (own: number) => refined(odds.map((lead, node) => labels[node] === own ? lead : -lead), size, splits);
+  return new Map([...new Set(labels)].map((own) => [own, leadOf(own)]));
 }
 
-const drawing = (classifies: boolean) =>
-  memoized(({ size, value: allValues, label: allLabels }: Boundary, frame: number) => {
-    const cut = (all: Uint8Array) => all.subarray(frame * size * size, (frame + 1) * size * size);
-    const [value, label] = [cut(allValues), allLabels && cut(allLabels)];
-    const source = image(size, size, (column, row) => {
-      const node = (size - 1 - row) * size + column;
-      if (!classifies) return [blendedInk(value[node] / 255), 0.6];
-      if (label) return [classInk(label[node]), STRONGEST * (value[node] / 255) ** 2];
-      return [classInk(+(value[node] > EVEN)), STRONGEST * Math.abs(value[node] / EVEN - 1)];
-    });
-    if (!classifies) return { source, edge: [] };
-    if (!label) {
-      const field = Array.from(value, (_, node) => unrounded(size, value, node) - EVEN);
-      return { source, edge: levelLine(size, size, (node) => field[node]) };
+function drawnClasses(boundary: Boundary, frame: number, splits: number) {
+  const [leads, size] = [leadsOf(boundary, frame, splits), (boundary.size - 1) * splits + 1];
+  const label = new Uint8Array(size ** 2);
+  const [best, next] = [0, 1].map(() => new Float32Array(size ** 2).fill(-Infinity));
+  for (const [own, lead] of leads) {
+    for (let node = 0; node < lead.length; node++) {
+      next[node] = Math.max(next[node], Math.min(best[node], lead[node]));
+      if (lead[node] > best[node]) best[node] = lead[node], label[node] = own;
     }
-    const lead = (of: number) => (node: number) => (label[node] === of ? 1 : -1) * Math.max(value[node] - EVEN, 4);
-    return { source, edge: [...new Set(label)].flatMap((of) => levelLine(size, size, lead(of))) };
+  }
+  const source = image(size, size, (column, row) => {
+    const node = (size - 1 - row) * size + column;
+    return [classInk(label[node]), STRONGEST * Math.tanh(Math.max(0, best[node]) / 2)];
   });
+  // The last class's edges are all some other's too.
+  const edge = [...leads].slice(0, -1).flatMap(([own, lead]) =>
+    levelLine(size, size, (node) => lead[node] - (label[node] === own ? next : best)[node])
+  );
+  return { source, edge };
+}
 
-const [drawnValues, drawnClasses] = [drawing(false), drawing(true)];
+function drawnValues({ size, value }: Boundary, frame: number) {
+  const own = cut(value, size, frame);
+  const source = image(size, size, (column, row) => [blendedInk(own[(size - 1 - row) * size + column] / 255), 0.6]);
+  return { source, edge: [] };
+}
+
+const valuesAt = memoized(drawnValues);
+const classesAt = Array.from(
+  { length: MOST_SPLITS },
+  (_, index) => memoized((boundary: Boundary, frame: number) => drawnClasses(boundary, frame, index + 1)),
+);
 
 export function boundaryMarks(
   { box, palette, rem }: Frame,
@@ -48,8 +67,9 @@ export function boundaryMarks(
   frame: number,
   classifies: boolean,
 ): Mark[] {
-  const { source, edge } = (classifies ? drawnClasses : drawnValues)(boundary, frame);
-  const [across, up] = [box.width, box.height].map((length) => length / (boundary.size - 1));
+  const splits = Math.min(MOST_SPLITS, Math.ceil(box.width / boundary.size / CELL_PIXELS));
+  const { source, edge } = (classifies ? classesAt[splits - 1] : valuesAt)(boundary, frame);
+  const [across, up] = [box.width, box.height].map((length) => length / (source.width - 1));
   // Each pixel is centred on its node, so the image overhangs by half of one.
   const whole = {
     left: box.left - across / 2,

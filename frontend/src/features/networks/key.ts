@@ -7,7 +7,7 @@ import { classInk, hex } from "../../plots/inks.ts";
 import { smallPrint } from "../../plots/legend.ts";
 import type { Mark } from "../../plots/marks.ts";
 import { textWidth } from "../../plots/paint.ts";
-import { rowMarks, sampleMark } from "./tiles.ts";
+import { crossMark, rowMarks, sampleMark } from "./tiles.ts";
 
 interface Entry {
   text: string;
@@ -18,7 +18,8 @@ interface Entry {
 const MAX_NAMED_CLASSES = 10;
 const LEADING = 1.3;
 
-function entriesOf({ rem, palette }: Frame, points: Points, info: NetworkInfo): Entry[] {
+function entriesOf(frame: Frame, points: Points | null, info: NetworkInfo): Entry[] {
+  const { rem, palette } = frame;
   const dot = (text: string, color: string, hollow = false): Entry => ({
     text,
     sign: [0.5, (x, y) => {
@@ -27,6 +28,9 @@ function entriesOf({ rem, palette }: Frame, points: Points, info: NetworkInfo): 
     }],
   });
   const tinted = (names: string[]) => names.map((name, index) => dot(name, hex(classInk(index))));
+  if (!points) {
+    return [{ text: `${info.test_rows ? "Test" : "Training"} rows:` }, { text: "true class down, predicted across" }];
+  }
   if (points.view === "features") {
     const samples = (
       x: number,
@@ -42,16 +46,23 @@ function entriesOf({ rem, palette }: Frame, points: Points, info: NetworkInfo): 
   const colors = classes.length
     ? tinted(classes.length > MAX_NAMED_CLASSES ? [] : classes.map((name) => shortened(name, 16)))
     : tinted(points.view === "boundary" ? [`low ${target}`, `high ${target}`] : []);
+  const crossed: Entry = {
+    text: "misclassified",
+    sign: [0.5, (x, y) => [crossMark(frame, [[x + rem / 4, y]], rem / 4)]],
+  };
   return [
     ...colors,
     dot("test rows", palette.muted, true),
-    ...across === "x" && up === "y" ? [] : [{ text: `${across} across, ${up} up` }],
-    ...points.is_slice ? [{ text: "a slice, with the other inputs at their means" }] : [],
+    ...points.marks_errors ? [crossed] : [],
+    ...across === "x" && up === "y"
+      ? []
+      : [{ text: points.is_projection ? "a projection of all inputs" : `${across} across, ${up} up` }],
+    ...points.is_slice ? [{ text: "shaded for a typical row at each point" }] : [],
   ];
 }
 
-/** From the top left corner, in as many lines as it takes. */
-export function layOutKey(frame: Frame, points: Points, info: NetworkInfo, room: number) {
+/** From the top left corner, in as many lines as it takes. Confusion matrices have no points. */
+export function layOutKey(frame: Frame, points: Points | null, info: NetworkInfo, room: number) {
   const { rem, palette } = frame;
   const marks: Mark[] = [];
   let [x, y, width] = [0, LEADING * rem / 2, 0];

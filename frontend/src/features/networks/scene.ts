@@ -79,7 +79,7 @@ export const networkOf = perFigure((figure) => {
         network: { ...setByUser(figure, scene.network, MODEL_KEYS, "network."), ...data },
         ...setByUser(figure, scene, ["steps", "seed", "noise", "batch_size"]),
         runs: scene.runs.map(({ loss: _, pretrain: _p, ...run }) => run),
-        view: viewAfresh(scene.view, true),
+        view: { ...viewAfresh(scene.view, true), network: { ...scene.view.network, axes: null } },
       }, { refused });
   return {
     between,

@@ -1,6 +1,7 @@
 /** What goes in a run's tile besides a boundary: the data, a fitted curve, or the first layer's weights. */
 
 import type { Curve, Features, Points, Run } from "../../generated.ts";
+import type { Point } from "../../geometry.ts";
 import { nodes } from "../../plots/contours.ts";
 import { type Frame, linePoints } from "../../plots/frame.ts";
 import { blendedInk, classInk, hex, image, type Ink } from "../../plots/inks.ts";
@@ -21,15 +22,27 @@ export function rowMarks(train: number[], test: number[], color: string, page: s
   ];
 }
 
+export function crossMark({ palette }: Frame, points: Point[], reach: number): Mark {
+  const strokes = ([x, y]: Point) =>
+    [1, -1].flatMap((up) => [x - reach, y - up * reach, x + reach, y + up * reach, NaN, NaN]);
+  return { kind: "line", points: points.flatMap(strokes), color: palette.ink, width: Math.max(1, reach / 3) };
+}
+
+const dotRadius = ({ box, rem }: Frame, rows: number) =>
+  Math.min(rem / 4, Math.max(1, Math.sqrt(box.width * box.height / (rows + 200)) / 4.6));
+
+/** A cross on each row that the run gets wrong, whatever region of a slice it lies in. */
+export function errorMark(tile: Frame, { x, y }: Points, wrong: Uint8Array, frame: number): Mark {
+  const rows = [...x.keys()].filter((row) => wrong[frame * x.length + row]);
+  return crossMark(tile, rows.map((row) => tile.project(x[row], y[row])), 1.25 * dotRadius(tile, x.length));
+}
+
 export function dataMarks(tile: Frame, { x, y, target, is_test, view }: Points, classifies: boolean): Mark[] {
   const colorOf = (row: number) => {
     if (classifies) return hex(classInk(target[row]));
     return view === "curve" ? tile.palette.muted : hex(blendedInk(Math.round(target[row] * SHADES) / SHADES));
   };
-  const radius = Math.min(
-    tile.rem / 4,
-    Math.max(1, Math.sqrt(tile.box.width * tile.box.height / (x.length + 200)) / 4.6),
-  );
+  const radius = dotRadius(tile, x.length);
   return [...Map.groupBy(x.keys(), colorOf)].flatMap(([color, rows]) => {
     const [train, test] = [0, 1].map((side) =>
       rows.filter((row) => is_test[row] === side).flatMap((row) => tile.project(x[row], y[row]))
