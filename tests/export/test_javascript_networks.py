@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import talweg
+from support import CASES
 from talweg.core.errors import SceneError
 from talweg.core.stream import finish, items
 from talweg.export.package import Package
@@ -181,3 +182,9 @@ def test_a_table_is_live_only_when_it_is_put_in_the_file(engine):
     assert not kept_out["programs"]
     assert "table" in kept_out["why_recorded"]
     check(engine, exported(scene, "predictions", with_data=True), [scene], ("paths", "predictions"), tolerance=1e-4)
+
+
+def test_a_wide_table_keeps_its_view_its_crosses_and_its_confusion_matrix(engine):
+    scene = with_runs({}, network={"table": CASES / "tables/penguins.csv", "target": "species", "hidden": [4]})
+    package = exported(scene, "predictions", "model", with_data=True)
+    check(engine, package, [scene | {"seed": 2}], ("predictions", "confusion"))

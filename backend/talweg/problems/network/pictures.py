@@ -183,9 +183,14 @@ def _odds_and_label(shares: np.ndarray) -> np.ndarray:
     return xp.array([xp.log(floored.max(axis=0) / others.max(axis=0)), label], np.float32)
 
 
+def plane_rows(data: Data, window: Window, view: DataView, size: int) -> np.ndarray:
+    """In the data's own units, the row at each of size × size points that span the window."""
+    return data_plane(data.rows, view.axes).rows(mesh(window, size))
+
+
 def boundary(training: Trained, window: Window, view: DataView) -> Work[BoundaryFrames]:
     data, classes = training.plan.data, training.plan.config.model.classes
-    raw = data_plane(data.rows, view.axes).rows(mesh(window, BOUNDARY_SIZE))
+    raw = plane_rows(data, window, view, BOUNDARY_SIZE)
     frames = yield from answers(training, raw, _odds_and_label if classes else xp.asarray)
     value = xp.nan_to_num(frames[:, 0])
     unit = xp.maximum(xp.abs(value).max(axis=1), 1e-6) / np.sinh(_STRETCH)
