@@ -1,6 +1,7 @@
 """Copy as PyTorch: its scripts are run, and must train as Talweg does."""
 
 import re
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -33,25 +34,22 @@ def executed(scene):
     return names
 
 
+# Each run compiles, so one set of runs goes through all of these at once.
+RULES = ("sgd", "momentum", "nesterov", "adagrad", "rmsprop", "adadelta", "adamw", "nadam", "radam")
+SCHEDULES = ("step", "exponential", "inverse_time", "cosine", "warmup", "cyclic")
+CHOICES = [
+    {"optimizer": rule, "schedule": schedule, "period": 7, "activation": activation, "loss": loss}
+    for rule, schedule, activation, loss in zip(RULES, cycle(SCHEDULES), cycle(ACTIVATIONS), cycle(LOSSES[:4]))
+]
 SCENES = {
-    "optimizers": (MOONS, "sgd", "momentum", "nesterov", "adagrad", "rmsprop", "adadelta", "adamw", "nadam", "radam"),
-    "schedules": (
-        MOONS,
-        *(
-            adam(schedule=name, period=7)
-            for name in ("step", "exponential", "inverse_time", "cosine", "warmup", "cyclic")
-        ),
-    ),
+    "choices": (MOONS, *CHOICES),
     "options": (
         MOONS,
-        adam(l1=0.01, l2=0.02, clip=0.05, weight_decay=0.03, beta1=0.7, eps=1e-3),
-        adam(max_norm=0.8, label_smoothing=0.2, batch_size=9, data_size=50),
+        adam(l1=0.01, l2=0.02, clip=0.05, weight_decay=0.03, beta1=0.7, eps=1e-3, seed=9, init="he"),
+        adam(max_norm=0.8, label_smoothing=0.2, batch_size=19, data_size=50),
+        adam(pretrain="xor", pretrain_steps=20, freeze=1, freeze_rate=0.1),
     ),
     "layers": (DEEP | {"batch_norm": True}, adam(loss="squared_hinge")),
-    "activations": (
-        MOONS,
-        *(adam(activation=name, loss=loss) for name, loss in zip(ACTIVATIONS, LOSSES[:4] * 3, strict=False)),
-    ),
     "numbers": (WAVE, *(adam(loss=name) for name in ("mse", "l1", "huber", "gaussian"))),
 }
 

@@ -90,7 +90,7 @@ def _fitted(rows: Rows, axes: Axes) -> DataPlane:
     # Only the bumps are penalised, so the fit gives back the axes themselves exactly.
     standard = Scaling.of(points := plane.points(raw), count)
     basis = _basis(standard(points))
-    penalty = np.diag((np.arange(basis.shape[1]) > 2) * 1.0)
+    penalty = np.diag((np.arange(basis.shape[1]) > 2) * 0.1)
     to_rows = np.linalg.lstsq(basis.T @ basis + penalty, basis.T @ raw, rcond=None)[0]
     return plane._replace(scaling=standard, to_rows=to_rows)
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from talweg.core.stream import Work
-from talweg.problems.network.settings import run_options
 from talweg.problems.network.model import Model
 from talweg.problems.network.plan import Plan, data_of
 from talweg.problems.network.plane import started_plan
 from talweg.problems.network.pytorch_run import has_optimizer, is_written, run_lines
 from talweg.problems.network.seeding import BLOCK, PURPOSES
+from talweg.problems.network.settings import run_options
 from talweg.problems.runs import optimizer_of
 from talweg.scene import Run, Scene
 
@@ -93,7 +93,7 @@ def _values(scene: Scene, run: Run, plan: Plan, arrays: dict[str, np.ndarray]) -
     return run.options | {
         "label": run.label,
         "steps": scene.steps,
-        "noise": scene.noise,
+        "noise": plan.values["gradient_noise"],
         "seed": int(plan.seed),
         "batch_size": int(plan.values["batch_size"]),
         "rows": int(plan.values["train_end"]),

@@ -70,6 +70,7 @@ _TO_WEIGHTS = {"max_norm": "for w in matrices(model):\n    w.data.renorm_(2, 0, 
 # What the model, the data and the first weights take care of, and what every optimizer takes.
 _ELSEWHERE = (
     *("depth", "width", "activation", "batch_norm", "loss", "init", "seed", "batch_size", "data_size"),
+    *("pretrain", "pretrain_steps", "freeze", "freeze_rate"),
     *("dropout", "input_dropout", "lr", "weight_decay", "schedule", "period", "factor"),
 )
 
@@ -99,7 +100,7 @@ def _layers(model: Model, values: dict[str, Any]) -> Iterator[str]:
     yield f"nn.Linear({last[0]}, {last[1]})"
 
 
-def _optimizer(name: str, values: dict[str, Any]) -> str:
+def _optimizer(name: str, groups: str, values: dict[str, Any]) -> str:
     if name not in _OPTIMIZERS:
         return "torch.optim.Adam(model.parameters(), lr=0.01)"
     kind, own = _OPTIMIZERS[name]
@@ -107,7 +108,7 @@ def _optimizer(name: str, values: dict[str, Any]) -> str:
     known = values | {"is_moving": bool(values.get("momentum"))}
     arguments = {key: text.format(**known) for key, text in ({"lr": "{lr}"} | own).items()}
     listed = "".join(f", {key}={text}" for key, text in arguments.items() if text != "False")
-    return f"torch.optim.{kind}(model.parameters(){listed}, weight_decay={values['weight_decay']})"
+    return f"torch.optim.{kind}({groups}{listed}, weight_decay={values['weight_decay']})"
 
 
 def run_lines(optimizer: str, model: Model, values: dict[str, Any]) -> Iterator[str]:
@@ -125,7 +126,11 @@ def run_lines(optimizer: str, model: Model, values: dict[str, Any]) -> Iterator[
     yield "inputs, target = DATA[{data[0]!r}], DATA[{data[1]!r}]".format(**values)
     yield from ("model = nn.Sequential(", *(f"    {layer}," for layer in _layers(model, values)), ")")
     yield f"nn.utils.vector_to_parameters(DATA[{values['start']!r}].clone(), model.parameters())"
-    yield f"optimizer = {_optimizer(optimizer, values)}"
+    if held := sum(map(len, model.shapes[:-1][: int(values["freeze"])])):
+        yield "params = list(model.parameters())"
+        slower = f'"lr": {values["lr"]} * {values["freeze_rate"]}'
+        yield f'groups = [{{"params": params[:{held}], {slower}}}, {{"params": params[{held}:]}}]'
+    yield f"optimizer = {_optimizer(optimizer, 'groups' if held else 'model.parameters()', values)}"
     yield from [f"schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda t: {rate})"] * bool(rate)
     yield from ("", "def loss_of(output, y):", f"    return {loss}", "")
     yield "for rows in islice(batches(seed={seed}, rows={rows}, size={batch_size}), {steps}):".format(**values)

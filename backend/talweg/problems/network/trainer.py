@@ -117,7 +117,9 @@ class Trainer:
             snapshots = snapshots.at[slot].set(jnp.where(place == 0, member, snapshots[slot]))
         update = self.stepper.position(state) - self.stepper.position(carry.state)
         inputs_kept = (batch.inputs[0] != 0) | (values["input_dropout"] == 0)
-        last = LastStep(update, added.factor, jnp.concatenate([inputs_kept, *model.kept_units(batch.masks)]))
+        last = LastStep(
+            update, added.factor, jnp.concatenate([inputs_kept, *model.kept_units(batch.masks)], dtype=float)
+        )
         return Carry(state, statistics, snapshots, report.gradient, last)
 
     @property
