@@ -187,3 +187,32 @@ def serious_findings(page):
     violations = page.evaluate("axe.run()")["violations"]
     serious = [found for found in violations if found["impact"] in ("serious", "critical")]
     return [(found["id"], node["html"]) for found in serious for node in found["nodes"]]
+
+
+# Keeps on each canvas the text that was last written on it.
+KEEP_WRITING = """{
+    const { fillText, clearRect } = CanvasRenderingContext2D.prototype;
+    Object.assign(CanvasRenderingContext2D.prototype, {
+        clearRect(...box) {
+            this.canvas.written = [];
+            clearRect.apply(this, box);
+        },
+        fillText(text, x, y) {
+            const at = this.getTransform().transformPoint({ x, y });
+            this.canvas.written?.push([text, at.x / devicePixelRatio, at.y / devicePixelRatio]);
+            fillText.call(this, text, x, y);
+        },
+    });
+}"""
+
+
+def written(app, plot=".landscape"):
+    """(text, x, y) on the page, for all that is painted on a plot. The page needs `KEEP_WRITING` as an init script."""
+    return (
+        app.settle()
+        .frame.locator(f"{plot} canvas:not([hidden])")
+        .evaluate_all("""(all) => all.flatMap((canvas) => {
+        const { left, top } = canvas.getBoundingClientRect();
+        return (canvas.written ?? []).map(([text, x, y]) => [text, left + x, top + y]);
+    })""")
+    )

@@ -16,6 +16,14 @@ export function formatNumber(value: number, digits = 3): string {
   return `${mantissa.replace("-", "−")}×${powerOfTen(+exponent)}`;
 }
 
+/** A round number, such as a tick's, with all the digits that it has. */
+export function formatRound(value: number): string {
+  const size = Math.abs(value);
+  const [mantissa, exponent] = size.toExponential().split("e");
+  const power = (mantissa === "1" ? "" : `${mantissa}×`) + powerOfTen(+exponent);
+  return (value < 0 ? "−" : "") + (size === 0 || (size >= 1e-3 && size < 1e5) ? size : power);
+}
+
 export const formatShare = (share: number, decimals = 0): string => `${(100 * share).toFixed(decimals)}%`;
 
 export const counted = (count: number, noun: string): string =>

@@ -136,8 +136,8 @@ def test_grids_and_floor_match(engine, surface):
         [(loss, height)] = engine.call(code[f"grid.{name}"], [numbers, np.ravel(window)])
         np.testing.assert_allclose(loss.reshape(size, size), wanted["loss"], rtol=TOLERANCE, atol=1e-12)
         np.testing.assert_allclose(height.reshape(size, size), wanted["height"], atol=1e-6)
-    wanted, [(lowest,)] = finish(lowest_loss(scene)), engine.call(code["floor"], [numbers])
-    np.testing.assert_allclose(lowest, wanted, atol=1e-6)
+    wanted, [lowest] = finish(lowest_loss(scene)), engine.call(code["floor"], [numbers])
+    np.testing.assert_allclose(np.ravel(lowest), wanted, atol=1e-6)
 
 
 def test_a_run_keeps_its_own_start_noise_seed_and_batch_size(engine):

@@ -88,7 +88,7 @@ def test_the_picker_keeps_chosen_runs_and_suits_their_rates(new_app, server):
 
 def test_the_chart_changes_quantity_and_says_when_it_shows_a_gap(new_app, server):
     app = new_app().open(server.url, {"surface": "styblinski_tang"})
-    expect(app.page.get_by_text("gap to the lowest loss, −78.332")).to_be_visible()
+    expect(app.page.get_by_text("gap to the minimum, −78.332")).to_be_visible()
     chart = app.page.locator(".chart > canvas")
     for label, choice in [("Quantity", "gradient_norm"), ("Against", "evaluations"), ("Quantity", "lr")]:
         before = app.pixels(chart)

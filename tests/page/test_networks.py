@@ -55,14 +55,14 @@ def test_a_boundary_puts_each_class_on_its_own_ground(new_app, server):
 
 
 def test_dragging_the_start_retrains_on_a_plane_that_stays_still(moons):
-    ground = moons.page.locator(".landscape .backdrop")
-    contours = lambda: ground.locator(".contourlevel path").evaluate_all("all => all.map(p => p.getAttribute('d'))")  # noqa: E731
+    ground = moons.page.locator(".landscape .backdrop > canvas").first
+    contours = lambda: ground.evaluate("canvas => canvas.toDataURL()")  # noqa: E731
     before, results, start = contours(), moons.results.inner_text(), centre(moons.handle)
     moons.press_and_move(start, 120, -60)
     assert moons.results.inner_text() != results
     moons.page.mouse.up()
     scene = moons.scene()
-    assert before
+    assert len(before) > 20_000
     assert contours() == before
     assert centre(moons.handle) == pytest.approx(start + np.array([120, -60]), abs=2)
     assert f"loss {talweg.run(scene).runs[0].loss[-1]:.3g}" in moons.results.inner_text()

@@ -84,7 +84,7 @@ def test_a_small_edit_keeps_the_place_and_the_domain_can_be_changed(app):
 
 def test_the_side_plot_follows_the_playhead(new_app, server):
     app = new_app().open(server.url, {"surface": "line_fit", "runs": ["sgd"]})
-    side = app.page.locator(".data-plot canvas")
+    side = app.page.locator(".data-plot .plot > canvas")
 
     def slope():
         x, y = ink(app.settle().pixels(side), BLUE).T
@@ -123,7 +123,7 @@ def test_the_step_panel_fills_in_the_rule(new_app, server):
     # From (3.6, 1.8), with a last velocity of (4, 2).
     for column in (r"3.6\\1.8", r"5.6\\2.8", r"-0.2\\-0.1", r"-0.36\\-0.18", r"-0.56\\-0.28", "off by"):
         assert column in tex_of(panel)
-    assert len(ink(app.pixels(panel.locator("canvas")), ORANGE)) > 0
+    assert len(ink(app.pixels(panel.locator(".plot > canvas")), ORANGE)) > 0
     app.button("Options of Momentum").click()
     expect(app.page.locator(".difference-error")).to_contain_text("in a length of 4.47")
     app.button("Layers").click()
@@ -166,4 +166,4 @@ def test_ones_own_problem_stays_live_in_an_export(new_app, tmp_path, surface):
         del ADDED["ripple"], OPTIMIZERS["yogi"]
     assert f"({x:.3f}," in app.results.inner_text().replace("−", "-")
     if surface == "hinge":
-        assert len(ink(app.pixels(app.page.locator(".data-plot canvas")), BLUE)) > 0
+        assert len(ink(app.pixels(app.page.locator(".data-plot .plot > canvas")), BLUE)) > 0

@@ -17,6 +17,12 @@ def tick(app, axis, text):
     return centre(group.locator("path.ticks").nth(labels.index(text)))["xy".index(axis)]
 
 
+def shades(app):
+    """How many colours cover a fair part of the plot."""
+    _, counts = np.unique(app.pixels() @ [65536, 256, 1], return_counts=True)
+    return (counts > counts.sum() / 500).sum()
+
+
 def test_paths_table_and_chart_follow_a_drag_before_it_ends(app):
     chart = app.page.locator(".chart > canvas")
     before = app.results.inner_text(), app.pixels(chart)
@@ -56,12 +62,11 @@ def test_a_finger_drags_the_start_and_two_zoom(new_app, server):
 
 
 def test_zoom_and_pan_recompute_the_surface(app):
-    contours = app.page.locator(".landscape .contourlevel:has(path)")
     for _ in range(7):
         app.button("Zoom in").click()
         app.settle()
     # The first grid would leave so small a window with a single level.
-    assert contours.count() >= 12
+    assert shades(app) >= 12
     before = app.scene().view.window
     app.drag(centre(app.plot), 100, 0)
     assert app.scene().view.window[0][0] < before[0][0]
@@ -97,18 +102,21 @@ def test_3d_shows_paths_takes_a_click_and_keeps_its_camera(new_app, server):
     # The overlay's projection against the matrices that Plotly draws with.
     app.page.mouse.click(*centre(app.plot) - [40, 30])
     drawn = app.page.evaluate("""() => {
-        const { glplot, dataScale } = document.querySelector(".landscape .backdrop")._fullLayout.scene._scene;
+        const plot = document.querySelector(".landscape .backdrop > div");
+        const { glplot, dataScale } = plot._fullLayout.scene._scene;
         const { model, view, projection } = glplot.cameraParams;
-        const { x, y, z } = document.querySelector(".landscape .backdrop").data[0];
-        return { matrices: [projection, view, model].map((matrix) => [...matrix]), dataScale, x, y, z };
+        const { x, y, z } = plot.data[0];
+        const matrices = [projection, view, model].map((matrix) => [...matrix]);
+        return { matrices, dataScale, x, y, z: z.map((row) => [...row]) };
     }""")
     column, row = (
         np.abs(np.subtract(drawn[axis], at)).argmin() for axis, at in zip("xy", app.scene().start, strict=True)
     )
     point = np.array([*app.scene().start, drawn["z"][row][column]]) * drawn["dataScale"]
     clip = np.linalg.multi_dot([*(np.reshape(matrix, (4, 4)).T for matrix in drawn["matrices"]), [*point, 1]])
-    box = app.plot.bounding_box()
-    pixel = centre(app.plot) + clip[:2] / clip[3] * [box["width"] / 2, -box["height"] / 2]
+    drawn_on = app.page.locator(".gl-container canvas")
+    box = drawn_on.bounding_box()
+    pixel = centre(drawn_on) + clip[:2] / clip[3] * [box["width"] / 2, -box["height"] / 2]
     assert np.abs(pixel - centre(app.handle)).max() < 3
 
 
@@ -122,4 +130,4 @@ def test_without_webgl_3d_falls_back_with_a_note(new_app, server):
     }""")
     app.open(server.url, {**BOWL, "view": {"mode": "3d"}})
     assert app.page.get_by_text("3D needs WebGL").is_visible()
-    assert app.page.locator(".contourlevel").count() > 5
+    assert shades(app) > 5

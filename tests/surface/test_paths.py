@@ -90,7 +90,17 @@ def test_grid_holds_the_loss_and_an_ordered_height():
     assert (np.nanmin(grid["height"]), np.nanmax(grid["height"])) == pytest.approx((0, 1))
 
 
-@pytest.mark.parametrize(("surface", "lowest"), [("rosenbrock", 0), ({"formula": "|x - 0.1| + |y - 0.2| - 3"}, -3)])
-def test_floor_is_the_lowest_loss(surface, lowest):
-    (floor,) = items(perform("floor", {"surface": surface}, {}))
-    assert floor["loss"] == pytest.approx(lowest, abs=1e-12)
+@pytest.mark.parametrize(
+    ("surface", "lowest"),
+    [
+        ("rosenbrock", 0),
+        ({"formula": "|x - 0.1| + |y - 0.2| - 3"}, -3),
+        ("saddle", None),
+        ({"formula": "(x-10)^2 + (y-20)^2", "domain": [[0, 9.9], [0, 25]]}, None),
+        ({"formula": "log((x - 0.123)^2 + y^2)", "domain": [[-1, 1], [-1, 1]]}, None),
+    ],
+)
+def test_floor_is_a_minimum_only_off_the_edge_and_off_a_pole(surface, lowest):
+    (floor,) = items(perform("floor", {"surface": surface, "runs": []}, {}))
+    assert floor["is_minimum"] == (lowest is not None)
+    assert lowest is None or floor["loss"] == pytest.approx(lowest, abs=1e-12)

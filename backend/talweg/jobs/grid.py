@@ -31,12 +31,14 @@ def grid(problem: SurfaceProblem, ask: GridAsk) -> Stream[Grid]:
 
 
 class Floor(TypedDict):
-    """The lowest loss in the domain, which a log axis measures from."""
+    """The lowest loss in the domain, which a log axis measures from if it is a minimum."""
 
     type: Literal["floor"]
     loss: float
+    is_minimum: bool
 
 
 @job("floor", "drag", lambda problem: [live_floor(problem.scene)])
 def floor(problem: SurfaceProblem) -> Stream[Floor]:
-    yield Floor(type="floor", loss=(yield from lowest_loss(problem.scene)))
+    loss, is_minimum = yield from lowest_loss(problem.scene)
+    yield Floor(type="floor", loss=loss, is_minimum=is_minimum)

@@ -29,6 +29,9 @@ class View(Schema):
     mode: Literal["2d", "3d"] = "2d"
     window: Window | None = Field(None, description="The part in view, if not the whole domain.")
     eye: tuple[Coordinate, Coordinate, Coordinate] | None = Field(None, description="The 3D camera.")
+    heights: Literal["linear", "log", "compressed"] | None = Field(
+        None, description="The scale of the 3D view's heights, if not the one that suits the surface."
+    )
     embed: Embed | None = Field(None, description="Lays the scene out as a figure, not as the full app.")
     chart: Chart = Field(default_factory=Chart)
     network: NetworkView = Field(default_factory=NetworkView)

@@ -5,9 +5,10 @@ import { useMemo } from "preact/hooks";
 import type { Point } from "../geometry.ts";
 import { useFigure } from "../state/context.ts";
 import type { Figure } from "../state/figure.ts";
-import { type Curve, curveBackdrop, curveMarks, curveWindow, type Scale } from "./curves.ts";
+import { type Curve, curveBackdrop, curveKey, curveMarks, curveReadout, curveWindow, type Scale } from "./curves.ts";
 import type { Frame } from "./frame.ts";
 import type { Gestures } from "./gestures.ts";
+import type { KeyEntry } from "./legend.ts";
 import type { Mark } from "./marks.ts";
 import { type Drawing, Plot } from "./Plot.tsx";
 
@@ -15,9 +16,13 @@ import { type Drawing, Plot } from "./Plot.tsx";
 export interface Plotted extends Pick<Drawing, "label" | "role" | "key" | "stale"> {
   curves(): Curve[];
   scale(): Scale;
+  /** Of the horizontal axis and the vertical one. */
+  titles(): [string, string];
   /** False when the horizontal axis is something other than the step. */
   againstStep(): boolean;
   under?(frame: Frame, scale: Scale, step: number): Mark[];
+  /** What the marks beneath the curves mean. */
+  underKey?(): KeyEntry[];
 }
 
 export function chartDrawing(figure: Figure, plotted: Plotted): Drawing & Plotted {
@@ -28,18 +33,33 @@ export function chartDrawing(figure: Figure, plotted: Plotted): Drawing & Plotte
   const axes = computed(() => {
     if (inGesture.value && held) return held;
     const right = plotted.againstStep() ? steps.value : Math.max(...curves.value.map(({ x }) => x[x.length - 1]));
-    return held = JSON.stringify([curveWindow(curves.value, plotted.scale(), right), plotted.scale()]);
+    const key = [...curveKey(plotted.curves()), ...plotted.underKey?.() ?? []];
+    const scale = plotted.scale();
+    const [across, up] = plotted.titles();
+    const titles = [across, scale.linearWithin ? `${up}, signed log` : up];
+    return held = JSON.stringify([curveWindow(curves.value, scale, right), scale, { titles, key }]);
   });
+  /** That of the axes, but a gap is always to the present minimum. */
+  const scale = computed((): Scale => ({ ...JSON.parse(axes.value)[1], floor: plotted.scale().floor }));
   return {
     ...plotted,
     backdrop(sheet) {
-      const [window, { log, percent }] = JSON.parse(axes.value);
-      return curveBackdrop(sheet, window, log, percent && { y: { tickformat: "~%" } });
+      const [window, scale, words] = JSON.parse(axes.value);
+      return curveBackdrop(sheet, window, scale, words);
     },
     marks: (frame, step) => [
-      ...concealed.value ? [] : plotted.under?.(frame, plotted.scale(), step) ?? [],
-      ...curveMarks(frame, curves.value, plotted.scale(), step, showsFuture.value),
+      ...concealed.value ? [] : plotted.under?.(frame, scale.value, step) ?? [],
+      ...curveMarks(frame, curves.value, scale.value, step, showsFuture.value),
     ],
+    readout: (frame, at, step) =>
+      curveReadout(
+        frame,
+        at,
+        curves.value,
+        scale.value,
+        showsFuture.value ? Infinity : step,
+        (x) => `${plotted.titles()[0]} ${x.toLocaleString("en")}`,
+      ),
   };
 }
 

@@ -1,23 +1,27 @@
 /** The main plot: a loss over a plane, as contours or in 3D, with the start and the paths on it. */
 
-import { batch, computed, type ReadonlySignal, type Signal, signal } from "@preact/signals";
+import { batch, computed, type ReadonlySignal, type Signal, signal, useComputed } from "@preact/signals";
 import type { ComponentChildren } from "preact";
+import { Select } from "../controls/Select.tsx";
+import { formatNumber, formatPoint } from "../format.ts";
 import type { Grid, Run } from "../generated.ts";
 import type { Point, Window } from "../geometry.ts";
 import { useFigure } from "../state/context.ts";
 import type { Figure } from "../state/figure.ts";
 import { runColor } from "../state/theme.ts";
-import { contourBackdrop, contourBox } from "./contours.ts";
-import { filling, type Frame, pointUnder, type Sheet } from "./frame.ts";
+import { DEFAULT_EYE, orbited } from "./camera.ts";
+import { contourBackdrop, contourBox, nearestNode } from "./contours.ts";
+import { filling, flatFrame, type Frame, isLopsided, pointUnder, shapedLike, type Sheet, span } from "./frame.ts";
 import type { Gestures } from "./gestures.ts";
-import { axisNames, lossKey } from "./legend.ts";
-import type { Mark } from "./marks.ts";
+import { canBeLog, type Heights, heightsFor } from "./heights.ts";
+import { STRETCHED, tooltip } from "./legend.ts";
+import { boxPath, type Mark } from "./marks.ts";
 import { noteMarks } from "./notes.ts";
 import { AddNote, NoteHandles } from "./NoteTools.tsx";
-import { startMarks, type Trail, trailMarks } from "./paths.ts";
+import { startMarks, startSign, type Trail, trailMarks } from "./paths.ts";
 import { type Drawing, Plot } from "./Plot.tsx";
 import { placed, StartHandle } from "./StartHandle.tsx";
-import { backdrop3d, DEFAULT_EYE, hasWebGL, orbited } from "./surface3d.ts";
+import { backdrop3d, hasWebGL } from "./surface3d.ts";
 import { panned, zoomed } from "./window.ts";
 import { ZoomTools } from "./ZoomTools.tsx";
 
@@ -27,11 +31,11 @@ export type Layer = (frame: Frame, step: number) => Mark[];
 /** What a landscape shows. The functions may read signals. */
 export interface LossPlane {
   grid: ReadonlySignal<Grid | null>;
-  /** Receives the window that the grid should cover. */
+  /** Receives the window that the grid should cover. Without it, the plot takes the shape of the domain. */
   gridWindow?: Signal<Window | null>;
   domain: ReadonlySignal<Window>;
-  /** True if the domain fills the plot as it is, and is not widened to equal scales. */
-  stretches?: boolean;
+  /** True while it shows directions, for which even a lopsided domain gets equal scales. */
+  showsAngles?(): boolean;
   axes: ReadonlySignal<[string, string]>;
   stale: ReadonlySignal<boolean>;
   start(): Point;
@@ -43,23 +47,36 @@ export interface LossPlane {
   trails(step: number): Trail[];
   under?: Layer;
   over?: Layer;
+  /** Marks above the plot, and the rem that they need. */
+  legend?: Layer;
+  headroom?(sheet: Sheet): number;
 }
 
 export function createLandscape(figure: Figure, plane: LossPlane) {
   const { commit, concealed, editView, editable, showsFuture, view, watch } = figure;
   const [room, frame] = [signal<Sheet | null>(null), signal<Frame | null>(null)];
-  /** The point of the plane that the pointer is over. */
-  const hovered = signal<Point | null>(null);
   const wants3d = computed(() => view.value.mode === "3d");
   const is3d = computed(() => wants3d.value && hasWebGL());
   const [chosenWindow, chosenEye] = [computed(() => view.value.window), computed(() => view.value.eye)];
   const eye = () => chosenEye.value ?? DEFAULT_EYE;
   const canMoveStart = computed(() => editable.value && plane.canMoveStart());
 
-  function windowOn(sheet: Sheet): Window {
-    const window = chosenWindow.value ?? plane.domain.value;
-    return is3d.value || plane.stretches ? window : filling(window, contourBox(sheet));
+  const chosenHeights = computed(() => view.value.heights);
+  const heights = computed(() => plane.grid.value && heightsFor(plane.grid.value, chosenHeights.value));
+  const bareWindow = () => chosenWindow.value ?? plane.domain.value;
+  const stretches = computed(() =>
+    !!plane.gridWindow && isLopsided(plane.domain.value) && isLopsided(bareWindow()) && !plane.showsAngles?.()
+  );
+  const headroom = (sheet: Sheet) => plane.headroom?.(sheet) ?? 0;
+
+  function flatOn({ width, height, rem, palette }: Sheet): Frame {
+    const sheet = { width, height, rem, palette };
+    const window = bareWindow();
+    const box = contourBox(sheet, window, headroom(sheet));
+    if (!plane.gridWindow) return flatFrame(sheet, shapedLike(window, box), window);
+    return flatFrame(sheet, box, stretches.value ? window : filling(window, box));
   }
+  const windowOn = (sheet: Sheet): Window => is3d.value ? bareWindow() : flatOn(sheet).window;
   watch(() => void (room.value && plane.gridWindow && (plane.gridWindow.value = windowOn(room.value))));
 
   const drawing: Drawing = {
@@ -68,20 +85,35 @@ export function createLandscape(figure: Figure, plane: LossPlane) {
     room,
     stale: plane.stale,
     backdrop(sheet) {
-      const grid = plane.grid.value;
-      if (!is3d.value) return contourBackdrop(sheet, windowOn(sheet), grid);
-      return grid && backdrop3d(sheet, grid, eye(), plane.axes.value);
+      const [grid, [across, up]] = [plane.grid.value, plane.axes.value];
+      const named = (isStretched: boolean): [string, string] => [across + (isStretched ? STRETCHED : ""), up];
+      if (!is3d.value) return contourBackdrop(flatOn(sheet), grid, named(stretches.value));
+      if (!grid) return null;
+      const isSquared = isLopsided(grid.window);
+      const shape = isSquared ? 1 : span(grid.window[0]) / span(grid.window[1]);
+      const look = { eye: eye(), heights: heights.value!, shape, names: named(isSquared), headroom: headroom(sheet) };
+      return backdrop3d(sheet, grid, look);
     },
-    marks: (frame, step) => [
-      ...plane.under?.(frame, step) ?? [],
-      ...axisNames(frame, plane.axes.value),
-      ...plane.grid.value ? lossKey(frame, plane.grid.value, hovered.value) : [],
-      ...concealed.value ? [] : trailMarks(frame, plane.trails(step), plane.start(), showsFuture.value),
-      ...startMarks(frame, plane.start()),
-      ...plane.ownStarts?.().flatMap(({ run, at }) => startMarks(frame, at, runColor(frame.palette, run))) ?? [],
-      ...plane.over?.(frame, step) ?? [],
-      ...noteMarks(frame, view.value.notes),
-    ],
+    marks(frame, step) {
+      const start = startSign(frame, plane.start());
+      const marks = [
+        ...plane.under?.(frame, step) ?? [],
+        ...concealed.value ? [] : trailMarks(frame, plane.trails(step), start.taken, showsFuture.value),
+        ...start.marks,
+        ...plane.ownStarts?.().flatMap(({ run, at }) => startMarks(frame, at, runColor(frame.palette, run))) ?? [],
+        ...plane.over?.(frame, step) ?? [],
+        ...noteMarks(frame, view.value.notes),
+      ];
+      // A 3D view that is zoomed in reaches past its box.
+      const clip = frame.flat ? undefined : boxPath(frame.box);
+      return [{ kind: "group", marks, clip }, ...plane.legend?.(frame, step) ?? []];
+    },
+    readout(frame, at) {
+      const node = plane.grid.value && nearestNode(plane.grid.value, frame.locate(...at)!);
+      if (!node) return [];
+      const name = `loss ${formatNumber(node.loss, 4)} at ${formatPoint(...node.at, span(frame.window[0]))}`;
+      return tooltip(frame, at, [{ name }]);
+    },
   };
 
   function zoom(frame: Frame, factor: number, at?: Point): void {
@@ -101,16 +133,35 @@ export function createLandscape(figure: Figure, plane: LossPlane) {
     },
     zoom: (frame, at, factor) => zoom(frame, factor, at),
     release: commit,
-    hover: (frame, at) => hovered.value = pointUnder(frame, at),
   };
 
   const moved = computed(() => chosenWindow.value !== null || (is3d.value && chosenEye.value !== null));
   const lacksWebGL = computed(() => wants3d.value && !is3d.value);
-  return { plane, drawing, gestures, frame, zoom, canMoveStart, moved, lacksWebGL };
+  return { plane, drawing, gestures, frame, zoom, canMoveStart, moved, lacksWebGL, is3d, heights };
+}
+
+function HeightsChoice({ of: { plane, heights } }: { of: ReturnType<typeof createLandscape> }) {
+  const { setView } = useFigure();
+  const hasLog = useComputed(() => !!plane.grid.value && canBeLog(plane.grid.value));
+  const choices = {
+    linear: "Linear heights",
+    ...hasLog.value && { log: "Log heights" },
+    compressed: "Compressed heights",
+  };
+  return heights.value && (
+    <div class="heights">
+      <Select
+        label="Heights"
+        choices={choices as Record<Heights, string>}
+        value={heights.value}
+        onChange={(heights) => setView({ heights })}
+      />
+    </div>
+  );
 }
 
 export function Landscape({ of, children }: { of: ReturnType<typeof createLandscape>; children?: ComponentChildren }) {
-  const { setView } = useFigure();
+  const { setView, shows } = useFigure();
   const { plane, drawing, gestures, frame, zoom, canMoveStart, moved, lacksWebGL } = of;
   const reset = () => setView({ window: null, eye: null });
   return (
@@ -130,6 +181,7 @@ export function Landscape({ of, children }: { of: ReturnType<typeof createLandsc
       <ZoomTools zoom={(factor) => frame.value && zoom(frame.value, factor)} reset={moved.value ? reset : null}>
         <AddNote frame={frame} />
       </ZoomTools>
+      {of.is3d.value && shows("view") && <HeightsChoice of={of} />}
       {lacksWebGL.value && <p class="plot-note">3D needs WebGL, which is off in this browser.</p>}
       {children}
     </Plot>

@@ -3,10 +3,11 @@
 import { computed, effect, type ReadonlySignal, type Signal, signal, useComputed, useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import type { Point } from "../geometry.ts";
 import { useFigure } from "../state/context.ts";
 import { pageRem, type Palette } from "../state/theme.ts";
-import type { Frame, Sheet } from "./frame.ts";
-import { type Gestures, listenForGestures } from "./gestures.ts";
+import { type Frame, pointUnder, type Sheet } from "./frame.ts";
+import { type Gestures, listenForGestures, pointerIn } from "./gestures.ts";
 import type { Mark } from "./marks.ts";
 import { onFrames, paced } from "./pacing.ts";
 import { paint } from "./paint.ts";
@@ -22,6 +23,8 @@ export interface Drawing {
   part?: string;
   backdrop(sheet: Sheet): Backdrop | null;
   marks(frame: Frame, step: number): Mark[];
+  /** The values at the pixel that the pointer is over. */
+  readout?(frame: Frame, at: Point, step: number): Mark[];
   /** What the page says of it outside the plot. A picture prints it above. */
   key?(palette: Palette): { text: string; color?: string }[];
   /** Whether it shows the answer to an earlier question. */
@@ -49,15 +52,26 @@ export function Plot({ drawing, gestures, children, ...props }: Props) {
 
   useEffect(() => {
     const element = root.current!;
-    const [plot, canvas] = element.children as unknown as [HTMLElement, HTMLCanvasElement];
-    const overlay = onFrames(() => paintOverlay(canvas, drawing, frame.value, position.value));
-    document.fonts.addEventListener("loadingdone", overlay.redraw);
+    const [backdrop, canvas] = element.children as unknown as [HTMLElement, HTMLCanvasElement];
+    const pointer = signal<Point | null>(null);
+    // Text that was painted before its font came is painted again.
+    const fontLoads = signal(0);
+    const countLoad = () => fontLoads.value++;
+    document.fonts.addEventListener("loadingdone", countLoad);
+    const wanted = computed(() => (fontLoads.value, sheet.value && drawing.backdrop(sheet.value)));
+    const overlay = onFrames(() => {
+      const [shown, at, step] = [frame.value, pointer.value, position.value, fontLoads.value];
+      if (!shown) return;
+      const readout = pointUnder(shown, at) ? drawing.readout!(shown, at!, step) : [];
+      paintLayer(canvas, shown, [...drawing.marks(shown, step), ...readout]);
+    });
     const stops = [
       watchRoom(element, sheet, palette),
-      keepBackdrop(plot, drawing, sheet, frame),
+      keepBackdrop(backdrop, wanted, sheet, frame),
       gestures && listenForGestures(canvas, gestures, frame, () => embed.peek() !== null),
+      drawing.readout && watchPointer(canvas, pointer),
       overlay.stop,
-      () => document.fonts.removeEventListener("loadingdone", overlay.redraw),
+      () => document.fonts.removeEventListener("loadingdone", countLoad),
       () => frame.value = sheet.value = null,
     ];
     return () => stops.forEach((stop) => stop?.());
@@ -65,7 +79,11 @@ export function Plot({ drawing, gestures, children, ...props }: Props) {
 
   return (
     <div ref={root} class={`plot ${props.class ?? ""}`} data-stale={drawing.stale}>
-      <div class="backdrop" aria-hidden="true" />
+      <div class="backdrop" aria-hidden="true">
+        <canvas />
+        <div />
+        <canvas />
+      </div>
       <canvas role="img" aria-label={label} />
       {children}
     </div>
@@ -88,17 +106,41 @@ function watchRoom(element: HTMLElement, sheet: Signal<Sheet | null>, palette: R
   return () => (resizes.disconnect(), sightings.disconnect(), stop());
 }
 
-function keepBackdrop(plot: HTMLElement, drawing: Drawing, sheet: Signal<Sheet | null>, frame: Signal<Frame | null>) {
-  let was3d = false;
+/** Where a pointer hovers. One that is pressed is busy with something else. */
+function watchPointer(canvas: HTMLElement, pointer: Signal<Point | null>): () => void {
+  const listening = new AbortController();
+  const follow = (event: PointerEvent) =>
+    pointer.value = event.type === "pointerleave" || event.buttons ? null : pointerIn(canvas, event);
+  for (const kind of ["pointermove", "pointerdown", "pointerleave"] as const) {
+    canvas.addEventListener(kind, follow, { signal: listening.signal });
+  }
+  return () => listening.abort();
+}
+
+function keepBackdrop(
+  layers: HTMLElement,
+  wanted: ReadonlySignal<Backdrop | null>,
+  sheet: Signal<Sheet | null>,
+  frame: Signal<Frame | null>,
+) {
+  const [under, plot, over] = layers.children as unknown as [HTMLCanvasElement, HTMLElement, HTMLCanvasElement];
+  let [was3d, flatAxes] = [false, ""];
   const show = paced(async (backdrop: Backdrop | null) => {
     // A page may hold only a few WebGL contexts, so one that is out of sight gives its own back.
     if (was3d && (!backdrop || backdrop.frame.flat)) releaseWebGL(plot);
     was3d = backdrop?.frame.flat === false;
     if (!backdrop) return;
-    await drawBackdrop(plot, backdrop);
+    // Often only the marks have changed.
+    const axes = was3d ? "" : JSON.stringify([backdrop.data, backdrop.layout]);
+    if (was3d || axes !== flatAxes) await drawBackdrop(plot, backdrop);
+    flatAxes = axes;
+    paintLayer(under, backdrop.frame, backdrop.under);
+    paintLayer(over, backdrop.frame, backdrop.over);
+    const { box, width } = backdrop.frame;
+    layers.parentElement!.style.setProperty("--box-top", `${box.top}px`);
+    layers.parentElement!.style.setProperty("--box-right", `${width - box.left - box.width}px`);
     frame.value = backdrop.frame;
   });
-  const wanted = computed(() => sheet.value && drawing.backdrop(sheet.value));
   const watcher = onFrames(() => show(wanted.value));
   // Off screen there may be no display frames to wait for.
   const unsubscribe = sheet.subscribe((room) => room || show(null));
@@ -111,12 +153,13 @@ function releaseWebGL(plot: HTMLElement): void {
   context?.getExtension("WEBGL_lose_context")?.loseContext();
 }
 
-function paintOverlay(canvas: HTMLCanvasElement, drawing: Drawing, frame: Frame | null, step: number): void {
-  if (!frame) return;
+function paintLayer(canvas: HTMLCanvasElement, frame: Frame, marks?: Mark[]): void {
+  if (canvas.hidden !== !marks) canvas.hidden = !marks;
+  if (!marks) return;
   const [width, height] = [frame.width, frame.height].map((size) => Math.round(size * devicePixelRatio));
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const context = canvas.getContext("2d")!;
   context.setTransform(width / frame.width, 0, 0, height / frame.height, 0, 0);
   context.clearRect(0, 0, frame.width, frame.height);
-  paint(context, drawing.marks(frame, step));
+  paint(context, marks);
 }

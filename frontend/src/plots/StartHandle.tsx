@@ -46,7 +46,7 @@ export function StartHandle(
   const [x, y] = frame.project(...point);
   // The zoom buttons leave the corner to the start, but not while they are being pressed.
   if (!document.querySelector(".plot-tools:hover")) {
-    isCornered.current = x > frame.width - 9 * frame.rem && y < 4.3 * frame.rem;
+    isCornered.current = x > frame.box.left + frame.box.width - 8.3 * frame.rem && y < frame.box.top + 4 * frame.rem;
   }
   const pointer = (event: PointerEvent) => pointerIn((event.currentTarget as HTMLElement).parentElement!, event);
   const letGo = () => {

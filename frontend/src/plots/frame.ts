@@ -22,6 +22,10 @@ export interface Frame extends Sheet {
   project(x: number, y: number): Point;
   /** The data under a pixel, if there is any. */
   locate(px: number, py: number): Point | null;
+  /** Whether a hill stands between a point and the viewer. */
+  hides?(x: number, y: number): boolean;
+  /** Where the backdrop has text, which other labels keep clear of. */
+  taken?: Box[];
 }
 
 export const span = ([low, high]: Point): number => high - low;
@@ -60,10 +64,21 @@ export function flatFrame(sheet: Sheet, box: Box, window: Window): Frame {
   };
 }
 
-/** Widen a window to fill a box at equal scales, so that right angles look right. A lopsided one is stretched. */
+/** Whether equal scales would squeeze a window to a sliver. */
+export const isLopsided = ([xs, ys]: Window): boolean => span(xs) > 4 * span(ys) || span(ys) > 4 * span(xs);
+
+/** The largest part of a box that shows a window at equal scales. */
+export function shapedLike(window: Window, box: Box): Box {
+  const shape = span(window[0]) / span(window[1]);
+  const [width, height] = [Math.min(box.width, box.height * shape), Math.min(box.height, box.width / shape)].map(
+    Math.round,
+  );
+  return { left: box.left + (box.width - width >> 1), top: box.top + (box.height - height >> 1), width, height };
+}
+
+/** Widen a window to fill a box at equal scales, so that right angles look right. */
 export function filling(window: Window, box: Box): Window {
   const shape = span(window[0]) / span(window[1]);
-  if (shape > 4 || shape < 1 / 4) return window;
   const excess = box.width / box.height / shape;
   const widened = ([low, high]: Point, by: number): Point => {
     const extra = (high - low) * (Math.max(1, by) - 1) / 2;
@@ -86,19 +101,25 @@ function crossing([xs, ys]: Window, x: number, y: number, dx: number, dy: number
 /** Points nearer than this many pixels to the last one drawn add nothing. */
 const GRAIN = 1.2;
 
-/** A line's points for the rows `from` to `to`, which may have fractions: cut to the window, and thinned. */
+/**
+ * A line's points for the rows `from` to `to`, which may have fractions: cut to the window, and thinned.
+ * `hidden` receives, for each pair, whether a hill hides it.
+ */
 export function linePoints(
   frame: Frame,
   xs: ArrayLike<number>,
   ys: ArrayLike<number>,
   from = 0,
   to = xs.length - 1,
+  hidden?: boolean[],
 ): number[] {
   const points: number[] = [];
   const add = (x: number, y: number, always: boolean) => {
     const [px, py] = frame.project(x, y);
     const moved = Math.abs(px - points[points.length - 2]) + Math.abs(py - points[points.length - 1]);
-    if (always || !(moved < GRAIN)) points.push(px, py);
+    if (!always && moved < GRAIN) return;
+    if (hidden && frame.hides) hidden[points.length / 2] = frame.hides(x, y);
+    points.push(px, py);
   };
   let x = valueAt(xs, from);
   let y = valueAt(ys, from);

@@ -1,7 +1,7 @@
 import { deepStrictEqual as equal, ok } from "node:assert";
 import type { Window } from "../geometry.ts";
 import { PALETTES } from "../state/theme.ts";
-import { bestGrid, filling, flatFrame, linePoints, pointUnder } from "./frame.ts";
+import { bestGrid, filling, flatFrame, linePoints, pointUnder, shapedLike } from "./frame.ts";
 import { levelLine } from "./levelLine.ts";
 import { panned, zoomed } from "./window.ts";
 
@@ -15,7 +15,7 @@ Deno.test("a frame puts its window on its box, and finds it again", () => {
 
 Deno.test("a filled window has equal scales and holds the one that was asked for", () => {
   equal(filling([[0, 2], [0, 2]], frame.box), [[-1, 3], [0, 2]]);
-  equal(filling([[0, 100], [0, 1]], frame.box), [[0, 100], [0, 1]]);
+  equal(shapedLike([[0, 3], [0, 3]], frame.box), { left: 60, top: 10, width: 100, height: 100 });
 });
 
 Deno.test("a line is cut where it leaves, and lifts the pen until it is back", () => {

@@ -14,7 +14,7 @@ export interface Named {
 
 const MAX_LETTERS = 28;
 
-const overlap = (a: Box, b: Box): number =>
+export const overlap = (a: Box, b: Box): number =>
   Math.max(0, Math.min(a.left + a.width, b.left + b.width) - Math.max(a.left, b.left)) *
   Math.max(0, Math.min(a.top + a.height, b.top + b.height) - Math.max(a.top, b.top));
 
@@ -25,12 +25,17 @@ export const around = ([x, y]: Point, radius: number): Box => ({
   height: 2 * radius,
 });
 
+/** Where the page has a plot's zoom buttons. */
+export const toolsRoom = ({ box, rem }: Frame): Box => (
+  { left: box.left + box.width - 8.8 * rem, top: box.top, width: 8.8 * rem, height: 2.5 * rem }
+);
+
 /** `taken` are boxes to keep clear; `lines` are points that are better not covered. */
 export function labelMarks(frame: Frame, named: Named[], taken: Box[] = [], lines: number[][] = []): Mark[] {
   const { rem, box, palette } = frame;
   const font = { size: 0.97 * rem, weight: 650 };
   const [height, gap] = [1.15 * rem, 0.8 * rem];
-  const blocked = [...taken, ...named.map(({ at }) => around(at, 0.5 * rem))];
+  const blocked = [...frame.taken ?? [], ...taken, ...named.map(({ at }) => around(at, 0.5 * rem))];
   return named.flatMap(({ at, color, text: whole }) => {
     const text = shortened(whole, MAX_LETTERS);
     const width = textWidth({ ...font, text });

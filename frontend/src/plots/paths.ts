@@ -8,7 +8,7 @@ import { valueAt } from "../state/tracks.ts";
 import { contains, type Frame, linePoints } from "./frame.ts";
 import { around, labelMarks, type Named } from "./labels.ts";
 import { smallPrint } from "./legend.ts";
-import { arrowhead, type Mark, markerPoints, runDash } from "./marks.ts";
+import { type Area, arrowhead, type Box, type Label, type Line, type Mark, markerPoints, runDash } from "./marks.ts";
 import { textWidth } from "./paint.ts";
 
 export interface Trail {
@@ -26,7 +26,7 @@ export interface Trail {
 
 export const lineWidth = (frame: Frame): number => frame.rem / 7;
 
-export function headMark({ palette, rem }: Frame, run: Run, at: Point, radius = 0.34): Mark {
+export function headMark({ palette, rem }: Frame, run: Run, at: Point, radius = 0.34): Area {
   const outline = { color: palette.low, width: rem / 11 };
   return { kind: "area", points: markerPoints(run.slot, ...at, radius * rem), color: runColor(palette, run), outline };
 }
@@ -37,7 +37,8 @@ function stepDots(frame: Frame, { x, y, row }: Trail): number[] {
   let last = frame.project(x[0], y[0]);
   for (let step = 1; step <= Math.min(row, 80); step++) {
     const at = frame.project(x[step], y[step]);
-    if (contains(frame.window, x[step], y[step]) && Math.hypot(at[0] - last[0], at[1] - last[1]) > 0.7 * frame.rem) {
+    const isSeen = contains(frame.window, x[step], y[step]) && !frame.hides?.(x[step], y[step]);
+    if (isSeen && Math.hypot(at[0] - last[0], at[1] - last[1]) > 0.7 * frame.rem) {
       dots.push(...at);
     }
     last = at;
@@ -45,7 +46,27 @@ function stepDots(frame: Frame, { x, y, row }: Trail): number[] {
   return dots;
 }
 
-export function trailMarks(frame: Frame, trails: Trail[], start: Point, showsFuture: boolean): Mark[] {
+const DIMMED = 0.3;
+
+/** A line, pale from each hidden point halfway to its neighbours. */
+function dimmed(line: Line, hidden: boolean[]): Line[] {
+  if (!hidden.includes(true)) return [line];
+  const { points, opacity = 1 } = line;
+  const parts: number[][] = [[], []];
+  for (let i = 0, last = +!!hidden[0]; i < points.length; i += 2) {
+    const part = +!!hidden[i / 2];
+    if (part !== last) {
+      const halfway = [(points[i - 2] + points[i]) / 2, (points[i - 1] + points[i + 1]) / 2];
+      parts[last].push(...halfway, NaN, NaN);
+      parts[last = part].push(...halfway);
+    }
+    parts[part].push(points[i], points[i + 1]);
+  }
+  return [{ ...line, points: parts[1], opacity: DIMMED * opacity }, { ...line, points: parts[0] }];
+}
+
+/** `taken` is room that the runs' names keep clear of. With null they go without names. */
+export function trailMarks(frame: Frame, trails: Trail[], taken: Box[] | null, showsFuture: boolean): Mark[] {
   const [ahead, behind, heads]: Mark[][] = [[], [], []];
   const named: Named[] = [];
   const lines: number[][] = [];
@@ -57,7 +78,8 @@ export function trailMarks(frame: Frame, trails: Trail[], start: Point, showsFut
     if (!arrived && !faint && showsFuture) {
       ahead.push({ kind: "line", points: linePoints(frame, x, y, row), color, width: width / 2, opacity: 0.25 });
     }
-    const points = linePoints(frame, x, y, 0, row);
+    const hidden: boolean[] = [];
+    const points = linePoints(frame, x, y, 0, row, hidden);
     let head: Point = [valueAt(x, row), valueAt(y, row)];
     // A path that was cut while in view still shows where it was thrown.
     if (arrived && ending?.beyond && !average && ending.status !== "undefined" && contains(frame.window, ...head)) {
@@ -70,15 +92,18 @@ export function trailMarks(frame: Frame, trails: Trail[], start: Point, showsFut
     const blownUp = !inView && ending?.status === "diverged";
     const dash = average ? [width, width] : runDash(run, width);
     const opacity = faint ? 0.3 : blownUp ? 0.5 : 0.92;
-    behind.push({ kind: "line", points, color, width: average ? 1.3 * width : width, dash, opacity });
+    behind.push(
+      ...dimmed({ kind: "line", points, color, width: average ? 1.3 * width : width, dash, opacity }, hidden),
+    );
     if (!average && !faint) behind.push({ kind: "dots", points: stepDots(frame, trail), color, radius: 1.15 * width });
     const at = points.slice(-2) as Point;
-    if (inView) heads.push(headMark(frame, run, at, average ? 0.26 : undefined));
+    const marker = headMark(frame, run, at, average ? 0.26 : undefined);
+    if (inView) heads.push(frame.hides?.(...head) ? { ...marker, opacity: 1.5 * DIMMED } : marker);
     else heads.push(exitArrow(frame, points, color));
     const fate = arrived && !average && ending && ["diverged", "escaped", "undefined"].includes(ending.status);
     named.push({ at, color, text: run.label + (average ? " average" : fate ? ` ${ending.status}` : "") });
   }
-  const labels = labelMarks(frame, named, [around(frame.project(...start), frame.rem)], lines);
+  const labels = taken ? labelMarks(frame, named, taken, lines) : [];
   return [...ahead, ...behind, ...heads, ...labels];
 }
 
@@ -93,6 +118,33 @@ export function startMarks({ palette, rem, project, window }: Frame, start: Poin
   const points = project(...start);
   const disc = (radius: number, color: string): Mark => ({ kind: "dots", points, radius: radius * rem, color });
   return [disc(0.76, palette.low), disc(0.66, ink), disc(0.51, palette.page), disc(0.22, ink)];
+}
+
+/** The start, and the room that it takes. One that is out of sight is pointed to. */
+export function startSign(frame: Frame, start: Point): { marks: Mark[]; taken: Box[] } {
+  const { box, palette, rem, window } = frame;
+  if (!start.every(Number.isFinite)) return { marks: [], taken: [] };
+  const clamp = (value: number, low: number, high: number) => Math.max(low, Math.min(high, value));
+  const [x, y] = frame.project(...start);
+  const edge = frame.project(...start.map((value, axis) => clamp(value, ...window[axis])) as Point);
+  const within = (inset: number): Point => [
+    clamp(edge[0], box.left + inset, box.left + box.width - inset),
+    clamp(edge[1], box.top + inset, box.top + box.height - inset),
+  ];
+  const isInView = String(within(0)) === String([x, y]);
+  const at = isInView ? edge : within(0.3 * rem);
+  const angle = Math.atan2(y - at[1], x - at[0]);
+  const outline = { color: palette.low, width: rem / 11 };
+  const marks: Mark[] = isInView
+    ? startMarks(frame, start)
+    : [{ kind: "area", points: arrowhead(...at, angle, 1.1 * rem), color: palette.ink, outline }];
+  if (isInView && !frame.hides?.(...start)) return { marks, taken: [around(at, rem)] };
+  const middle: Point = isInView ? at : [at[0] - 0.5 * rem * Math.cos(angle), at[1] - 0.5 * rem * Math.sin(angle)];
+  const text = isInView ? " start, behind the hill " : "start";
+  const name = labelMarks(frame, [{ at: middle, text, color: palette.ink }]);
+  const label = name.at(-1) as Label;
+  const room = { left: label.x, top: label.y - 0.6 * rem, width: textWidth(label), height: 1.2 * rem };
+  return { marks: [...marks, ...name], taken: [around(middle, rem), room] };
 }
 
 /** A run's marker and name, cut to a width. */

@@ -1,22 +1,24 @@
 /**
- * Plotly, with only the traces that are used, and the look that all figures share.
+ * Plotly, which draws flat axes and the 3D surface, and the look that all figures share.
  * The build leaves out its legend, shapes, annotations and controls: draw those as marks.
  */
 
 import type * as Library from "plotly.js";
-import contour from "plotly.js/lib/contour.js";
 import core from "plotly.js/lib/core.js";
 import { FONT } from "../state/theme.ts";
-import type { Frame, Sheet } from "./frame.ts";
+import type { Frame } from "./frame.ts";
+import type { Mark } from "./marks.ts";
 
 export const Plotly = core as unknown as typeof Library;
-Plotly.register([contour as never]);
 
 /** Plotly's `data` and `layout`, and the frame that they set up. */
 export interface Backdrop {
   data: object[];
   layout: object;
   frame: Frame;
+  /** Marks that stand still, beneath what Plotly draws and above it. */
+  under?: Mark[];
+  over?: Mark[];
 }
 
 let loading3d: Promise<void> | undefined;
@@ -28,16 +30,25 @@ const load3d = () =>
 export async function drawBackdrop(element: HTMLElement, { data, layout, frame }: Backdrop): Promise<void> {
   if (!frame.flat) await load3d();
   // Input is handled above Plotly. A static 3D plot would not be shown at all.
-  const config = { staticPlot: frame.flat, displayModeBar: false, plotGlPixelRatio: 1.5 };
+  const config = { staticPlot: frame.flat, displayModeBar: false, plotGlPixelRatio: Math.max(1.5, devicePixelRatio) };
   await Plotly.react(element, data as Library.Data[], layout, config);
 }
 
-export const baseLayout = ({ width, height, rem, palette }: Sheet) => ({
+const CLEAR = "rgba(0, 0, 0, 0)";
+
+export const baseLayout = ({ width, height, rem, palette, box }: Frame) => ({
   width,
   height,
+  margin: {
+    l: box.left,
+    t: box.top,
+    r: width - box.left - box.width,
+    b: height - box.top - box.height,
+    autoexpand: false,
+  },
   font: { family: FONT, size: 0.85 * rem, color: palette.muted },
-  paper_bgcolor: palette.page,
-  plot_bgcolor: palette.page,
+  paper_bgcolor: CLEAR,
+  plot_bgcolor: CLEAR,
   showlegend: false,
   hovermode: false,
   dragmode: false,
@@ -57,13 +68,6 @@ export function flatLayout(frame: Frame, xaxis: object = {}, yaxis: object = {})
   };
   return {
     ...baseLayout(frame),
-    margin: {
-      l: box.left,
-      t: box.top,
-      r: frame.width - box.left - box.width,
-      b: frame.height - box.top - box.height,
-      autoexpand: false,
-    },
     xaxis: { ...axis, range: [...window[0]], nticks: Math.max(3, Math.round(box.width / frame.rem / 6)), ...xaxis },
     yaxis: { ...axis, range: [...window[1]], nticks: Math.max(3, Math.round(box.height / frame.rem / 4)), ...yaxis },
   };

@@ -1,20 +1,31 @@
-/** The surface in 3D. Plotly draws it; paths are projected through the same camera onto the overlay. */
+/** The surface in 3D. Plotly draws and lights it; all else is marks, seen through the same camera. */
 
 import type { Grid } from "../generated.ts";
-import type { Point } from "../geometry.ts";
-import { heightAt, LEVELS, nodes } from "./contours.ts";
+import { axes3d } from "./axes3d.ts";
+import { cameraOn, FLOOR, orbited, type Vector } from "./camera.ts";
+import { colorScale, scaleRoom } from "./colorScale.ts";
+import { contoursOf, groundMarks, nodes, valueOn } from "./contours.ts";
 import { boxWithin, type Frame, type Sheet, span } from "./frame.ts";
+import { type Heights, heightScale, reliefOf, through } from "./heights.ts";
+import { toolsRoom } from "./labels.ts";
+import { boxPath, type Mark } from "./marks.ts";
 import { memoized } from "./memo.ts";
 import { type Backdrop, baseLayout } from "./plotly.ts";
 
-export type Vector = [number, number, number];
+export interface View3d {
+  eye: Vector;
+  heights: Heights;
+  /** The ground's width over its depth. */
+  shape: number;
+  names: [string, string];
+  /** In rem, left free above it. */
+  headroom: number;
+}
 
-export const DEFAULT_EYE: Vector = [0.32, -1.08, 1.32];
-/** The box that the surface fills, which Plotly centres on the origin. */
-const SIZE: Vector = [1, 1, 0.32];
-const LOOK_AT: Vector = [0, 0, -0.16];
-const HALF_FIELD = Math.tan(Math.PI / 8);
-const MESH = 101;
+const HEIGHT_TITLES = { linear: "loss", log: "loss, log scale", compressed: "loss, compressed" };
+/** A contour is tested for being hidden at least this often, as a share of the ground's side. */
+const STRIDE = 0.005;
+const RIM = [0, 0, 1, 0, 1, 1, 0, 1, 0, 0];
 
 export const hasWebGL = (() => {
   let known: boolean | undefined;
@@ -26,107 +37,89 @@ export const hasWebGL = (() => {
   };
 })();
 
-const dot = (a: Vector, b: Vector) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-const cross = (
-  a: Vector,
-  b: Vector,
-): Vector => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
-const scaled = (a: Vector, by: number) => a.map((part) => part * by) as Vector;
-const plus = (a: Vector, b: Vector, times = 1) => a.map((part, axis) => part + times * b[axis]) as Vector;
-const unit = (a: Vector) => scaled(a, 1 / Math.hypot(...a));
-
-/** The camera after a drag in pixels and a zoom. It stays above the ground. */
-export function orbited(eye: Vector, dx: number, dy: number, zoom = 1): Vector {
-  const distance = Math.min(5, Math.max(0.9, Math.hypot(...eye) * zoom));
-  const turn = Math.atan2(eye[1], eye[0]) - dx / 200;
-  const tilt = Math.min(1.5, Math.max(0.05, Math.atan2(eye[2], Math.hypot(eye[0], eye[1])) + dy / 200));
-  const direction: Vector = [Math.cos(turn) * Math.cos(tilt), Math.sin(turn) * Math.cos(tilt), Math.sin(tilt)];
-  return scaled(direction, distance).map((part) => +part.toFixed(4)) as Vector;
-}
-
-function frame3d(sheet: Sheet, grid: Grid, eye: Vector): Frame {
-  const { window } = grid;
-  const forward = unit(plus(LOOK_AT, eye, -1));
-  const right = unit(cross(forward, [0, 0, 1]));
-  const up = cross(right, forward);
-  const focal = sheet.height / 2 / HALF_FIELD;
-  const groundLevel = (x: number, y: number) => (heightAt(grid, x, y) - 0.5) * SIZE[2];
-  const dataAt = (place: Vector) =>
-    [0, 1].map((axis) => window[axis][0] + (place[axis] / SIZE[axis] + 0.5) * span(window[axis])) as Point;
-  return {
-    ...sheet,
-    window,
-    box: boxWithin(sheet, 0, 0, 0, 0),
-    flat: false,
-    project(x, y) {
-      const ray: Vector = [
-        ((x - window[0][0]) / span(window[0]) - 0.5) * SIZE[0] - eye[0],
-        ((y - window[1][0]) / span(window[1]) - 0.5) * SIZE[1] - eye[1],
-        groundLevel(x, y) - eye[2],
-      ];
-      const scale = focal / Math.max(0.01, dot(ray, forward));
-      return [sheet.width / 2 + scale * dot(ray, right), sheet.height / 2 - scale * dot(ray, up)];
-    },
-    // Follow the line of sight until it passes through the ground.
-    locate(px, py) {
-      const sight = plus(plus(forward, right, (px - sheet.width / 2) / focal), up, (sheet.height / 2 - py) / focal);
-      let side = 0;
-      for (let depth = Math.max(0, Math.hypot(...eye) - 1); depth < Math.hypot(...eye) + 1; depth += 0.001) {
-        const place = plus(eye, sight, depth);
-        const over = Math.abs(place[0]) <= SIZE[0] / 2 && Math.abs(place[1]) <= SIZE[1] / 2;
-        const nextSide = over ? Math.sign(place[2] - groundLevel(...dataAt(place))) || -side : 0;
-        if (side * nextSide < 0) return dataAt(place);
-        side = nextSide;
-      }
-      return null;
-    },
-  };
-}
-
-const meshOf = memoized((grid: Grid) => {
-  const stride = Math.ceil(grid.size / MESH);
-  const kept = Array.from({ length: Math.ceil(grid.size / stride) }, (_, index) => index * stride);
-  const [x, y] = grid.window.map((ends) => nodes(ends, grid.size)).map((all) => kept.map((index) => all[index]));
-  return { x, y, z: kept.map((row) => kept.map((column) => grid.height[row * grid.size + column])) };
+/** The same rows each time, so that Plotly can tell that they have not changed. Shades are those of the 2D map. */
+const meshOf = memoized((grid: Grid, heights: Heights) => {
+  const { size, loss, window } = grid;
+  const { low, high, levels } = reliefOf(grid);
+  const scale = heightScale(grid, heights);
+  const shadeOf = through([low, ...levels, high], [0, ...levels.map((_, band) => (band + 0.5) / levels.length), 1]);
+  const [field, shades] = [scale.of, shadeOf].map((of) =>
+    Float32Array.from(loss, (one) => Number.isFinite(one) ? of(one) : NaN)
+  );
+  const rows = (all: Float32Array) =>
+    Array.from({ length: size }, (_, row) => all.subarray(row * size, (row + 1) * size));
+  const [x, y] = window.map((ends) => nodes(ends, size));
+  return { scale, field, mesh: { x, y, z: rows(field), surfacecolor: rows(shades.map((shade) => shade || 0)) } };
 });
 
-export function backdrop3d(sheet: Sheet, grid: Grid, givenEye: Vector, names: [string, string]): Backdrop {
+/** Lines given as shares of the ground's sides, laid on the surface, as far as they can be seen. */
+function draped({ project, hides }: Frame, grid: Grid, lines: number[][]): number[] {
+  const [xs, ys] = grid.window;
+  const points: number[] = [];
+  for (const line of lines) {
+    for (let i = 0; i < line.length; i += 2) {
+      const [across, up] = [line[i - 2] - line[i] || 0, line[i - 1] - line[i + 1] || 0];
+      const parts = Math.ceil(Math.hypot(across, up) / STRIDE) || 1;
+      for (let left = parts - 1; left >= 0; left--) {
+        const x = xs[0] + (line[i] + across * left / parts) * span(xs);
+        const y = ys[0] + (line[i + 1] + up * left / parts) * span(ys);
+        points.push(...hides!(x, y) || Number.isNaN(valueOn(grid, grid.loss, x, y)) ? [NaN, NaN] : project(x, y));
+      }
+    }
+  }
+  return points;
+}
+
+/** The contours, and the rim, which sets the surface off from the floor. */
+function surfaceLines(frame: Frame, grid: Grid): Mark[] {
+  const { palette, rem } = frame;
+  const contours = draped(frame, grid, contoursOf(grid).map(({ line }) => line));
+  return [
+    { kind: "line", points: contours, color: palette.contour, width: rem / 18 },
+    { kind: "line", points: draped(frame, grid, [RIM]), color: palette.muted, width: rem / 16, opacity: 0.8 },
+  ];
+}
+
+export function backdrop3d(sheet: Sheet, grid: Grid, { eye, heights, shape, names, headroom }: View3d): Backdrop {
   const { palette } = sheet;
-  // The field of view is vertical, so a narrow figure stands further back.
-  const eye = scaled(orbited(givenEye, 0, 0), Math.max(1, 1.25 * sheet.height / sheet.width));
-  const xyz = ([x, y, z]: Vector) => ({ x, y, z });
-  const axis = (index: number) => ({
-    range: [...grid.window[index]],
-    title: { text: names[index] },
-    nticks: 5,
-    gridcolor: palette.rule,
-    zeroline: false,
-    showspikes: false,
-  });
+  const { scale, field, mesh } = meshOf(grid, heights);
+  const { right, bottom } = scaleRoom(sheet);
+  const box = boxWithin(sheet, 0, headroom, right && right + 0.6, bottom && bottom + 1.2);
+  const camera = cameraOn(sheet, box, grid, field, shape, orbited(eye, 0, 0));
+  const { frame, place, size, toward } = camera;
+  const { walls, axes, taken } = axes3d(camera, scale, [...names, HEIGHT_TITLES[heights]]);
+  const floor = groundMarks({ ...frame, project: (x, y) => place(x, y, FLOOR) }, grid, 0.45);
+  const within = (marks: Mark[]): Mark => ({ kind: "group", marks, clip: boxPath(box) });
+
+  const xyz = ([x, y, z]: number[], times = 1) => ({ x: x * times, y: y * times, z: z * times });
+  const axis = (range: number[]) => ({ range: [...range], visible: false });
   const surface = {
     type: "surface",
-    ...meshOf(grid),
+    ...mesh,
     cmin: 0,
     cmax: 1,
     colorscale: [[0, palette.low], [1, palette.high]],
     showscale: false,
     hoverinfo: "skip",
-    lighting: { ambient: 0.82, diffuse: 0.22, specular: 0, fresnel: 0 },
-    contours: { z: { show: true, start: 1 / LEVELS, end: 1, size: 1 / LEVELS, color: palette.ridge, width: 1 } },
+    lighting: { ambient: 0.74, diffuse: 0.32, specular: 0.04, roughness: 0.8, fresnel: 0 },
+    lightposition: { x: -1e4, y: 2e4, z: 0 },
   };
   const scene = {
-    xaxis: axis(0),
-    yaxis: axis(1),
-    zaxis: { range: [0, 1], visible: false },
+    xaxis: axis(grid.window[0]),
+    yaxis: axis(grid.window[1]),
+    zaxis: axis([FLOOR, 1]),
     aspectmode: "manual",
-    aspectratio: xyz(SIZE),
-    camera: { eye: xyz(eye), center: xyz(LOOK_AT), up: xyz([0, 0, 1]) },
+    // Without perspective, Plotly's view is two units high.
+    aspectratio: xyz(size, 2 / box.height),
+    camera: { eye: xyz(toward, 10), center: xyz([0, 0, 0]), up: xyz([0, 0, 1]), projection: { type: "orthographic" } },
     dragmode: false,
     hovermode: false,
   };
   return {
-    frame: frame3d(sheet, grid, eye),
+    frame: { ...frame, taken: [toolsRoom(frame), ...taken] },
     data: [surface],
-    layout: { ...baseLayout(sheet), margin: { l: 0, t: 0, r: 0, b: 0 }, scene },
+    layout: { ...baseLayout(frame), scene },
+    under: [within([...floor, ...walls])],
+    over: [within([...surfaceLines(frame, grid), ...axes]), ...colorScale(frame, grid).marks],
   };
 }

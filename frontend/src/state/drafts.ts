@@ -30,6 +30,7 @@ export function withoutRun(scene: Scene, { slot, optimizer }: Run): Scene {
 /** The view for another problem, without what named this one's coordinates, options or runs. */
 export const viewAfresh = (view: View, keepsRuns: boolean): View => ({
   ...view,
+  heights: null,
   window: null,
   notes: [],
   inspect: keepsRuns || view.inspect === null ? view.inspect : 0,

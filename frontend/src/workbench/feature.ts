@@ -3,6 +3,8 @@
 import type { ComponentType } from "preact";
 import type { Names, Option } from "../generated.ts";
 import type { Plotted } from "../plots/Chart.tsx";
+import type { Sheet } from "../plots/frame.ts";
+import type { KeyEntry } from "../plots/legend.ts";
 import type { Layer } from "../plots/Landscape.tsx";
 import type { Drawing } from "../plots/Plot.tsx";
 import { perFigure } from "../state/context.ts";
@@ -42,6 +44,13 @@ export interface Drawn {
   under?: Layer;
   over?: Layer;
   chart?: Plotted["under"];
+  /** What its marks on the chart mean. */
+  chartKey?(): KeyEntry[];
+  /** A legend above a surface, and the rem that it needs. */
+  legend?: Layer;
+  headroom?(sheet: Sheet): number;
+  /** Whether it shows directions on a surface, which need equal scales. */
+  showsAngles?(): boolean;
   /** Whether the paths should step back or leave, to let its own marks be seen. */
   paths?(): "faint" | "hidden" | false;
   /** A view that takes the place of a surface's plot. It shows its children over itself. */

@@ -37,6 +37,9 @@ export const surfacePlaneOf = perFigure((figure) => {
       }),
     under: (frame, step) => drawnIn(figure).flatMap((drawn) => drawn.under?.(frame, step) ?? []),
     over: (frame, step) => drawnIn(figure).flatMap((drawn) => drawn.over?.(frame, step) ?? []),
+    legend: (frame, step) => drawnIn(figure).flatMap((drawn) => drawn.legend?.(frame, step) ?? []),
+    headroom: (sheet) => Math.max(...drawnIn(figure).map((drawn) => drawn.headroom?.(sheet) ?? 0)),
+    showsAngles: () => drawnIn(figure).some((drawn) => drawn.showsAngles?.()),
   };
   return { surfacePlane };
 });

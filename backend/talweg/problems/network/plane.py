@@ -30,6 +30,8 @@ from talweg.scene import Run, Scene
 from talweg.scene.base import Window
 
 _MARGIN = 0.25
+# The window's least side, in lengths of the paths' longer reach. It is drawn at equal scales, so it must be no sliver.
+_SHORTEST = 1.25
 
 
 @register_dataclass
@@ -128,7 +130,7 @@ def plane_through(
     low, high = points.min(axis=0), points.max(axis=0)
     longest = (high - low).max()
     has_moved = longest > 1e-4 * xp.abs(origin).max(initial=1)
-    margin = xp.where(has_moved, _MARGIN * xp.maximum(high - low, longest / 2), 1)
+    margin = xp.where(has_moved, xp.maximum(_MARGIN * (high - low), (_SHORTEST * longest - (high - low)) / 2), 1)
     low, high = low - margin, high + margin
     if kind == "random":
         low, high = xp.minimum(low, -1), xp.maximum(high, 1)

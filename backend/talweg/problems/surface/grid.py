@@ -15,6 +15,8 @@ from talweg.problems.plane import LossGrid
 from talweg.problems.surface.descent import descend
 from talweg.problems.surface.inputs import Setting, scene_vector, spec_of, surface_of
 from talweg.problems.surface.loss_function import XY, LossFunction
+from talweg.problems.surface.poles import is_pole
+from talweg.problems.surface.verdict import NEAR
 from talweg.problems.sweep import LossScale
 from talweg.scene import Scene
 from talweg.scene.base import Window
@@ -22,6 +24,8 @@ from talweg.scene.base import Window
 COARSE_SIZE, FINE_SIZE = 81, 201
 # Losses closer to the floor than this share of the surface's relief are equally good.
 _PRECISION = 1e-12
+# In domain widths.
+_RING = 0.01 * np.exp(2j * np.pi * np.arange(16) / 16)
 
 
 def mesh(low: XY, high: XY, size: int) -> XY:
@@ -52,16 +56,20 @@ def grid_function(loss_function: LossFunction, size: int) -> Callable[..., tuple
     return grid
 
 
-def floor_function(loss_function: LossFunction) -> Callable[[jax.Array], jax.Array]:
-    """Scene numbers -> the lowest loss in the domain."""
+def floor_function(loss_function: LossFunction) -> Callable[[jax.Array], tuple[jax.Array, jax.Array]]:
+    """Scene numbers -> the lowest loss in the domain, and whether that is a minimum: not an edge or a pole."""
 
-    def floor(numbers: jax.Array) -> jax.Array:
+    def floor(numbers: jax.Array) -> tuple[jax.Array, jax.Array]:
         setting = Setting.unpack(loss_function, numbers)
         loss_at = loss_function.bind(setting.params)
         x, y = (coordinate.ravel() for coordinate in mesh(setting.low, setting.high, COARSE_SIZE))
         loss = loss_at((x, y))
         lowest = jnp.argmin(jnp.where(jnp.isfinite(loss), loss, jnp.inf))
-        return descend(loss_at, (x[lowest], y[lowest]), setting.low, setting.high)[1]
+        point, level = descend(loss_at, (x[lowest], y[lowest]), setting.low, setting.high)
+        # At the domain's edge, the ground goes on falling.
+        around = loss_at((point[0] + setting.extent[0] * _RING.real, point[1] + setting.extent[1] * _RING.imag))
+        falls = jnp.any(around < level - _PRECISION * jnp.abs(level))
+        return level, jnp.isfinite(level) & ~falls & ~is_pole(loss_at, setting.extent, point, NEAR)
 
     return floor
 
@@ -97,14 +105,15 @@ def loss_grid(scene: Scene, window: Window, fine: bool = True) -> Work[LossGrid]
     return LossGrid(window=window, size=size, loss=np.asarray(loss), height=np.asarray(height_of(loss)))
 
 
-def lowest_loss(scene: Scene) -> Work[float]:
-    """In the domain."""
+def lowest_loss(scene: Scene) -> Work[tuple[float, bool]]:
+    """In the domain, and whether that is a minimum."""
     find = yield from program(_floor_program, surface_of(scene).loss_function)
-    return float(find(scene_vector(scene)))
+    loss, is_minimum = find(scene_vector(scene))
+    return float(loss), bool(is_minimum)
 
 
 def loss_scale(scene: Scene) -> Work[LossScale]:
-    lowest = yield from lowest_loss(scene)
+    lowest, _ = yield from lowest_loss(scene)
     sampled = (yield from loss_grid(scene, spec_of(scene).domain, fine=False))["loss"]
     if not np.isfinite(lowest):
         return LossScale(0.0, _PRECISION, 1)

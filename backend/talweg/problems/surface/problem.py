@@ -43,6 +43,8 @@ class SurfaceInfo(TypedDict):
     # The equation in TeX, then its helper definitions.
     tex: list[str]
     coordinates: tuple[str, str]
+    # The columns across and up the plot of its data, if it has one.
+    data_axes: tuple[str, str] | None
     params: tuple[Option, ...]
 
 
@@ -125,6 +127,7 @@ class SurfaceProblem(Problem):
             formula=surface.text,
             tex=list(surface.tex),
             coordinates=surface.coordinates,
+            data_axes=(surface.plot.across, surface.plot.up) if surface.plot else None,
             params=surface.params,
         )
 

@@ -97,6 +97,7 @@ function checksOf({ description, editable }: Package, has3d: boolean): Map<strin
       "view.notes",
       (value) => !areNotes(value) && 'use a list such as [{"text": "A saddle", "at": [0, 1], "to": [0, 0]}].',
     ],
+    ["view.heights", (value) => value !== null && oneOf("linear", "log", "compressed")(value)],
     ["view.layers", (value) => !Array.isArray(value) && "use a list of names."],
     ["view.inspect", (value) => value !== null && between(0, runs.length - 1, true)(value)],
     ["view.step", (value) => value !== null && between(0, MAX_COORDINATE, true)(value)],

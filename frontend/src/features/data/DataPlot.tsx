@@ -2,7 +2,8 @@
 
 import { computed } from "@preact/signals";
 import type { Window } from "../../geometry.ts";
-import { boxWithin, flatFrame, type Frame, linePoints } from "../../plots/frame.ts";
+import { boxWithin, flatFrame, type Frame, isLopsided, linePoints, shapedLike } from "../../plots/frame.ts";
+import { axisRoom, axisTitles } from "../../plots/legend.ts";
 import { levelLine } from "../../plots/levelLine.ts";
 import { type Mark, markerPoints, runDash } from "../../plots/marks.ts";
 import { lineWidth } from "../../plots/paths.ts";
@@ -26,7 +27,7 @@ function dataMarks({ project, rem, palette }: Frame, { x, y, classes }: Probed):
 
 export const dataPlotOf = perFigure((figure) => {
   const { described, position, runs, shows } = figure;
-  const { inspected, onSurface } = surfaceOf(figure);
+  const { inspected, onSurface, surfaceInfo } = surfaceOf(figure);
   const { shownTracks, tracks } = tracksOf(figure);
   const hasTable = computed(() => onSurface.value && described.value.options.some(({ name }) => name === "batch_size"));
   const isShown = computed(() => hasTable.value && inspected.value === null && shows("data"));
@@ -77,9 +78,16 @@ export const dataPlotOf = perFigure((figure) => {
       if (!extent.value) return null;
       const [x0, x1, y0, y1] = extent.value.split(",").map(Number);
       const window: Window = [[x0, x1], [y0, y1]];
-      const frame = flatFrame(sheet, boxWithin(sheet, 2, 0.3, 0.8, 1.6), window);
+      const box = boxWithin(sheet, axisRoom(window[1]), 0.3, 0.8, 2.6);
+      // A margin is measured square to its boundary.
+      const frame = flatFrame(sheet, classifies.value && !isLopsided(window) ? shapedLike(window, box) : box, window);
       const axis = { showline: true, mirror: true, linecolor: sheet.palette.rule, nticks: 6 };
-      return { frame, data: [], layout: flatLayout(frame, axis, axis) };
+      return {
+        frame,
+        data: [],
+        layout: flatLayout(frame, axis, axis),
+        under: axisTitles(frame, surfaceInfo.value.data_axes!),
+      };
     },
     marks(frame) {
       const answer = model.value;

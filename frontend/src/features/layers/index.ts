@@ -10,8 +10,8 @@ import { StabilityMark } from "./StabilityMark.tsx";
 export const layers: Feature = {
   slots: { toolbar: LayerMenu, track: StabilityMark, run: DifferenceError },
   draws: (figure) => {
-    const { curvatureLayer, layerMarks } = layersOf(figure);
-    return ({ under: layerMarks, over: curvatureLayer });
+    const { curvatureLayer, layerMarks, showsAngles } = layersOf(figure);
+    return ({ under: layerMarks, over: curvatureLayer, showsAngles });
   },
   parts: { layers: "Terrain layers" },
 };

@@ -5,6 +5,7 @@ import { formatNumber } from "../../format.ts";
 import type { View } from "../../generated.ts";
 import type { Point } from "../../geometry.ts";
 import { contains, type Frame, linePoints, span } from "../../plots/frame.ts";
+import { labelMarks } from "../../plots/labels.ts";
 import { smallPrint } from "../../plots/legend.ts";
 import { type Mark, markerPoints } from "../../plots/marks.ts";
 import { memoized } from "../../plots/memo.ts";
@@ -16,11 +17,11 @@ import { surfaceOf } from "../../state/surface.ts";
 export type LayerName = View["layers"][number];
 
 /** Each layer's title, and the job that it needs. */
-export const LAYERS: Record<LayerName, { title: string; job: string }> = {
+export const LAYERS: Record<LayerName, { title: string; job: string; showsAngles?: true }> = {
   critical: { title: "Minima, saddles and maxima", job: "critical" },
-  field: { title: "Gradient field", job: "field" },
-  flow: { title: "Gradient flow from the start", job: "flow" },
-  curvature: { title: "Curvature", job: "curvature" },
+  field: { title: "Gradient field", job: "field", showsAngles: true },
+  flow: { title: "Gradient flow from the start", job: "flow", showsAngles: true },
+  curvature: { title: "Curvature", job: "curvature", showsAngles: true },
   limit: { title: "Stability limit on SGD’s rate", job: "flow" },
 };
 
@@ -59,13 +60,15 @@ const fieldMarks = memoized(({ x, y, dx, dy, strength }: Probed, frame: Frame): 
 
 function flowMarks(frame: Frame, { x, y }: Probed): Mark[] {
   const { rem, palette } = frame;
-  return [{
-    kind: "line",
-    points: linePoints(frame, x, y),
-    color: palette.ink,
-    width: rem / 11,
-    dash: [rem / 3, rem / 4],
-  }];
+  const points = linePoints(frame, x, y);
+  const line: Mark = { kind: "line", points, color: palette.ink, width: rem / 11, dash: [rem / 3, rem / 4] };
+  // A third of the way along, it is clear of the start and of the runs' names.
+  const at = points.slice(2 * Math.floor(points.length / 6)).slice(0, 2) as Point;
+  const isNamed = points.length > 12 && at.every(Number.isFinite);
+  return [
+    line,
+    ...isNamed ? labelMarks(frame, [{ at, text: "gradient flow", color: palette.muted }], [], [points]) : [],
+  ];
 }
 
 function curvatureMarks(frame: Frame, { at, x, y, eigenvalues, condition }: Probed): Mark[] {
@@ -121,5 +124,6 @@ export const layersOf = perFigure((figure) => {
   }
 
   const curvatureLayer = (frame: Frame): Mark[] => curvature.value ? curvatureMarks(frame, curvature.value) : [];
-  return { curvatureLayer, flow, layerMarks, layers };
+  const showsAngles = () => layers.value.some((name) => LAYERS[name].showsAngles);
+  return { curvatureLayer, flow, layerMarks, layers, showsAngles };
 });

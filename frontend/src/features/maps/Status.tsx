@@ -30,10 +30,10 @@ export function MapStatus({ of }: { of: Resource<{ progress: number }> }) {
 }
 
 /** The legends that are drawn, for those who cannot see them. */
-export const SharesInWords = ({ of }: { of: { run: Run; shares: Share[] }[] }) => (
+export const SharesInWords = ({ of }: { of: { run: Run; shares: Share[]; marked: Set<number> }[] }) => (
   <ul class="map-words" data-testid="shares" aria-label="The share of each ending">
-    {of.map(({ run, shares }) => (
-      <li key={run.slot}>{run.label}: {entriesOf(shares, 10).map(({ text }) => text).join(", ")}</li>
+    {of.map(({ run, shares, marked }) => (
+      <li key={run.slot}>{run.label}: {entriesOf(shares, marked).map(({ text }) => text).join(", ")}</li>
     ))}
   </ul>
 );

@@ -19,14 +19,17 @@ export const maps: Feature = {
     const { basinDrawing } = basinDrawingOf(figure);
     const { hyperDrawing } = hyperDrawingOf(figure);
     const { cloud } = cloudOf(figure);
-    const { bandMarks, cloudLegend, cloudMarks } = cloudMarksOf(figure);
+    const { bandKey, bandMarks, cloudHeadroom, cloudLegend, cloudLetters, cloudMarks } = cloudMarksOf(figure);
     return ({
       plots: () => [drawnMap.value === "basins" && basinDrawing, drawnMap.value === "hypermap" && hyperDrawing],
       insteadOfPlot: () => drawnMap.value === "basins" && BasinPanels,
       paths: () => cloud.value !== null && "faint",
       under: cloudMarks,
-      over: cloudLegend,
+      over: cloudLetters,
+      legend: cloudLegend,
+      headroom: cloudHeadroom,
       chart: bandMarks,
+      chartKey: bandKey,
     });
   },
   parts: { maps: "Map choices", race: "Fair race" },

@@ -1,6 +1,7 @@
 /** What a map's colours mean: the minima's letters, the share of each ending, and scales. */
 
 import type { Minimum, Share } from "../../generated.ts";
+import type { Window } from "../../geometry.ts";
 import { contains, type Frame } from "../../plots/frame.ts";
 import { smallPrint } from "../../plots/legend.ts";
 import { type Box, boxPath, type Label, type Mark } from "../../plots/marks.ts";
@@ -15,6 +16,8 @@ export interface Entry {
 
 /** Past this many minima in view, their letters would hide the map. */
 const MOST_LETTERS = 26;
+/** The most basins that one legend names. */
+const MOST_NAMED = 10;
 export const LEADING = 1.15;
 
 /** A to Z, then A2 to Z2, and so on. */
@@ -27,17 +30,30 @@ function percent(share: number): string {
   return whole === 0 ? "<1%" : whole === 100 && share < 1 - 1e-9 ? ">99%" : `${whole}%`;
 }
 
-/** The legend, in which the smallest basins go together if there are more than `most`. */
-export function entriesOf(shares: Share[], most = Infinity): Entry[] {
+const largest = (shares: Share[], among: Set<number>, count: number): Share[] =>
+  shares.filter(({ minimum }) => among.has(minimum!)).sort((a, b) => b.share - a.share).slice(0, count);
+
+/** The minima that get their letter on a map: all that are in view, or if they are many, those with the largest basins. */
+export function lettered(window: Window, minima: Minimum[], legends: Share[][]): Set<number> {
+  const inView = new Set([...minima.keys()].filter((index) => contains(window, minima[index].x, minima[index].y)));
+  if (inView.size <= MOST_LETTERS) return inView;
+  const each = Math.ceil(MOST_NAMED / 2 / legends.length);
+  return new Set(legends.flatMap((shares) => largest(shares, inView, each)).map(({ minimum }) => minimum!));
+}
+
+/** The legend. It names at most `most` of the minima that are `marked`, and the rest go together. */
+export function entriesOf(shares: Share[], marked: Set<number>, most = MOST_NAMED): Entry[] {
   const basins = shares.filter(({ minimum }) => minimum !== null);
-  const rest = basins.length > most + 1 ? basins.toSorted((a, b) => b.share - a.share).slice(most) : [];
+  const named = largest(basins, marked, basins.length > most + 1 ? most : Infinity);
+  const rest = basins.filter((basin) => !named.includes(basin));
+  const minima = rest.length === 1 ? "minimum" : "minima";
   const total = (some: Share[]) => percent(some.reduce((sum, { share }) => sum + share, 0));
   const others = Map.groupBy(shares.filter(({ minimum }) => minimum === null), ({ status }) => ENDINGS[status!].name);
   return [
     ...basins.filter((basin) => !rest.includes(basin)).map(({ minimum, share }) => (
       { text: `${letterOf(minimum!)} ${percent(share)}`, color: minimumColor(minimum!) }
     )),
-    ...rest.length ? [{ text: `${rest.length}${most ? " more" : ""} minima ${total(rest)}` }] : [],
+    ...rest.length ? [{ text: `${rest.length}${named.length ? " more" : ""} ${minima} ${total(rest)}` }] : [],
     ...[...others].map(([name, some]) => ({ text: `${name} ${total(some)}`, color: ENDINGS[some[0].status!].color })),
   ];
 }
@@ -67,6 +83,7 @@ export function entryMarks(frame: Frame, entries: Entry[], left: number, y: numb
 export function shareMarks(
   frame: Frame,
   shares: Share[],
+  marked: Set<number>,
   left: number,
   y: number,
   width: number,
@@ -74,8 +91,8 @@ export function shareMarks(
   swatches = true,
 ) {
   // Once all the minima share a line, lines go from the end.
-  for (let most = 10;; most--) {
-    const entries = entriesOf(shares, Math.max(0, most)).slice(0, most < 0 ? most : undefined).map((entry) =>
+  for (let most = MOST_NAMED;; most--) {
+    const entries = entriesOf(shares, marked, Math.max(0, most)).slice(0, most < 0 ? most : undefined).map((entry) =>
       swatches ? entry : { text: entry.text }
     );
     const laid = entryMarks(frame, entries, left, y, width);
@@ -106,26 +123,16 @@ export function scaleMarks(
   return { marks: [word(first, left), ...colors, word(last, left + lead + strip + gap)], width };
 }
 
-export function minimumMarks(frame: Frame, minima: Minimum[]): Mark[] {
+export function minimumMarks(frame: Frame, minima: Minimum[], marked: Set<number>): Mark[] {
   const { rem, palette, box } = frame;
-  const inView = [...minima.entries()].filter(([, { x, y }]) => contains(frame.window, x, y));
-  if (inView.length > MOST_LETTERS) return [];
-  return inView.flatMap(([index, minimum]): Mark[] => {
-    const [x, y] = frame.project(minimum.x, minimum.y);
+  return [...marked].flatMap((index): Mark[] => {
+    const [x, y] = frame.project(minima[index].x, minima[index].y);
     const above = y - 1.4 * rem > box.top ? -0.85 * rem : 0.95 * rem;
     return [
       { kind: "dots", points: [x, y], radius: 0.14 * rem, color: palette.ink },
       { ...smallPrint(frame, letterOf(index), x, y + above, "center"), weight: 650, halo: palette.page },
     ];
   });
-}
-
-/** Words on a plain ground, in a plot's lower left corner. */
-export function readoutMarks(frame: Frame, text: string): Mark[] {
-  const { box, rem, palette } = frame;
-  const label = smallPrint(frame, text, box.left + 0.65 * rem, box.top + box.height - rem);
-  const ground = { left: label.x - 0.35 * rem, top: label.y - 0.7 * rem, width: textWidth(label) + 0.7 * rem };
-  return [block({ ...ground, height: 1.4 * rem }, palette.page, 0.9), label];
 }
 
 /** Lines with an edge of the page's colour, which keeps them clear on any map. */

@@ -40,15 +40,12 @@ function LineEnds() {
 const TITLES = { gradients: "Gradient norm", activations: "Activations", sharpness: "Sharpness", line: "Loss" };
 
 function Panel({ name }: { name: Diagnostic }) {
-  const { diagnosticPlots, hasLimit, palette } = useFigure(diagnosticsOf);
+  const { diagnosticPlots, palette } = useFigure(diagnosticsOf);
   return (
     <div class="panel">
       <div class="chart-title">
         <strong>{TITLES[name]}</strong>
         {name === "gradients" && "by layer"}
-        {name === "sharpness" && hasLimit.value && (
-          <span class="line-key dotted" title="Above this, plain gradient descent is unstable">2 / lr</span>
-        )}
         {name === "line" && <LineEnds />}
       </div>
       {diagnosticPlots[name].key?.(palette.value).map(({ text }) => <p key={text} class="chart-note">{text}</p>)}

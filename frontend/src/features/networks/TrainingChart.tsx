@@ -4,7 +4,7 @@ import { computed } from "@preact/signals";
 import { Segmented } from "../../controls/Segmented.tsx";
 import { Select } from "../../controls/Select.tsx";
 import { Chart, chartDrawing } from "../../plots/Chart.tsx";
-import type { Curve } from "../../plots/curves.ts";
+import { type Curve, logScale } from "../../plots/curves.ts";
 import { perFigure, useFigure } from "../../state/context.ts";
 import { rowAt, tracksOf } from "../../state/tracks.ts";
 import { networkOf } from "./scene.ts";
@@ -21,23 +21,25 @@ export const trainingChartOf = perFigure((figure) => {
     shownTracks.value.flatMap(({ run, track }): Curve[] => {
       const runaway = quantity.value === "loss" && track.ending?.status === "diverged";
       const curve = { run, x: track.series.step, runaway, rowAt: (step: number) => rowAt(track, step) };
-      const test = { ...curve, y: track.series[`test_${quantity.value}`], dotted: true };
-      return [{ ...curve, y: track.series[quantity.value] }, ...networkInfo.value.test_rows ? [test] : []];
+      const test = { ...curve, y: track.series[`test_${quantity.value}`], dotted: true, meaning: "test" };
+      return [
+        { ...curve, y: track.series[quantity.value], meaning: "train" },
+        ...networkInfo.value.test_rows ? [test] : [],
+      ];
     })
   );
 
-  /** A Gaussian likelihood's loss can be negative. */
-  const canBeLog = computed(() =>
-    quantity.value === "loss" && !curves.value.some(({ y }) => (y as Float64Array).some((loss) => loss < 0))
-  );
+  const canBeLog = computed(() => quantity.value === "loss");
   const isLog = computed(() => canBeLog.value && view.value.chart.scale === "log");
 
   const trainingChart = chartDrawing(figure, {
-    label: () => `${QUANTITIES[quantity.value]}: train${networkInfo.value.test_rows ? ", and test dotted" : ""}`,
+    label: () => `${QUANTITIES[quantity.value]} of each run, by step`,
     role: "chart",
     stale: tracksAreStale,
     curves: () => curves.value,
-    scale: () => ({ log: isLog.value, floor: 0, percent: quantity.value === "accuracy" }),
+    scale: () =>
+      isLog.value ? logScale(curves.value) : { log: false, floor: 0, percent: quantity.value === "accuracy" },
+    titles: () => ["step", quantity.value],
     againstStep: () => true,
   });
 
@@ -46,9 +48,8 @@ export const trainingChartOf = perFigure((figure) => {
 });
 
 export function TrainingChart() {
-  const { choose, classifies, networkInfo, setView } = useFigure(networkOf);
+  const { choose, classifies, setView } = useFigure(networkOf);
   const { canBeLog, chart, quantity, trainingChart } = useFigure(trainingChartOf);
-  const hasTest = networkInfo.value.test_rows > 0;
   return (
     <>
       <div class="chart-title">
@@ -62,8 +63,6 @@ export function TrainingChart() {
             />
           )
           : <strong>Loss</strong>}
-        <span class="line-key">train</span>
-        {hasTest && <span class="line-key dotted">test</span>}
         {canBeLog.value && (
           <Segmented
             label="Scale"

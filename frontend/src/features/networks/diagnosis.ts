@@ -1,13 +1,14 @@
 /** The four diagnostic plots. Their axes cover all steps, so that they hold still during playback. */
 
 import { computed } from "@preact/signals";
-import { formatShare } from "../../format.ts";
+import { formatNumber, formatShare } from "../../format.ts";
 import type { Diagnostics, Line } from "../../generated.ts";
 import type { Point } from "../../geometry.ts";
 import { chartDrawing } from "../../plots/Chart.tsx";
-import { type Curve, curveBackdrop, curveMarks, curveWindow, heightsOn } from "../../plots/curves.ts";
+import { type Curve, curveBackdrop, curveMarks, curveReadout, curveWindow, heightsOn } from "../../plots/curves.ts";
 import { linePoints } from "../../plots/frame.ts";
 import { labelMarks } from "../../plots/labels.ts";
+import { tooltip } from "../../plots/legend.ts";
 import type { Mark } from "../../plots/marks.ts";
 import { headMark, lineWidth } from "../../plots/paths.ts";
 import type { Drawing } from "../../plots/Plot.tsx";
@@ -24,6 +25,7 @@ const LOG = { log: true, floor: 0 };
 const LINEAR = { log: false, floor: 0 };
 /** The bars of the units that are off stand side by side, left of zero, on this share of the axis. */
 const OFF_BARS = 0.12;
+const ALONG = "share of the way";
 /** A plot's note, if it has one. */
 const noting = (note: () => string | false | undefined) => () => note() ? [{ text: note() as string }] : [];
 
@@ -51,7 +53,19 @@ export const diagnosticsOf = perFigure((figure) => {
     })
   );
   const deepest = computed(() => Math.max(0, ...measured.value.map(({ depth }) => depth)));
-  const hasLimit = computed(() => measured.value.some(({ stability_limit }) => stability_limit[0] > 0));
+
+  const normCurves = (step: number): Curve[] =>
+    measured.value.map((message) => {
+      const { run, depth, gradient_norm } = message;
+      const from = frameAt(message, step) * (depth + 1);
+      // Output layers line up, whatever the depth.
+      return {
+        run,
+        x: [...upTo(depth), deepest.value],
+        y: gradient_norm.subarray(from, from + depth + 1),
+        rowAt: () => depth,
+      };
+    });
 
   const gradients: Drawing = {
     label: () => "Gradient norm by layer",
@@ -65,20 +79,21 @@ export const diagnosticsOf = perFigure((figure) => {
       const tickvals = upTo(deepest.value + 1);
       const ticktext = tickvals.map((layer) => layer < deepest.value ? String(layer + 1) : "output");
       const across: Point = [-0.3, deepest.value + 0.3];
-      return curveBackdrop(sheet, [across, curveWindow(all, LOG, 1)[1]], true, { x: { tickvals, ticktext } });
+      return curveBackdrop(sheet, [across, curveWindow(all, LOG, 1)[1]], LOG, {
+        titles: ["layer", "gradient norm"],
+        x: { tickvals, ticktext },
+      });
     },
     marks: (frame, step) =>
-      measured.value.flatMap((message) => {
-        const { run, depth, gradient_norm } = message;
-        const from = frameAt(message, step) * (depth + 1);
-        // Output layers line up, whatever the depth.
-        const [x, y] = [[...upTo(depth), deepest.value], gradient_norm.subarray(from, from + depth + 1)];
-        const heights = heightsOn(frame, y, LOG);
-        return [
-          ...curveMarks(frame, [{ run, x, y, rowAt: () => depth }], LOG, step),
-          ...upTo(depth).map((layer) => headMark(frame, run, frame.project(layer, heights[layer]), 0.25)),
-        ];
-      }),
+      normCurves(step).flatMap((curve) => [
+        ...curveMarks(frame, [curve], LOG, step),
+        ...Array.from(
+          heightsOn(frame, curve.y, LOG).slice(0, -1),
+          (height, layer) => headMark(frame, curve.run, frame.project(layer, height), 0.25),
+        ),
+      ]),
+    readout: (frame, at, step) =>
+      curveReadout(frame, at, normCurves(step), LOG, step, (x) => x < deepest.value ? `layer ${x + 1}` : "output"),
   };
 
   const histograms = computed(() => {
@@ -108,7 +123,10 @@ export const diagnosticsOf = perFigure((figure) => {
       const y = { tickvals: layers, ticktext: layers.map((layer) => `layer ${layer + 1}`), ticklabelstandoff: 1 };
       const margin = (right - left) / 25;
       const from = Math.min(left - margin, someAreOff ? -OFF_BARS * (right - left) - margin / 2 : 0);
-      return curveBackdrop(sheet, [[from, right + margin], [0, Math.max(1, deepest.value)]], false, { y });
+      return curveBackdrop(sheet, [[from, right + margin], [0, Math.max(1, deepest.value)]], LINEAR, {
+        titles: ["activation", "share"],
+        y,
+      });
     },
     marks(frame, step) {
       const { across: [left, right], ofRuns, someAreOff, tallest } = histograms.value;
@@ -153,18 +171,20 @@ export const diagnosticsOf = perFigure((figure) => {
   const sharpnessCurves = computed(() =>
     measured.value.flatMap(({ run, step: x, sharpness, stability_limit, runaway }): Curve[] => {
       const curve = { run, x, rowAt: (step: number) => rowAmong(x, step) };
-      const limit = stability_limit[0] > 0 && { run, x, y: stability_limit, dotted: true, rowAt: () => x.length - 1 };
-      return [{ ...curve, y: sharpness, runaway }, ...limit ? [limit] : []];
+      const limit = stability_limit[0] > 0 &&
+        { run, x, y: stability_limit, dotted: true, meaning: "2 / lr, the stability limit", rowAt: () => x.length - 1 };
+      return [{ ...curve, y: sharpness, runaway, meaning: "sharpness" }, ...limit ? [limit] : []];
     })
   );
 
   const sharpness = chartDrawing(figure, {
-    label: () => hasLimit.value ? "Sharpness, and 2 / lr dotted" : "Sharpness",
+    label: () => "Sharpness",
     key: noting(() => "The Hessian’s top eigenvalue, by step"),
     stale: diagnostics.stale,
     curves: () => sharpnessCurves.value,
     scale: () =>
       sharpnessCurves.value.every(({ y }) => (y as Float64Array).every((value) => !(value <= 0))) ? LOG : LINEAR,
+    titles: () => ["step", "top eigenvalue"],
     againstStep: () => true,
   });
 
@@ -179,7 +199,7 @@ export const diagnosticsOf = perFigure((figure) => {
       // The walls beyond the two ends would dwarf a ridge between them.
       const between = loss?.filter((_, row) => Math.abs(position![row] - 0.5) < 0.53);
       const [, up] = curveWindow(between && !concealed.value ? [{ y: between }] : [], LINEAR, 1);
-      return curveBackdrop(sheet, [across, up], false, { x: { tickvals: [0, 0.5, 1] } });
+      return curveBackdrop(sheet, [across, up], LINEAR, { titles: [ALONG, "loss"], x: { tickvals: [0, 0.5, 1] } });
     },
     marks(frame) {
       const shown = line.answer.value;
@@ -197,8 +217,16 @@ export const diagnosticsOf = perFigure((figure) => {
         ...labelMarks(frame, ends, [], [points]),
       ];
     },
+    readout(frame, at) {
+      const { position, loss } = line.answer.value ?? {};
+      if (!position?.length || concealed.value) return [];
+      const row = Math.round(rowAmong(position, frame.locate(...at)![0]));
+      return tooltip(frame, at, [{
+        name: `loss ${formatNumber(loss![row])} at ${formatShare(position[row])} of the way`,
+      }]);
+    },
   };
 
   const diagnosticPlots = { gradients, activations, sharpness, line: lineBetween };
-  return { diagnosticPlots, hasLimit };
+  return { diagnosticPlots };
 });

@@ -88,7 +88,6 @@ export const weightPlaneOf = perFigure((figure) => {
   const weightPlane = createLandscape(figure, {
     grid,
     stale: picture.stale,
-    stretches: true,
     domain: computed(() => JSON.parse(domainText.value)),
     axes: computed(() => [axisName(0), axisName(1)]),
     start: () => (isHeld.value ? network.value.plane!.start : landscape.value?.home) ?? [NaN, NaN],

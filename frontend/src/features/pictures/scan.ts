@@ -77,8 +77,10 @@ export const backdropMarks = (backdrop: Backdrop, scale: number): Promise<Mark[]
     try {
       // An empty 3D figure loads the trace, and takes no WebGL context.
       await drawBackdrop(host, flat ? backdrop : { ...backdrop, data: [], layout: {} });
-      if (!flat) return [await photograph(backdrop, scale)];
-      return [...host.querySelectorAll(".main-svg")].flatMap((layer) => scan(layer));
+      const drawn = flat
+        ? [...host.querySelectorAll(".main-svg")].flatMap((layer) => scan(layer))
+        : [await photograph(backdrop, scale)];
+      return [...backdrop.under ?? [], ...drawn, ...backdrop.over ?? []];
     } finally {
       Plotly.purge(host);
     }

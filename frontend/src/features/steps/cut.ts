@@ -3,6 +3,7 @@
 import { computed } from "@preact/signals";
 import type { Point, Window } from "../../geometry.ts";
 import { boxWithin, contains, flatFrame, linePoints } from "../../plots/frame.ts";
+import { axisTitles } from "../../plots/legend.ts";
 import type { Mark } from "../../plots/marks.ts";
 import type { Drawing } from "../../plots/Plot.tsx";
 import { flatLayout } from "../../plots/plotly.ts";
@@ -36,9 +37,14 @@ export const cutOf = perFigure((figure) => {
     label: () => "The loss along the step, with its tangent and its parabola",
     backdrop(sheet) {
       if (!window.value) return null;
-      const frame = flatFrame(sheet, boxWithin(sheet, 3.2, 0.3, 1, 1.6), window.value);
+      const frame = flatFrame(sheet, boxWithin(sheet, 4.2, 0.3, 1, 2.6), window.value);
       const axis = { showline: true, linecolor: sheet.palette.rule, nticks: 4, tickformat: ".3~g" };
-      return { frame, data: [], layout: flatLayout(frame, axis, axis) };
+      return {
+        frame,
+        data: [],
+        layout: flatLayout(frame, axis, axis),
+        under: axisTitles(frame, ["distance along the step", "loss"], Infinity, 4.2),
+      };
     },
     key: (palette) =>
       CURVES.filter(([name]) => shownStep.value?.arrays[name])

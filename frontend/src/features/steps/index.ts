@@ -1,5 +1,6 @@
 /** Inside a step: why the selected run went where it did. */
 
+import { surfaceOf } from "../../state/surface.ts";
 import type { Feature } from "../../workbench/feature.ts";
 import { stepMarks } from "./arrows.ts";
 import { cutOf } from "./cut.ts";
@@ -11,9 +12,11 @@ export const steps: Feature = {
   slots: { toolbar: StepButton, dock: StepPanel, run: RunStepButton },
   draws: (figure) => {
     const { shownStep } = inspectionOf(figure);
+    const { inspected } = surfaceOf(figure);
     const { cutDrawing } = cutOf(figure);
     return ({
       over: (frame) => stepMarks(figure, frame),
+      showsAngles: () => inspected.value !== null,
       paths: () => !!shownStep.value && "hidden",
       plots: () => [!!shownStep.value && cutDrawing],
     });

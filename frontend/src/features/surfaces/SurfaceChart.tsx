@@ -6,7 +6,7 @@ import { Select } from "../../controls/Select.tsx";
 import { formatNumber } from "../../format.ts";
 import type { Chart as Choices, Floor } from "../../generated.ts";
 import { Chart, chartDrawing } from "../../plots/Chart.tsx";
-import type { Curve } from "../../plots/curves.ts";
+import { type Curve, logScale, type Scale } from "../../plots/curves.ts";
 import { perFigure, useFigure } from "../../state/context.ts";
 import { simpleJob } from "../../state/requests.ts";
 import { surfaceOf } from "../../state/surface.ts";
@@ -14,6 +14,8 @@ import { rowAt, tracksOf } from "../../state/tracks.ts";
 import { drawnIn, pathsAre } from "../../workbench/feature.ts";
 
 const QUANTITIES = { loss: "Loss", gradient_norm: "Gradient norm", lr: "Learning rate" };
+/** A path may lie this share of its start's loss below a minimum, which a search finds only so well on a crease. */
+const ROUNDING = 1e-6;
 const AGAINST = { step: "step", evaluations: "gradient evaluations" };
 
 export const surfaceChartOf = perFigure((figure) => {
@@ -35,8 +37,9 @@ export const surfaceChartOf = perFigure((figure) => {
       const curve = { run, x, y, runaway, rowAt: (step: number) => rowAt(track, step) };
       const { average_loss } = track.series;
       if (quantity !== "loss") return [curve];
-      if (average_loss) return [{ ...curve, faint: true }, { ...curve, y: average_loss, dotted: true }];
-      return [{ ...curve, faint: against === "step" && pathsAre(figure, "faint") }];
+      const average = { ...curve, y: average_loss, dotted: true, meaning: "average" };
+      if (average_loss) return [{ ...curve, faint: true, meaning: "iterate" }, average];
+      return [against === "step" && pathsAre(figure, "faint") ? { ...curve, faint: true, meaning: "one run" } : curve];
     })
   );
 
@@ -45,35 +48,47 @@ export const surfaceChartOf = perFigure((figure) => {
     () => onSurface.value && pathsArrived.value && { scene: bareSurface(), subject: surfaceKey.value },
   ).answer;
 
-  /** What a log axis measures the loss from: the lowest value in the domain or on a path. */
-  const lowest = computed(() => {
-    if (choices.value.quantity !== "loss" || choices.value.scale !== "log") return 0;
-    let low = Number.isFinite(floor.value?.loss) ? floor.value!.loss : 0;
+  /** What a log axis measures the loss from: the surface's minimum, if it has one that no path goes below. */
+  const minimum = computed(() => {
+    const { quantity, scale } = choices.value;
+    if (quantity !== "loss" || scale !== "log" || !floor.value?.is_minimum) return null;
+    const { loss } = floor.value;
     for (const { y } of concealed.value ? [] : curves.value) {
-      for (let row = 0; row < y.length; row++) if (y[row] < low) low = y[row];
+      const least = loss - ROUNDING * Math.max(Math.abs(loss), y[0] - loss);
+      for (let row = 0; row < y.length; row++) if (y[row] < least) return null;
     }
-    return Math.abs(low) < 1e-12 ? 0 : low;
+    return Math.abs(loss) < 1e-12 ? 0 : loss;
   });
 
-  const gapNote = computed(() =>
-    lowest.value ? `Shown as the gap to the lowest loss, ${formatNumber(lowest.value, 5)}` : ""
+  const scale = computed((): Scale => {
+    if (choices.value.scale === "linear") return { log: false, floor: 0 };
+    return minimum.value === null ? logScale(concealed.value ? [] : curves.value) : { log: true, floor: minimum.value };
+  });
+
+  const note = computed(() =>
+    minimum.value ? `Shown as the gap to the minimum, ${formatNumber(minimum.value, 5)}` : ""
   );
 
   const chart = chartDrawing(figure, {
     label: () => `${QUANTITIES[choices.value.quantity]} of each run, by ${AGAINST[choices.value.against]}`,
     role: "chart",
-    key: () => gapNote.value ? [{ text: gapNote.value }] : [],
+    key: () => note.value ? [{ text: note.value }] : [],
     stale: tracksAreStale,
     curves: () => curves.value,
-    scale: () => ({ log: choices.value.scale === "log", floor: lowest.value }),
+    scale: () => scale.value,
+    titles: () => [
+      AGAINST[choices.value.against],
+      minimum.value ? "loss − minimum" : QUANTITIES[choices.value.quantity].toLowerCase(),
+    ],
+    underKey: () => drawnIn(figure).flatMap((drawn) => drawn.chartKey?.() ?? []),
     againstStep: () => choices.value.against === "step",
     under: (...given) => drawnIn(figure).flatMap((drawn) => drawn.chart?.(...given) ?? []),
   });
-  return { chart, choices, choose, gapNote };
+  return { chart, choices, choose, note };
 });
 
 export function SurfaceChart() {
-  const { chart, choices, choose, gapNote } = useFigure(surfaceChartOf);
+  const { chart, choices, choose, note } = useFigure(surfaceChartOf);
   const { quantity, against, scale } = choices.value;
   return (
     <>
@@ -88,7 +103,7 @@ export function SurfaceChart() {
           onChange={(scale) => choose({ scale })}
         />
       </div>
-      {gapNote.value && <p class="chart-note">{gapNote}</p>}
+      {note.value && <p class="chart-note">{note}</p>}
       <Chart drawing={chart} />
     </>
   );

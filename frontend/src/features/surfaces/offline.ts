@@ -11,8 +11,9 @@ function grid(from: Programs, scene: Scene, { window, fine }: GridAsk): Grid[] {
   return [{ type: "grid", window, size: layoutOf(from).grid_sizes[name], loss, height }];
 }
 
-const floor = (from: Programs, scene: Scene): Floor[] => [
-  { type: "floor", loss: from.program("floor")(sceneNumbers(from, scene))[0][0] },
-];
+function floor(from: Programs, scene: Scene): Floor[] {
+  const [[loss], [isMinimum]] = from.program("floor")(sceneNumbers(from, scene));
+  return [{ type: "floor", loss, is_minimum: !!isMinimum }];
+}
 
 export const jobs: Record<string, LiveJob> = { paths: livePaths, grid, floor };

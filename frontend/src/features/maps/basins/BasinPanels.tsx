@@ -12,7 +12,7 @@ import { perFigure, useFigure } from "../../../state/context.ts";
 import { surfacePlaneOf } from "../../../workbench/surfacePlane.ts";
 import { mapsOf } from "../state.ts";
 import { MapStatus, SharesInWords } from "../Status.tsx";
-import { basinDrawingOf } from "./drawing.ts";
+import { basinDrawingOf, markedOn } from "./drawing.ts";
 import { nearestPanel, type Panelled } from "./panels.ts";
 import { basinResultsOf } from "./results.ts";
 
@@ -60,10 +60,13 @@ function Handle({ place, label }: { place: number; label: string }) {
 }
 
 function Shares() {
-  const { basinsOf, shownRuns } = useFigure(mapsOf, basinResultsOf);
+  const { basinsOf, mapWindow, shownRuns } = useFigure(mapsOf, basinResultsOf);
   return (
     <SharesInWords
-      of={shownRuns.value.flatMap(({ run, index }) => basinsOf(index) ? [{ run, ...basinsOf(index)! }] : [])}
+      of={shownRuns.value.flatMap(({ run, index }) => {
+        const basins = basinsOf(index);
+        return basins ? [{ run, ...basins, marked: markedOn(basins, mapWindow.value) }] : [];
+      })}
     />
   );
 }

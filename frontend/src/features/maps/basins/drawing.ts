@@ -1,18 +1,22 @@
 /** The basin maps of the runs, side by side, each under its own path. */
 
 import { computed } from "@preact/signals";
+import { formatPoint } from "../../../format.ts";
 import type { Run } from "../../../generated.ts";
-import { type Frame, linePoints } from "../../../plots/frame.ts";
-import type { Mark } from "../../../plots/marks.ts";
+import type { Window } from "../../../geometry.ts";
+import { groundMarks } from "../../../plots/contours.ts";
+import { type Frame, isLopsided, linePoints, span } from "../../../plots/frame.ts";
+import { STRETCHED, tooltip } from "../../../plots/legend.ts";
+import { boxPath, type Mark } from "../../../plots/marks.ts";
 import { memoized } from "../../../plots/memo.ts";
-import { lineWidth, nameMarks, startMarks, trailMarks } from "../../../plots/paths.ts";
+import { lineWidth, nameMarks, startSign, trailMarks } from "../../../plots/paths.ts";
 import type { Drawing } from "../../../plots/Plot.tsx";
 import { perFigure } from "../../../state/context.ts";
 import { surfaceOf } from "../../../state/surface.ts";
 import type { Palette } from "../../../state/theme.ts";
 import { surfacePlaneOf } from "../../../workbench/surfacePlane.ts";
 import { ENDINGS, minimumColor, rgb, shadesOf } from "../colors.ts";
-import { cased, letterOf, minimumMarks, readoutMarks, scaleMarks, shareMarks } from "../legend.ts";
+import { cased, lettered, letterOf, minimumMarks, scaleMarks, shareMarks } from "../legend.ts";
 import { cellAt, raster, rasterMark } from "../raster.ts";
 import { mapsOf } from "../state.ts";
 import { panelBackdrop, type Panelled, TICKS, TITLE } from "./panels.ts";
@@ -33,13 +37,25 @@ const pictureOf = memoized((basins: Basins, palette: Palette) => {
   });
 });
 
+export const markedOn = memoized(({ about, shares }: Basins, window: Window) =>
+  lettered(window, about.minima, [shares])
+);
+
 const stepsAt = ({ about }: Basins, level: number) => Math.round(about.steps_at[level]);
 
 /** The shares beneath the panel, and the scale of steps if the title, `taken` pixels wide, leaves room. */
 function legendMarks(panel: Frame, basins: Basins, rows: number, taken: number): Mark[] {
   const { box, rem, palette } = panel;
   const y = box.top + box.height + (TICKS + 0.55) * rem;
-  const { marks } = shareMarks(panel, basins.shares, box.left, y, box.width + 0.5 * rem, rows);
+  const { marks } = shareMarks(
+    panel,
+    basins.shares,
+    markedOn(basins, panel.window),
+    box.left,
+    y,
+    box.width + 0.5 * rem,
+    rows,
+  );
   const [fewest, most] = basins.shades?.map((level) => stepsAt(basins, level)) ?? [];
   if (fewest === most) return marks;
   const corner = [box.left + box.width, box.top - TITLE * rem / 2];
@@ -52,16 +68,19 @@ export const basinDrawingOf = perFigure((figure) => {
   const { basinMaps, basinsOf, mapWindow, pointed, previews } = basinResultsOf(figure);
   const { surfacePlane } = surfacePlaneOf(figure);
   const { shownRuns } = mapsOf(figure);
-  const { grid } = surfaceOf(figure);
+  const { grid, surfaceInfo } = surfaceOf(figure);
 
   function readout(panel: Frame, basins: Basins): Mark[] {
     const cell = pointed.value && cellAt(basins.about.window, basins.size, pointed.value);
     if (cell === null) return [];
     const { minimum, status } = endingOf(basins, basins.outcome[cell]);
-    if (minimum === null) return readoutMarks(panel, ENDINGS[status!].name);
-    const taken = stepsAt(basins, basins.shade[cell]);
-    const letter = letterOf(minimum);
-    return readoutMarks(panel, taken < steps.value ? `${letter} in about ${taken} steps` : `near ${letter}`);
+    const say = (name: string) => tooltip(panel, panel.project(...pointed.value!), [{ name }]);
+    if (minimum === null) return say(ENDINGS[status!].name);
+    const [taken, { x, y }] = [stepsAt(basins, basins.shade[cell]), basins.about.minima[minimum]];
+    const name = markedOn(basins, panel.window).has(minimum)
+      ? letterOf(minimum)
+      : formatPoint(x, y, 10 * span(panel.window[0]));
+    return say(taken < steps.value ? `${name} in about ${taken} steps` : `near ${name}`);
   }
 
   function previewMarks(panel: Frame, index: number): Mark[] {
@@ -75,43 +94,56 @@ export const basinDrawingOf = perFigure((figure) => {
     ];
   }
 
-  function panelMarks(panel: Frame, legendRows: number, run: Run, index: number, step: number): Mark[] {
+  /** With no map to show, the panels show the ground. */
+  const bare = computed(() => concealed.value || basinMaps.failure.value !== null);
+
+  function stillMarks(panel: Frame, legendRows: number, run: Run, index: number): Mark[] {
     const { box, rem } = panel;
-    const [basins, start] = [basinsOf(index), surfacePlane.start()];
+    const basins = basinsOf(index);
     const title = nameMarks(panel, run, box.left, box.top - TITLE * rem / 2, box.width);
-    const trails = concealed.value ? [] : surfacePlane.trails(step).filter((trail) => trail.run === run);
+    const ground = bare.value && grid.value ? groundMarks(panel, grid.value) : [];
     return [
       ...title.marks,
+      { kind: "group", marks: ground, clip: boxPath(box) },
       ...basins
         ? [
           rasterMark(panel, pictureOf(basins, panel.palette), basins.about.window),
           ...legendMarks(panel, basins, legendRows, title.width),
         ]
         : [],
-      ...previewMarks(panel, index),
-      // The title names the run.
-      ...cased(panel, trailMarks(panel, trails, start, showsFuture.value).filter((mark) => mark.kind !== "text")),
-      ...basins ? minimumMarks(panel, basins.about.minima) : [],
-      ...startMarks(panel, start),
-      ...basins ? readout(panel, basins) : [],
     ];
   }
-
-  const count = computed(() => shownRuns.value.length);
-  /** With no map to show, the panels show the ground. */
-  const bare = computed(() => concealed.value || basinMaps.failure.value !== null);
 
   const basinDrawing: Drawing = {
     label: () => "Basin maps: each start, coloured by the minimum that each run reaches from it",
     role: "main",
     stale: basinMaps.stale,
-    backdrop: (sheet) =>
-      count.value ? panelBackdrop(sheet, count.value, mapWindow.value, bare.value ? grid.value : null) : null,
-    marks(frame, step) {
-      const { panels, legendRows } = frame as Panelled;
-      return shownRuns.value.slice(0, panels.length).flatMap(({ run, index }, place) =>
-        panelMarks(panels[place], legendRows, run, index, step)
+    backdrop(sheet) {
+      if (!shownRuns.value.length) return null;
+      const [across, up] = surfaceInfo.value.coordinates;
+      const names: [string, string] = [across + (isLopsided(mapWindow.value) ? STRETCHED : ""), up];
+      const backdrop = panelBackdrop(sheet, shownRuns.value.length, mapWindow.value, names);
+      const { panels, legendRows } = backdrop.frame as Panelled;
+      const maps = shownRuns.value.flatMap(({ run, index }, place) =>
+        stillMarks(panels[place], legendRows, run, index)
       );
+      return { ...backdrop, under: [...backdrop.under!, ...maps] };
+    },
+    marks(frame, step) {
+      const trails = concealed.value ? [] : surfacePlane.trails(step);
+      const shown = shownRuns.value.slice(0, (frame as Panelled).panels.length).map(({ run, index }, place) => (
+        { run, index, panel: (frame as Panelled).panels[place], basins: basinsOf(index) }
+      ));
+      return [
+        ...shown.flatMap(({ run, index, panel, basins }) => [
+          ...previewMarks(panel, index),
+          // The title names the run.
+          ...cased(panel, trailMarks(panel, trails.filter((trail) => trail.run === run), null, showsFuture.value)),
+          ...basins ? minimumMarks(panel, basins.about.minima, markedOn(basins, panel.window)) : [],
+          ...startSign(panel, surfacePlane.start()).marks,
+        ]),
+        ...shown.flatMap(({ panel, basins }) => basins ? readout(panel, basins) : []),
+      ];
     },
   };
   return { basinDrawing };

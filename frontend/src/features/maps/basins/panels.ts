@@ -1,18 +1,17 @@
 /** The panels of a basin figure: one for each run, all on the same window. */
 
-import type { Grid } from "../../../generated.ts";
 import type { Point, Window } from "../../../geometry.ts";
-import { contourBackdrop } from "../../../plots/contours.ts";
-import { flatFrame, type Frame, type Sheet, span } from "../../../plots/frame.ts";
+import { flatFrame, type Frame, isLopsided, type Sheet, span } from "../../../plots/frame.ts";
+import { axisRoom, axisTitles } from "../../../plots/legend.ts";
 import { type Backdrop, flatLayout } from "../../../plots/plotly.ts";
 import { LEADING } from "../legend.ts";
 
 /** The first panel's frame, with them all. */
 export type Panelled = Frame & { panels: Frame[]; legendRows: number };
 
-/** In rem: the room for a panel's title, for the numbers on its axes, and between panels. */
-export const [TITLE, TICKS] = [1.6, 1.6];
-const [LEFT, GAP] = [2.7, 1];
+/** In rem: the room for a panel's title, for its axis's numbers and title, and between panels. */
+export const [TITLE, TICKS] = [1.6, 2.6];
+const GAP = 1;
 
 function grid(sheet: Sheet, count: number, columns: number, shape: number, left: number) {
   const { rem } = sheet;
@@ -31,10 +30,8 @@ function grid(sheet: Sheet, count: number, columns: number, shape: number, left:
 /** As large as they can be at equal scales, in the middle of the sheet. A lopsided window is drawn square. */
 function panelled(sheet: Sheet, count: number, window: Window): Panelled {
   const { rem } = sheet;
-  const ratio = span(window[0]) / span(window[1]);
-  const shape = ratio > 4 || ratio < 1 / 4 ? 1 : ratio;
-  // Deep in a zoom, the numbers on the axis are long.
-  const margin = LEFT + 0.42 * Math.max(0, Math.ceil(-Math.log10(span(window[1]))) - 1);
+  const shape = isLopsided(window) ? 1 : span(window[0]) / span(window[1]);
+  const margin = axisRoom(window[1]);
   const { columns, rows, width, height, trim, legendRows } = Array
     .from({ length: count }, (_, index) => grid(sheet, count, index + 1, shape, margin))
     .reduce((best, other) =>
@@ -52,15 +49,15 @@ function panelled(sheet: Sheet, count: number, window: Window): Panelled {
   return { ...panels[0], panels, legendRows };
 }
 
-/** The panels' axes, and the surface's contours if a grid is given. */
-export function panelBackdrop(sheet: Sheet, count: number, window: Window, ground: Grid | null): Backdrop {
+/** The panels' axes. */
+export function panelBackdrop(sheet: Sheet, count: number, window: Window, [x, y]: [string, string]): Backdrop {
   const frame = panelled(sheet, count, window);
   const edge = { showline: true, mirror: true, linecolor: sheet.palette.rule, tickangle: 0 };
   const { xaxis, yaxis, ...shared } = flatLayout(frame, edge, edge) as Record<string, object>;
   const layout: Record<string, object> = { ...shared, margin: { l: 0, t: 0, r: 0, b: 0, autoexpand: false } };
   // Plotly draws no axes for a subplot without a trace.
-  const traces = ground ? contourBackdrop(sheet, window, ground).data : [{ type: "scatter", x: [], y: [] }];
-  const data = frame.panels.flatMap(({ box }, index) => {
+  const trace = { type: "scatter", x: [], y: [] };
+  const data = frame.panels.map(({ box }, index) => {
     const number = index ? index + 1 : "";
     const [across, up] = [[box.left, box.left + box.width], [box.top + box.height, box.top]];
     const share = (pixels: number, whole: number) => Math.min(1, pixels / whole);
@@ -72,9 +69,10 @@ export function panelBackdrop(sheet: Sheet, count: number, window: Window, groun
       domain: up.map((y) => 1 - share(y, sheet.height)),
       showticklabels: outer,
     };
-    return traces.map((trace) => ({ ...trace, xaxis: `x${number}`, yaxis: `y${number}` }));
+    return { ...trace, xaxis: `x${number}`, yaxis: `y${number}` };
   });
-  return { frame, data, layout };
+  const under = frame.panels.flatMap((panel) => axisTitles(panel, [x, panel.box.left === frame.box.left ? y : ""]));
+  return { frame, data, layout, under };
 }
 
 export function nearestPanel(frame: Frame, [x, y]: Point): Frame {

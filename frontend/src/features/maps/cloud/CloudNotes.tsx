@@ -16,7 +16,7 @@ function noiseFor({ loss, window }: Grid): number {
 
 export function CloudNotes() {
   const { grid } = useFigure(surfaceOf);
-  const { apply, cloudJob, clouds, recorded, scene, showsShares } = useFigure(cloudOf, mapsOf, cloudMarksOf);
+  const { apply, cloudJob, clouds, marked, recorded, scene, showsShares } = useFigure(cloudOf, mapsOf, cloudMarksOf);
   return (
     <>
       {cloudJob.failure.value && !scene.value.noise && grid.value && !recorded.value
@@ -27,7 +27,7 @@ export function CloudNotes() {
           </p>
         )
         : <MapStatus of={cloudJob} />}
-      {showsShares.value && <SharesInWords of={clouds.value} />}
+      {showsShares.value && <SharesInWords of={clouds.value.map((one) => ({ ...one, marked: marked.value }))} />}
     </>
   );
 }

@@ -3,24 +3,30 @@
 import { computed } from "@preact/signals";
 import type { Cloud } from "../../../generated.ts";
 import { heightsOn, type Scale } from "../../../plots/curves.ts";
-import { contains, type Frame } from "../../../plots/frame.ts";
-import { smallPrint } from "../../../plots/legend.ts";
+import { contains, type Frame, type Sheet } from "../../../plots/frame.ts";
+import { type KeyEntry, smallPrint } from "../../../plots/legend.ts";
 import { boxPath, type Mark } from "../../../plots/marks.ts";
-import { textWidth } from "../../../plots/paint.ts";
 import { nameMarks } from "../../../plots/paths.ts";
 import { perFigure } from "../../../state/context.ts";
+import { surfaceOf } from "../../../state/surface.ts";
 import { runColor } from "../../../state/theme.ts";
 import { rowAt } from "../../../state/tracks.ts";
-import { block, LEADING, minimumMarks, shareMarks } from "../legend.ts";
+import { LEADING, lettered, minimumMarks, shareMarks } from "../legend.ts";
+import { mapsOf } from "../state.ts";
 import { cloudOf } from "./results.ts";
 
 /** The frame that a cloud has reached at a step. It has a fraction between frames. */
 const frameAt = ({ frames }: Cloud, step: number): number =>
   rowAt({ series: { step: Float64Array.from(frames) }, rows: frames.length, ending: null }, step);
 
+/** The least width of a run's line in the legend, in rem. */
+const COLUMN = 24;
+
 export const cloudMarksOf = perFigure((figure) => {
   const { position, showsFuture, steps, view } = figure;
   const { cloud, clouds } = cloudOf(figure);
+  const { drawnMap, shownRuns } = mapsOf(figure);
+  const { gridWindow, surface } = surfaceOf(figure);
 
   /** Where the copies end is not told before they get there, if the scene keeps that a surprise. */
   const showsShares = computed(() => showsFuture.value || position.value >= steps.value);
@@ -40,39 +46,53 @@ export const cloudMarksOf = perFigure((figure) => {
     });
   }
 
-  /** A line for each run, in the plot's upper left corner. */
+  const marked = computed(() =>
+    lettered(
+      gridWindow.value ?? surface.value.domain,
+      cloud.value?.minima ?? [],
+      clouds.value.map(({ shares }) => shares),
+    )
+  );
+  const cloudLetters = (frame: Frame): Mark[] =>
+    cloud.value ? minimumMarks(frame, cloud.value.minima, marked.value) : [];
+
+  /** The legend's room is kept from the first, so that the plot does not jump when the shares come. */
+  const count = computed(() => drawnMap.value === "cloud" ? shownRuns.value.length : 0);
+  const columnsOn = ({ width, rem }: Sheet) => Math.max(1, Math.min(count.value, Math.floor(width / rem / COLUMN)));
+  const cloudHeadroom = (sheet: Sheet) =>
+    count.value && LEADING * (1 + Math.ceil(count.value / columnsOn(sheet))) + 0.2;
+
+  /** A line for each run, above the plot. */
   function cloudLegend(frame: Frame): Mark[] {
-    if (!cloud.value || !clouds.value.length) return [];
-    const { box, rem, palette } = frame;
-    const letters = minimumMarks(frame, cloud.value.minima);
-    if (!showsShares.value) return letters;
-    const [left, top] = [box.left + 2 * rem, box.top + 0.5 * rem];
-    const heading = smallPrint(frame, `Where ${cloud.value.copies} copies end`, left, top + 0.85 * rem);
-    const name = (index: number, y: number) => nameMarks(frame, clouds.value[index].run, left, y, box.width / 3);
-    const indent = Math.max(...clouds.value.map((_, index) => name(index, 0).width)) + 0.7 * rem;
-    const marks: Mark[] = [{ ...heading, color: palette.muted }];
-    let [y, right] = [heading.y + LEADING * rem, left + textWidth(heading)];
-    clouds.value.forEach(({ shares }, index) => {
-      const laid = shareMarks(
-        frame,
-        shares,
-        left + indent,
-        y,
-        Math.min(24 * rem, box.width - indent - 3 * rem),
-        2,
-        false,
-      );
-      marks.push(...name(index, y).marks, ...laid.marks);
-      [y, right] = [y + laid.rows * LEADING * rem, Math.max(right, laid.right)];
+    if (!cloud.value || !showsShares.value) return [];
+    const { rem, palette } = frame;
+    const [left, columns] = [Math.max(0.6 * rem, frame.box.left), columnsOn(frame)];
+    const width = (frame.width - left) / columns;
+    const heading = smallPrint(frame, `Where ${cloud.value.copies} copies end`, left, 0.7 * rem);
+    const lines = clouds.value.flatMap(({ run, shares }, index) => {
+      const [x, y] = [left + index % columns * width, heading.y + (1 + Math.floor(index / columns)) * LEADING * rem];
+      const name = nameMarks(frame, run, x, y, 0.45 * width);
+      const indent = name.width + 0.6 * rem;
+      return [
+        ...name.marks,
+        ...shareMarks(frame, shares, marked.value, x + indent, y, width - indent - rem, 1, false).marks,
+      ];
     });
-    const ground = { left: left - 0.5 * rem, top, width: right - left + rem, height: y - top - 0.3 * rem };
-    return [...letters, block(ground, palette.page, 0.88), ...marks];
+    return [{ ...heading, color: palette.muted }, ...lines];
   }
+
+  const hasBands = computed(() =>
+    !!cloud.value && view.value.chart.quantity === "loss" && view.value.chart.against === "step"
+  );
+
+  const bandKey = (): KeyEntry[] =>
+    (hasBands.value ? cloud.value!.quantiles : []).filter((quantile) => quantile < 0.5).map((quantile, depth) => (
+      { text: `middle ${Math.round(100 - 200 * quantile)}%`, band: true, opacity: 0.2 * (depth + 1) }
+    )).reverse();
 
   /** Each pair of quantiles about the median is a band, so the inner ones are darker. */
   function bandMarks(frame: Frame, scale: Scale, step: number): Mark[] {
-    const { quantity, against } = view.value.chart;
-    if (!cloud.value || quantity !== "loss" || against !== "step") return [];
+    if (!cloud.value || !hasBands.value) return [];
     const { frames, quantiles } = cloud.value;
     const count = showsFuture.value ? frames.length : Math.floor(frameAt(cloud.value, step)) + 1;
     const marks = clouds.value.flatMap(({ run, bands }) => {
@@ -91,23 +111,7 @@ export const cloudMarksOf = perFigure((figure) => {
         opacity: 0.16,
       }));
     });
-    const covered = quantiles.filter((quantile) => quantile < 0.5).map((quantile) =>
-      `${Math.round(100 - 200 * quantile)}%`
-    );
-    const { box, rem, palette } = frame;
-    const note = smallPrint(
-      frame,
-      `bands: the middle ${covered.reverse().join(" and ")} of copies`,
-      box.left + box.width,
-      box.top + 0.3 * rem,
-      "right",
-    );
-    return [{ kind: "group", marks, clip: boxPath(box) }, {
-      ...note,
-      size: 0.8 * rem,
-      color: palette.muted,
-      halo: palette.page,
-    }];
+    return [{ kind: "group", marks, clip: boxPath(frame.box) }];
   }
-  return { bandMarks, cloudLegend, cloudMarks, showsShares };
+  return { bandKey, bandMarks, cloudHeadroom, cloudLegend, cloudLetters, cloudMarks, marked, showsShares };
 });

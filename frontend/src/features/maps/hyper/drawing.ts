@@ -2,14 +2,14 @@
 
 import { computed, signal } from "@preact/signals";
 import { formatNumber, powerOfTen } from "../../../format.ts";
-import type { AxisInfo, HyperMap, MapsView } from "../../../generated.ts";
+import type { AxisInfo, HyperMap, MapsView, Run } from "../../../generated.ts";
 import type { Point, Window } from "../../../geometry.ts";
 import { nodes } from "../../../plots/contours.ts";
 import { boxWithin, contains, flatFrame, type Frame, linePoints, type Sheet, span } from "../../../plots/frame.ts";
 import { labelMarks, type Named } from "../../../plots/labels.ts";
-import { smallPrint } from "../../../plots/legend.ts";
+import { axisTitles, tooltip } from "../../../plots/legend.ts";
 import { type Mark, markerPoints } from "../../../plots/marks.ts";
-import { lineWidth, startMarks } from "../../../plots/paths.ts";
+import { lineWidth, nameMarks, startMarks } from "../../../plots/paths.ts";
 import type { Drawing } from "../../../plots/Plot.tsx";
 import { type Backdrop, flatLayout } from "../../../plots/plotly.ts";
 import { perFigure } from "../../../state/context.ts";
@@ -17,7 +17,7 @@ import { surfaceOf } from "../../../state/surface.ts";
 import { runColor } from "../../../state/theme.ts";
 import { tracksOf } from "../../../state/tracks.ts";
 import { ENDINGS, merit, rgb, type Status } from "../colors.ts";
-import { cased, entryMarks, LEADING, readoutMarks, scaleMarks } from "../legend.ts";
+import { cased, entryMarks, LEADING, scaleMarks } from "../legend.ts";
 import { cellAt, raster, rasterMark } from "../raster.ts";
 import { mapsOf } from "../state.ts";
 import { bent, mapAxesOf, placeOf, stretchOf } from "./axes.ts";
@@ -141,17 +141,28 @@ export const hyperDrawingOf = perFigure((figure) => {
     return JSON.stringify([Math.floor(2 * low - 0.5) / 2, Math.ceil(2 * high + 0.5) / 2]);
   });
 
+  /** The run as far as its name and look go, so that dragging its setting redraws no map. */
+  const runText = computed(() => JSON.stringify(mappedRun.value, ["label", "color", "slot"]));
+  const namedRun = computed((): Run => JSON.parse(runText.value));
+
   function backdrop(sheet: Sheet): Backdrop | null {
     const map = about.value;
-    if (!map) return null;
+    if (!map || !runText.value) return null;
     const [x, y] = map.axes;
     const window = [...stretches(map), JSON.parse(heights.value)].slice(0, 2) as Window;
-    const box = boxWithin(sheet, 1 + 0.43 * Math.max(4, y ? longest(y) : 0), 1.7, 1.1, 3.2 + 2 * LEADING);
+    const margin = 2 + 0.43 * Math.max(4, y ? longest(y) : 0);
+    const box = boxWithin(sheet, margin, 1.7, 1.1, 3.2 + 2 * LEADING);
     const frame = flatFrame(sheet, { ...box, height: Math.min(box.height, Math.round(1.7 * box.width)) }, window);
     const edge = { showline: true, mirror: true, linecolor: sheet.palette.rule, tickangle: 0 };
     const across = ticksOf(x, box.width / sheet.rem / (0.45 * longest(x) + 0.5));
     const up = y ? ticksOf(y, frame.box.height / sheet.rem / 1.2) : decades(window[1]);
-    return { frame, data: [], layout: flatLayout(frame, { ...edge, ...across }, { ...edge, ...up }) };
+    const under = [
+      ...nameMarks(frame, namedRun.value, box.left, box.top - 0.85 * sheet.rem, box.width).marks,
+      ...axisTitles(frame, [x.label, y?.label ?? quantity(map)], Infinity, margin),
+      ...concealed.value ? [] : [...cellMarks(frame, cells.value!), ...legendMarks(frame, map)],
+    ];
+    const over = concealed.value ? [] : theoryMarks(frame, map);
+    return { frame, data: [], layout: flatLayout(frame, { ...edge, ...across }, { ...edge, ...up }), under, over };
   }
 
   /** Where the run's present setting is. One that lies outside waits at the edge. */
@@ -172,7 +183,7 @@ export const hyperDrawingOf = perFigure((figure) => {
   function quantity({ floor }: HyperMap): string {
     if (coloring.value === "steps") return "Steps to converge";
     if (!onSurface.value) return coloring.value === "loss" ? "Training loss" : "Test loss";
-    return Math.abs(floor) < 1e-12 ? "Final loss" : "Final loss above the lowest";
+    return Math.abs(floor) < 1e-12 ? "Final loss" : `Final loss above ${formatNumber(floor, 4)}`;
   }
 
   const valueText = (value: number) => coloring.value === "steps" ? String(Math.round(value)) : formatNumber(value, 2);
@@ -207,24 +218,19 @@ export const hyperDrawingOf = perFigure((figure) => {
     const cell = pointed.value && cellOf(map, pointed.value);
     if (cell === null) return [];
     const value = painted.value!.valueOf(cell);
-    if (Number.isNaN(value)) return readoutMarks(frame, ENDINGS[map.about.statuses[map.status[cell]]].name);
+    const say = (name: string) => tooltip(frame, frame.project(...pointed.value!), [{ name }]);
+    if (Number.isNaN(value)) return say(ENDINGS[map.about.statuses[map.status[cell]]].name);
     const bound = coloring.value !== "steps" && { 0: "at most ", 255: "at least " }[map[coloring.value]![cell]];
-    return readoutMarks(frame, `${quantity(map.about)}: ${bound || "about "}${valueText(value)}`);
+    return say(`${quantity(map.about)}: ${bound || "about "}${valueText(value)}`);
   }
 
   function marks(frame: Frame): Mark[] {
     const map = cells.value;
     if (!map) return [];
-    const { box, rem, palette } = frame;
-    const [x, y] = map.about.axes;
+    const { palette } = frame;
     const place = handlePlace(frame);
     const color = runColor(palette, mappedRun.value);
     return [
-      ...concealed.value
-        ? []
-        : [...cellMarks(frame, map), ...theoryMarks(frame, map.about), ...legendMarks(frame, map.about)],
-      smallPrint(frame, x.label, box.left + box.width / 2, box.top + box.height + 2.2 * rem, "center"),
-      smallPrint(frame, y?.label ?? quantity(map.about), 0.6 * rem, box.top - 0.85 * rem),
       ...startMarks({ ...frame, palette: { ...palette, ink: color } }, place),
       ...concealed.value ? [] : readout(frame, map),
     ];
