@@ -11,7 +11,11 @@ import { features } from "./workbench/feature.ts";
 const figure = createFigure(null, connect(new URL("socket", location.href.replace(/^http/, "ws"))), {
   fillsPage: true,
 });
-greetHost(figure);
 offerPictures(figure.engine);
-addressOf(figure).followAddress((fragment) => features.some(({ page }) => page?.owns(fragment)));
-showApp(figure);
+// A page that is opened only to draw a picture shows nothing, and so computes nothing else.
+if (location.hash === "#pictures") import("./features/pictures/make.ts");
+else {
+  greetHost(figure);
+  addressOf(figure).followAddress((fragment) => features.some(({ page }) => page?.owns(fragment)));
+  showApp(figure);
+}

@@ -42,4 +42,5 @@ def test_a_process_starts_though_the_default_loop_cannot_start_one(monkeypatch):
     limited = asyncio.selector_events.BaseSelectorEventLoop
     monkeypatch.setattr(asyncio.get_event_loop_policy(), "new_event_loop", limited)
     monkeypatch.setattr(picture_browser, "_draw", draw)
-    assert picture_browser.draw(None, {}, print) == 7
+    with picture_browser.started_browser() as draw:
+        assert draw(None) == 7

@@ -5,7 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from talweg.api.pictures import FORMATS, save_picture
+from talweg.api.picture_browser import FORMATS
+from talweg.api.pictures import save_picture
 from talweg.api.scenes import problem_of
 from talweg.core.errors import SceneError, quoted
 from talweg.core.files import replace_files

@@ -1,34 +1,27 @@
-"""Serves the page privately, and has a headless browser draw one picture in it."""
+"""Has a headless browser draw one picture in the page. It loads no JAX, so the browser can start while that loads."""
 
 import asyncio
 import base64
 import shutil
 import sys
-from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, closing
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, InvalidStateError, wait
+from contextlib import AsyncExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import uvicorn
-from anyio import move_on_after
-from anyio.from_thread import start_blocking_portal
-
-from talweg.api.scenes import link
 from talweg.core.errors import quoted
-from talweg.core.limits import MAX_SCENE_BYTES
-from talweg.scene import Scene
-from talweg.server.app import create_app
-from talweg.server.scheduler import Scheduler
-from talweg.server.serve import address, listen
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright
 
+    from talweg.scene import Scene
+
+FORMATS = ("png", "svg", "pdf", "gif", "mp4")
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 # Playwright knows where these are installed. On Windows and macOS that is not on PATH.
 CHANNELS = ("chrome", "msedge")
-# What the page opens on before it is handed the scene: there is next to nothing to compute.
-_BLANK = {"surface": "saddle", "runs": []}
 _CLOSING_SECONDS = 15
 _NO_PLAYWRIGHT = 'Pictures and video need the "pictures" extra, which is Playwright. Run: pip install playwright'
 _NO_BROWSER = (
@@ -57,25 +50,64 @@ class PictureError(OSError):
     """This machine could not draw the picture. The text says why."""
 
 
-def draw(scene: Scene, settings: dict[str, Any], progress: Callable[[float], object]) -> bytes:
+class Order(NamedTuple):
+    scene: "Scene"
+    settings: dict[str, Any]
+    progress: Callable[[float], object]
+
+
+_started: ContextVar[Callable[[Order], bytes]] = ContextVar("started")
+
+
+@contextmanager
+def started_browser() -> Iterator[Callable[[Order], bytes]]:
+    """Starts a browser in the background, unless an outer block has. Gives the function that has it draw, once."""
+    if outer := _started.get(None):
+        yield outer
+        return
     if find_spec("playwright") is None:
         raise PictureError(_NO_PLAYWRIGHT)
+    from anyio.from_thread import start_blocking_portal
+
+    order: Future[Order | None] = Future()
     # In a thread of its own, because a notebook's thread already runs an event loop.
     with start_blocking_portal(backend_options={"loop_factory": _EventLoop}) as portal:
-        return portal.call(_draw, scene, settings, progress)
+        drawn = portal.start_task_soon(_draw, order)
+
+        def draw(given: Order) -> bytes:
+            # The order is cancelled if the browser has already failed.
+            with suppress(InvalidStateError):
+                order.set_result(given)
+            return drawn.result()
+
+        token = _started.set(draw)
+        try:
+            yield draw
+        finally:
+            _started.reset(token)
+            # Playwright makes a noise if it is stopped while it starts.
+            with suppress(InvalidStateError):
+                order.set_result(None)
+                wait([drawn])
 
 
-async def _draw(scene: Scene, settings: dict[str, Any], progress: Callable[[float], object]) -> bytes:
+async def _draw(order: Future[Order | None]) -> bytes:
+    from anyio import move_on_after
     from playwright.async_api import Error, async_playwright
 
-    opened = AsyncExitStack()
+    opened, asked = AsyncExitStack(), asyncio.wrap_future(order)
     try:
         playwright = await opened.enter_async_context(async_playwright())
         browser = await opened.enter_async_context(await _launch(playwright))
-        url = await opened.enter_async_context(_private_server())
-        page = await browser.new_page(viewport={"width": 1440, "height": 900})
+        opening = asyncio.create_task(browser.new_page(viewport={"width": 1440, "height": 900}))
+        from talweg.api.picture_server import private_server
+
+        url, page = await opened.enter_async_context(private_server(asked)), await opening
+        await page.goto(f"{url}#pictures", timeout=0)
+        if (given := await asked) is None:
+            return b""
+        scene, settings, progress = given
         await page.expose_function("reportProgress", lambda share: progress(share) and None)
-        await page.goto(link(_BLANK, url), timeout=0)
         if missing := await page.evaluate(_MISSING_LETTERS, _letters(scene, settings)):
             raise PictureError(f"This machine has no font for {quoted(missing)}. Install one, such as Noto Sans.")
         outcome = await page.evaluate(
@@ -93,7 +125,7 @@ async def _draw(scene: Scene, settings: dict[str, Any], progress: Callable[[floa
     return base64.b64decode(outcome["file"].partition(",")[2])
 
 
-def _letters(scene: Scene, settings: dict[str, Any]) -> list[str]:
+def _letters(scene: "Scene", settings: dict[str, Any]) -> list[str]:
     """Those of the user's title, labels and notes."""
     labels = (run.label for run in scene.runs if settings["legend"] and not run.hidden)
     notes = (note.text for note in scene.view.notes)
@@ -117,20 +149,3 @@ async def _launch(playwright: "Playwright") -> "Browser":
             if "is not found" not in error.message:
                 problems.append(f"The browser could not start. {error.message}")
     raise PictureError(problems[0] if problems else _NO_BROWSER)
-
-
-@asynccontextmanager
-async def _private_server() -> AsyncIterator[str]:
-    """In this process, so that it knows the same surfaces and shares what is compiled. It warms nothing up."""
-    app = create_app()
-    config = uvicorn.Config(
-        app, lifespan="off", log_config=None, ws_per_message_deflate=False, ws_max_size=2 * MAX_SCENE_BYTES
-    )
-    server = uvicorn.Server(config)
-    with listen("127.0.0.1", 0) as listener, closing(Scheduler()) as app.state.scheduler:
-        serving = asyncio.create_task(server.serve([listener]))
-        try:
-            yield address(listener)
-        finally:
-            server.should_exit = True
-            await serving

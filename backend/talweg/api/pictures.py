@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from pydantic.alias_generators import to_camel
 
+from talweg.api.picture_browser import FORMATS, Order, started_browser
 from talweg.api.scenes import load
 from talweg.core.errors import SceneError, quoted, unknown
 from talweg.core.files import replace_files
@@ -16,7 +17,6 @@ from talweg.core.names import find_name
 from talweg.scene import Source, validated
 from talweg.scene.base import Schema
 
-FORMATS = ("png", "svg", "pdf", "gif", "mp4")
 # The page reads the same file.
 SHAPES = json.loads(Path(__file__).with_name("shapes.json").read_bytes())
 # H.264 in slide programs stops at 4K, and a GIF past full HD is too heavy for them.
@@ -101,11 +101,9 @@ def save_picture(
     _check_size(kind, *settings.size)
     if (settings.step or 0) > checked.steps:
         raise SceneError("step", f"the scene has only {checked.steps} steps.")
-    # Late, so that exporting a page does not load the server.
-    from talweg.api.picture_browser import draw
-
     asked = {to_camel(name): value for name, value in settings.model_dump(mode="json").items()}
-    replace_files({target: draw(checked, {"format": kind, **asked}, progress or (lambda share: None))})
+    with started_browser() as draw:
+        replace_files({target: draw(Order(checked, {"format": kind, **asked}, progress or (lambda share: None)))})
     return target
 
 

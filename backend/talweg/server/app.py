@@ -1,27 +1,22 @@
 """The ASGI application."""
 
 import asyncio
-import mimetypes
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from functools import cache
 
 from fastapi import FastAPI, WebSocket, status
 from starlette.middleware.gzip import GZipMiddleware
-from starlette.staticfiles import StaticFiles
 
-from talweg.core.bundle import STATIC
 from talweg.server import http_api
 from talweg.server.background import CLASS_SIZE, BackgroundProcess
 from talweg.server.capacity import BUSY, Capacity
 from talweg.server.guard import Guard
 from talweg.server.headers import Headers
+from talweg.server.page_files import page_files
 from talweg.server.scheduler import Scheduler
 from talweg.server.session import Session
 from talweg.server.warm_up import warm_up
-
-# Python takes these from the Windows registry, where .js is often text/plain. A browser then refuses the page.
-_MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 @asynccontextmanager
@@ -41,8 +36,6 @@ def create_app(
     capacity: Capacity = Capacity(),
     background: BackgroundProcess | None = None,
 ) -> FastAPI:
-    for suffix, media_type in _MEDIA_TYPES.items():
-        mimetypes.add_type(media_type, suffix)
     app = FastAPI(lifespan=_lifespan, docs_url=None, redoc_url=None)
     app.add_middleware(Headers)
     app.add_middleware(Guard, bound_to=bound_to, allowed_hosts=allowed_hosts)
@@ -65,5 +58,5 @@ def create_app(
         finally:
             pages.remove(page)
 
-    app.mount("/", GZipMiddleware(StaticFiles(directory=STATIC, html=True), compresslevel=4))
+    app.mount("/", GZipMiddleware(page_files(), compresslevel=4))
     return app

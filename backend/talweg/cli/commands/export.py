@@ -11,6 +11,7 @@ from talweg.cli.arguments import DataOption, with_data
 
 
 def command(
+    context: typer.Context,
     scene: Annotated[
         str,
         typer.Argument(
@@ -47,6 +48,10 @@ def command(
 
     Lessons are saved as one such page, or as a site in a folder.
     """
+    from talweg.api.picture_browser import FORMATS, started_browser
+
+    if output.suffix.lower().removeprefix(".") in FORMATS:
+        context.with_resource(started_browser())
     from talweg import save
     from talweg.core.errors import SceneError
     from talweg.export.lessons import save_lessons

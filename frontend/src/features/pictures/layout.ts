@@ -13,7 +13,7 @@ export interface Panel {
 
 /** The share of the picture that the main plot keeps beside one other plot, two, and more. */
 const MAIN_SHARES = [0.63, 0.52, 0.38];
-/** The share of the main plot's height that a plot of role `strip` takes, beneath it. */
+/** The share of the main plot's room that a plot of role `strip` takes: beneath it, or beside it where the room is low. */
 const STRIP_SHARE = 0.5;
 /** The share of its height that a chart gives up to a docked plot above it, which needs it more. */
 const CHART_CEDES = 0.3;
@@ -65,12 +65,10 @@ export function arrange([main, ...company]: Drawing[], sheet: Sheet, room: Box):
   const others = company.filter((drawing) => drawing !== strip);
   const mainPanels = (cell: Box): Panel[] => {
     if (!strip) return [panel(main, cell, main.role === "main" ? [] : captionOf(main, sheet, cell))];
-    const height = STRIP_SHARE * cell.height;
-    const beneath = { ...cell, top: cell.top + cell.height - height, height };
-    return [
-      panel(main, { ...cell, height: cell.height - height }),
-      panel(strip, beneath, captionOf(strip, sheet, beneath)),
-    ];
+    const [edge, extent] = cell.width > 1.8 * cell.height ? ["left", "width"] as const : ["top", "height"] as const;
+    const kept = (1 - STRIP_SHARE) * cell[extent];
+    const rest = { ...cell, [edge]: cell[edge] + kept, [extent]: cell[extent] - kept };
+    return [panel(main, { ...cell, [extent]: kept }), panel(strip, rest, captionOf(strip, sheet, rest))];
   };
   if (!others.length) return mainPanels(room);
   const gap = 0.6 * sheet.rem;
