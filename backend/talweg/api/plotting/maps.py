@@ -81,7 +81,7 @@ def hypermap(ax: Axes | None, result: "Hypermap") -> Axes:
         )
         key = _endings(colors, result.status, failed)
         ax.pcolormesh(*result.axes.values(), colors, rasterized=True)
-        color_scale(ax, cells, name, ticks=levels[1:-1], format=lambda value, _: f"{value:.4g}".replace("-", "−"))
+        color_scale(ax, cells, name, levels)
         if result.boundary:
             key += ax.plot(*result.boundary.values(), color="#b3261e", linestyle="dashed", label="edge of stability")
         if result.optimum:

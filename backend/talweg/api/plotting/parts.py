@@ -1,5 +1,6 @@
 """What every plot is made of."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -7,9 +8,11 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.mathtext import MathTextParser
+from matplotlib.ticker import FixedLocator, FuncFormatter
 
 from talweg.api.colors import HIGH, INK, LOW, color_of
 from talweg.core.stream import finish
@@ -60,8 +63,15 @@ def legend(ax: Axes, handles: Sequence[Artist]) -> None:
         ax.legend(handles=handles, ncols=max(1, min(4, 64 // (longest + 6))), frameon=False, fontsize="small", **place)
 
 
-def color_scale(ax: Axes, colors: ScalarMappable, name: str, **more: Any) -> None:
-    ax.figure.colorbar(colors, cax=ax.inset_axes((1.03, 0, 0.035, 1)), label=name, **more).minorticks_off()
+class _AsManyAsFit(FixedLocator):
+    def __call__(self) -> Sequence[float]:
+        assert isinstance(self.axis, Axis)
+        return self.locs[:: math.ceil(len(self.locs) / max(1, self.axis.get_tick_space())) or 1]
+
+
+def color_scale(ax: Axes, colors: ScalarMappable, name: str, levels: np.ndarray) -> None:
+    beside, ticks = ax.inset_axes((1.03, 0, 0.035, 1)), _AsManyAsFit(levels[1:-1].tolist())
+    ax.figure.colorbar(colors, cax=beside, label=name, ticks=ticks, format=FuncFormatter(number)).minorticks_off()
 
 
 def levels_of(values: np.ndarray) -> np.ndarray:
@@ -77,7 +87,7 @@ def levels_of(values: np.ndarray) -> np.ndarray:
 
 
 def number(value: float, _: object = None) -> str:
-    return f"{value + 0:.8g}".replace("-", "−")
+    return f"{value + 0:.12g}".replace("-", "−")
 
 
 def frame(ax: Axes, window: Window, names: tuple[str, str]) -> None:
@@ -88,7 +98,7 @@ def frame(ax: Axes, window: Window, names: tuple[str, str]) -> None:
 
 
 def ground(ax: Axes, scene: Scene, plane: Plane) -> None:
-    """The loss as contours, with the start and the scene's notes."""
+    """The loss as contours, with the starts and the scene's notes."""
     window = scene.view.window or plane.window
     grid = finish(plane.grid(window, True))
     x, y = (np.linspace(low, high, grid["size"]) for low, high in window)
@@ -97,8 +107,9 @@ def ground(ax: Axes, scene: Scene, plane: Plane) -> None:
     if loss.count():
         bands = ax.contourf(x, y, loss, levels, colors=shades)
         ax.contour(x, y, loss, levels[1:-1], colors="#344e6838", linewidths=0.5, linestyles="solid")
-        color_scale(ax, bands, "loss", ticks=levels[1:-1], format=lambda value, _: number(value))
-    ax.scatter(*plane.start, facecolor="white", edgecolor=INK, linewidth=1.5, zorder=3)
+        color_scale(ax, bands, "loss", levels)
+    starts = np.unique([plane.start, *(path[0, :2] for path in plane.paths.values())], axis=0)
+    ax.scatter(*starts.T, facecolor="white", edgecolor=INK, linewidth=1.5, zorder=3)
     for note in scene.view.notes:
         arrow = {"arrowstyle": "-|>", "color": INK, "shrinkB": 0} if note.to else None
         ax.annotate(words(note.text), note.to or note.at, note.at, arrowprops=arrow, ha="center", va="center")
