@@ -16,7 +16,7 @@ import type { Gestures } from "./gestures.ts";
 import { canBeLog, type Heights, heightsFor } from "./heights.ts";
 import { STRETCHED, tooltip } from "./legend.ts";
 import { boxPath, type Mark } from "./marks.ts";
-import { noteMarks } from "./notes.ts";
+import { noteBoxes, noteMarks } from "./notes.ts";
 import { AddNote, NoteHandles } from "./NoteTools.tsx";
 import { startMarks, startSign, type Trail, trailMarks } from "./paths.ts";
 import { type Drawing, Plot } from "./Plot.tsx";
@@ -96,9 +96,10 @@ export function createLandscape(figure: Figure, plane: LossPlane) {
     },
     marks(frame, step) {
       const start = startSign(frame, plane.start());
+      const taken = [start.taken, noteBoxes(frame, view.value.notes)].flat();
       const marks = [
         ...plane.under?.(frame, step) ?? [],
-        ...concealed.value ? [] : trailMarks(frame, plane.trails(step), start.taken, showsFuture.value),
+        ...concealed.value ? [] : trailMarks(frame, plane.trails(step), taken, showsFuture.value),
         ...start.marks,
         ...plane.ownStarts?.().flatMap(({ run, at }) => startMarks(frame, at, runColor(frame.palette, run))) ?? [],
         ...plane.over?.(frame, step) ?? [],
