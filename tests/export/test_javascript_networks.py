@@ -19,6 +19,7 @@ from talweg.problems.results import joined_series
 
 # Of the largest value in an array. Single precision rounds to 6e-8, and 100 steps add their errors up.
 TRAINING, VIEWS = 2e-5, 2e-3
+ASKS = {"landscape": {"fine": False}}
 MOONS = {"network": {"dataset": "moons", "size": 120, "hidden": [6, 5]}, "steps": 100, "batch_size": 20}
 
 
@@ -55,7 +56,7 @@ def by_run(parts):
 
 def check(engine, package, scenes, jobs=("paths",), tolerance=TRAINING, ask=None):
     """Gives the server's answers."""
-    questions = [(job, talweg.load(scene), ask or {"fine": False}) for scene in scenes for job in jobs]
+    questions = [(job, talweg.load(scene), ask or ASKS.get(job, {})) for scene in scenes for job in jobs]
     answers = []
     for (job, scene, asked), mine in zip(questions, engine.network(package, questions), strict=True):
         answers.append(theirs := list(items(perform(job, scene.model_dump(), asked))))
@@ -79,7 +80,7 @@ def with_runs(*runs, scene=MOONS, **keys):
 def test_every_view_follows_the_seed_the_data_and_the_rates(engine, moons):
     network = {**MOONS["network"], "noise": 0.3, "init_scale": 2}
     scene = with_runs({}, {"optimizer": "sgd", "lr": 0.3, "batch_size": 500}, network=network, seed=2**32 - 1)
-    answers = check(engine, moons, [scene], ("paths", "landscape", "predictions", "diagnostics", "line"))
+    answers = check(engine, moons, [scene], ("paths", "landscape", "predictions", "diagnostics", "line", "diagram"))
     assert np.isfinite(answers[3][1]["stability_limit"]).all()
 
 
@@ -159,7 +160,8 @@ MODELS = {
 def test_each_data_set_and_kind_of_model(engine, name):
     network, run = MODELS[name]
     scene = with_runs(run, network={"dataset": name, "size": 100, **network})
-    check(engine, exported(scene, "predictions"), [scene | {"seed": 5}], ("paths", "predictions"), tolerance=1e-4)
+    package = exported(scene, "predictions", "diagram")
+    check(engine, package, [scene | {"seed": 5}], ("paths", "predictions", "diagram"), tolerance=1e-4)
 
 
 OTHERS = list(OPTIMIZERS) if os.environ.get("TALWEG_EVERY_PAIR") else ["lbfgs", "muon", "newton", "adamp"]

@@ -91,7 +91,7 @@ def _carry_landscapes(problem: ExportedNetwork) -> Iterator[Live | Recorded]:
     """A recording has one for every choice that the view offers. A figure that names no view shows the landscape."""
     scene, view = problem.scene, problem.scene.view
     parts = [part.partition(":")[0] for part in (view.embed and view.embed.parts) or []]
-    if view.shows("landscape") or not {*parts} & {"diagnostics", "predictions", "chart"}:
+    if view.shows("landscape") or not {*parts} & {"diagnostics", "diagram", "predictions", "chart"}:
         if problem.runs_offline:
             yield live_landscape(problem.programs, partial(_note, scene))
             return

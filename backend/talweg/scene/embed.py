@@ -30,6 +30,7 @@ Part = Literal[
     "model",
     "landscape",
     "predictions",
+    "diagram",
     "diagnostics",
     "diagnostics:gradients",
     "diagnostics:activations",

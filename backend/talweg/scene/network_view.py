@@ -13,6 +13,11 @@ Axes = tuple[Text, Text] | Literal["projection"] | None
 RunIndex = Annotated[int, Field(ge=0, lt=MAX_RUNS)]
 
 
+class DiagramView(Schema):
+    run: RunIndex | None = Field(0, description="The run that is drawn, or null for all side by side.")
+    links: Literal["weight", "gradient", "update"] = "weight"
+
+
 class NetworkView(Schema):
     plane: PlaneKind = "pca"
     selected: RunIndex | None = Field(None, description="The run whose model the landscape shows.")
@@ -21,3 +26,4 @@ class NetworkView(Schema):
     confusion: bool = Field(False, description="Whether predictions of classes show as confusion matrices.")
     diagnostics: bool = Field(False, description="Whether the diagnostics are unfolded.")
     between: tuple[RunIndex, RunIndex] = Field((0, 1), description="The runs whose solutions a line joins.")
+    diagram: DiagramView = Field(default_factory=DiagramView)

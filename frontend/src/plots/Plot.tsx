@@ -18,7 +18,7 @@ export interface Drawing {
   /** What it shows, for screen readers and for a picture's caption. */
   label(): string;
   /** Where a picture puts it. By default at the side. */
-  role?: "main" | "strip" | "chart";
+  role?: "main" | "strip" | "twin" | "chart";
   /** Its name, by which it is exported alone. By default its role's, or else its label's first word. */
   part?: string;
   backdrop(sheet: Sheet): Backdrop | null;

@@ -10,6 +10,8 @@ const GESTURES = {
   plane: { cursor: "crosshair", bareWheel: (embedded: boolean) => !embedded },
   // Tap and drag scrub the timeline.
   chart: { cursor: "col-resize", bareWheel: () => false },
+  // Hover or tap reads numbers.
+  diagram: { cursor: "default", bareWheel: () => false },
 };
 
 /** Each is given the frame on show, and places in the plot's own pixels. */

@@ -6,7 +6,7 @@
 import type * as Library from "plotly.js";
 import core from "plotly.js/lib/core.js";
 import { FONT } from "../state/theme.ts";
-import type { Frame } from "./frame.ts";
+import { boxWithin, flatFrame, type Frame, type Sheet } from "./frame.ts";
 import type { Mark } from "./marks.ts";
 
 export const Plotly = core as unknown as typeof Library;
@@ -71,4 +71,10 @@ export function flatLayout(frame: Frame, xaxis: object = {}, yaxis: object = {})
     xaxis: { ...axis, range: [...window[0]], nticks: Math.max(3, Math.round(box.width / frame.rem / 6)), ...xaxis },
     yaxis: { ...axis, range: [...window[1]], nticks: Math.max(3, Math.round(box.height / frame.rem / 4)), ...yaxis },
   };
+}
+
+/** For a drawing that is all marks. */
+export function blankBackdrop(sheet: Sheet): Backdrop {
+  const frame = flatFrame(sheet, boxWithin(sheet, 0.6, 0.1, 0.6, 0.1), [[0, 1], [0, 1]]);
+  return { frame, data: [], layout: flatLayout(frame, { visible: false }, { visible: false }) };
 }

@@ -113,6 +113,9 @@ class Boosting(Ensemble):
             return jax.lax.fori_loop(0, member, add, jnp.zeros((inputs.shape[0], *model.shapes[-1]["bias"])))
 
         after = trainer.step(_of(carry, member), taken, rows[member], drawn, earlier)
+        # The other members rest.
+        still = jnp.zeros_like(carry.gradient)
+        carry = carry._replace(gradient=still, last=carry.last._replace(update=still))
         return jax.tree.map(lambda each, own: jax.lax.dynamic_update_index_in_dim(each, own, member, 0), carry, after)
 
     def _last_step(self, carry: Carry, done: jax.Array) -> tuple[jax.Array, jax.Array]:

@@ -100,6 +100,8 @@ function checksOf({ description, editable }: Package, has3d: boolean): Map<strin
     ["view.heights", (value) => value !== null && oneOf("linear", "log", "compressed")(value)],
     ["view.layers", (value) => !Array.isArray(value) && "use a list of names."],
     ["view.inspect", (value) => value !== null && between(0, runs.length - 1, true)(value)],
+    ["view.network.diagram.run", (value) => value !== null && between(0, runs.length - 1, true)(value)],
+    ["view.network.diagram.links", oneOf("weight", "gradient", "update")],
     ["view.step", (value) => value !== null && between(0, MAX_COORDINATE, true)(value)],
     ["view.speed", between(0.01, 100)],
     ["view.chart.scale", oneOf("log", "linear")],

@@ -10,6 +10,8 @@ import { About } from "./About.tsx";
 import { DataPicker } from "./DataPicker.tsx";
 import { diagnosticsOf } from "./diagnosis.ts";
 import { Diagnostics, DiagnosticsSwitch } from "./Diagnostics.tsx";
+import { DiagramView } from "./diagram/DiagramView.tsx";
+import { diagramOf } from "./diagram/drawing.ts";
 import { LandscapeView, PlaneChoice } from "./LandscapeView.tsx";
 import { MissingTable } from "./MissingTable.tsx";
 import { networkPartsOf } from "./parts.ts";
@@ -33,8 +35,10 @@ function Heading() {
 
 /** Names the runs where nothing else does. */
 function RunKey() {
-  const { runs, shows, showsNetwork } = useFigure(networkPartsOf);
-  if (showsNetwork.value || shows("runs")) return null;
+  const { drawnRuns, runs, shows, showsDiagram, showsNetwork } = useFigure(networkPartsOf, diagramOf);
+  const isDiagramEnough = showsDiagram.value &&
+    (drawnRuns.value.length === runs.value.length || !shows("chart"));
+  if (showsNetwork.value || isDiagramEnough || shows("runs")) return null;
   return (
     <p class="readings run-key">
       {runs.value.filter((run) => !run.hidden).map((run, place) => (
@@ -49,11 +53,14 @@ function RunKey() {
 export const networkPageOf = perFigure((figure) => {
   const { runs, scene, shows, view } = figure;
   const { classifies, networkInfo } = networkOf(figure);
-  const { shownDiagnostics, showsLandscape, showsNetwork } = networkPartsOf(figure);
+  const { shownDiagnostics, showsDiagram, showsLandscape, showsNetwork } = networkPartsOf(figure);
   const { landscape, weightPlane } = weightPlaneOf(figure);
   const { predictionTiles } = predictionsOf(figure);
   const { trainingChart } = trainingChartOf(figure);
   const { diagnosticPlots } = diagnosticsOf(figure);
+  const { diagram } = diagramOf(figure);
+  const chartIsMain = computed(() => shows("chart") && !showsNetwork.value && !showsDiagram.value);
+
   function outcome(series: Track["series"], row: number): [string, string][] {
     const both = (name: string, format: (value: number) => string): [string, string] => [
       `training ${name} ${format(series[name][row])}`,
@@ -72,23 +79,24 @@ export const networkPageOf = perFigure((figure) => {
       !scene.value.network ? [] : [
         showsLandscape.value && weightPlane.drawing,
         shows("predictions") && predictionTiles,
-        shows("chart") && (showsNetwork.value ? trainingChart : { ...trainingChart, role: "main", part: "chart" }),
+        showsDiagram.value && diagram,
+        shows("chart") && (chartIsMain.value ? { ...trainingChart, role: "main", part: "chart" } : trainingChart),
         ...shownDiagnostics.value.map((name) => diagnosticPlots[name]),
       ],
     notes: () => scene.value.network ? [landscape.value?.note, credit.value] : [],
   };
 
-  /** A 3D view needs height, and one or two tiles would leave a strip mostly empty. */
-  const sideBySide = computed(() => view.value.mode === "3d" || runs.value.length < 3);
-  return { credit, drawn, outcome, sideBySide };
+  /** A 3D view needs height, and one or two tiles would leave a strip mostly empty, unless the diagram narrows it. */
+  const sideBySide = computed(() => !showsDiagram.value && (view.value.mode === "3d" || runs.value.length < 3));
+  return { chartIsMain, credit, drawn, outcome, sideBySide };
 });
 
 function Training() {
-  const { credit, outcome, shows, showsLandscape, showsNetwork, sideBySide, whyRecorded } = useFigure(
-    networkPartsOf,
-    networkPageOf,
-  );
-  const chartIsMain = shows("chart") && !showsNetwork.value;
+  const { chartIsMain, credit, outcome, shows, showsDiagram, showsLandscape, showsNetwork, sideBySide, whyRecorded } =
+    useFigure(
+      networkPartsOf,
+      networkPageOf,
+    );
   return (
     <Workbench
       toolbar={
@@ -100,7 +108,7 @@ function Training() {
         </>
       }
       about={<About />}
-      chart={chartIsMain ? null : <TrainingChart />}
+      chart={chartIsMain.value ? null : <TrainingChart />}
       outcome={outcome}
       hasLandscape={showsLandscape.value}
     >
@@ -111,7 +119,8 @@ function Training() {
             {shows("predictions") && <Predictions />}
           </div>
         )}
-        {chartIsMain && (
+        {showsDiagram.value && <DiagramView />}
+        {chartIsMain.value && (
           <section class="panel" aria-label="Chart">
             <TrainingChart />
           </section>

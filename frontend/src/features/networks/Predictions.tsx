@@ -3,12 +3,12 @@
 import { computed } from "@preact/signals";
 import { formatNumber, formatShare } from "../../format.ts";
 import type { Boundary, Confusion, Curve, Features, Points, Run } from "../../generated.ts";
-import { bestGrid, boxWithin, flatFrame, type Frame } from "../../plots/frame.ts";
+import { bestGrid, flatFrame, type Frame } from "../../plots/frame.ts";
 import { type Box, boxPath, type Label, type Mark } from "../../plots/marks.ts";
 import { textWidth } from "../../plots/paint.ts";
 import { nameMarks } from "../../plots/paths.ts";
 import { type Drawing, Plot } from "../../plots/Plot.tsx";
-import { flatLayout } from "../../plots/plotly.ts";
+import { blankBackdrop } from "../../plots/plotly.ts";
 import { perFigure, useFigure } from "../../state/context.ts";
 import { tracksOf } from "../../state/tracks.ts";
 import { boundaryMarks } from "./boundary.ts";
@@ -127,10 +127,7 @@ export const predictionsOf = perFigure((figure) => {
     },
     role: "strip",
     stale: computed(() => predictions.value.stale.value),
-    backdrop(sheet) {
-      const frame = flatFrame(sheet, boxWithin(sheet, 0.6, 0.1, 0.6, 0.1), [[0, 1], [0, 1]]);
-      return { frame, data: [], layout: flatLayout(frame, { visible: false }, { visible: false }) };
-    },
+    backdrop: blankBackdrop,
     marks(frame, step) {
       const [shown, { box, rem }] = [withMessages(runs.value, predictions.value.answer.value?.runs), frame];
       if (!kind.value || !shown.length) return [];

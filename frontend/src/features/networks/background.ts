@@ -1,7 +1,7 @@
 /** A network's jobs in an exported page. */
 
 import type { Answers, LiveJob, Message, Programs } from "../../engine/offline/live.ts";
-import type { FramesLayout, PathPart, Scene } from "../../generated.ts";
+import type { DiagramAsk, FramesLayout, PathPart, Scene } from "../../generated.ts";
 import { landscape, line } from "./offline/landscape.ts";
 import { Network } from "./offline/network.ts";
 import { started, trained } from "./offline/plane.ts";
@@ -27,15 +27,18 @@ function* training(from: Programs, scene: Scene): Answers {
   }
 }
 
-/** Any job that sends a view of each run's checkpoints. */
-function* frames(from: Programs, scene: Scene, _: unknown, job: string): Answers {
+/** Any job that sends a view of each run's checkpoints. It may be asked for only some runs, or one step's frame. */
+function* frames(from: Programs, scene: Scene, ask: Partial<DiagramAsk> | undefined, job: string): Answers {
   const network = new Network(from, scene);
   if (from.layout<FramesLayout>(job).has_first) yield network.call<Message>(`${job}.first`, { data: network.data });
-  for (const run of scene.runs.keys()) {
+  for (const run of ask?.runs ?? scene.runs.keys()) {
     const own = yield* trained(network, scene.runs[run]);
     const view = (row: number) => network.call<Message>(`${job}.${own.kind.view}`, { run: own.frame(row) });
     const rows = network.call<Float64Array>(`${job}.frames`, { frames: own.rows });
-    const message = { ...yield* overFrames(rows, view), run };
+    const wanted = typeof ask?.step === "number"
+      ? rows.filter((row) => own.begun.stops[row] <= ask.step!).slice(-1)
+      : rows;
+    const message = { ...yield* overFrames(wanted, view), run };
     yield message;
   }
 }

@@ -9,7 +9,7 @@ import type { Mark } from "../../plots/marks.ts";
 import { textWidth } from "../../plots/paint.ts";
 import { crossMark, rowMarks, sampleMark } from "./tiles.ts";
 
-interface Entry {
+export interface Entry {
   text: string;
   /** Its width in rem, and its marks from a left end. */
   sign?: [number, (x: number, y: number) => Mark[]];
@@ -61,12 +61,16 @@ function entriesOf(frame: Frame, points: Points | null, info: NetworkInfo): Entr
   ];
 }
 
-/** From the top left corner, in as many lines as it takes. Confusion matrices have no points. */
-export function layOutKey(frame: Frame, points: Points | null, info: NetworkInfo, room: number) {
+/** Confusion matrices have no points. */
+export const layOutKey = (frame: Frame, points: Points | null, info: NetworkInfo, room: number) =>
+  flowed(frame, entriesOf(frame, points, info), room);
+
+/** From the top left corner, in as many lines as it takes. */
+export function flowed(frame: Frame, entries: Entry[], room: number) {
   const { rem, palette } = frame;
   const marks: Mark[] = [];
   let [x, y, width] = [0, LEADING * rem / 2, 0];
-  for (const { text, sign } of entriesOf(frame, points, info)) {
+  for (const { text, sign } of entries) {
     const label = { ...smallPrint(frame, text, 0, 0), color: palette.muted };
     const indent = sign ? (sign[0] + 0.3) * rem : 0;
     const length = indent + textWidth(label);

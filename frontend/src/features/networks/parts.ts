@@ -1,4 +1,4 @@
-/** Which of a network's views are on show. `talweg/export/contents/network.py` records for the same ones. */
+/** Which of a network's views are on show. Each job's `offline` in `talweg/jobs/` carries the same ones. */
 
 import { computed } from "@preact/signals";
 import { perFigure } from "../../state/context.ts";
@@ -8,6 +8,7 @@ import { networkOf } from "./scene.ts";
 export const PARTS = {
   landscape: "Loss landscape",
   predictions: "Predictions",
+  diagram: "Network diagram",
   diagnostics: "All diagnostics",
   "diagnostics:gradients": "Gradient by layer",
   "diagnostics:activations": "Activations",
@@ -30,13 +31,19 @@ export const networkPartsOf = perFigure((figure) => {
 
   /** A figure that names no view gets the landscape, as on a surface. */
   const showsLandscape = computed(() =>
-    shows("landscape") || !(["predictions", "chart", "diagnostics"].some(shows) || named().length)
+    shows("landscape") || !(["predictions", "diagram", "chart", "diagnostics"].some(shows) || named().length)
   );
   const showsNetwork = computed(() => showsLandscape.value || shows("predictions"));
   /** With nothing else to look at, the diagnostics stay unfolded. */
-  const diagnosticsFold = computed(() => shows("diagnostics") && (showsNetwork.value || shows("chart")));
+  const diagnosticsFold = computed(() =>
+    shows("diagnostics") && (showsNetwork.value || ["diagram", "chart"].some(shows))
+  );
 
   const isUnfolded = computed(() => shows("diagnostics") && (networkView.value.diagnostics || !diagnosticsFold.value));
   const shownDiagnostics = computed(() => isUnfolded.value ? DIAGNOSTICS : named());
-  return { diagnosticsFold, shownDiagnostics, showsLandscape, showsNetwork };
+  /** Beside the landscape, the diagnostics or a map take the diagram's place while they are open. */
+  const showsDiagram = computed(() =>
+    shows("diagram") && !(showsLandscape.value && (isUnfolded.value || view.value.maps.show === "hypermap"))
+  );
+  return { diagnosticsFold, shownDiagnostics, showsDiagram, showsLandscape, showsNetwork };
 });

@@ -15,6 +15,8 @@ export interface Panel {
 const MAIN_SHARES = [0.63, 0.52, 0.38];
 /** The share of the main plot's room that a plot of role `strip` takes: beneath it, or beside it where the room is low. */
 const STRIP_SHARE = 0.5;
+/** How much a plot of role `twin` leaves to the side plots, of the share that they would have. */
+const TWIN_LEAVES = 0.6;
 /** The share of its height that a chart gives up to a docked plot above it, which needs it more. */
 const CHART_CEDES = 0.3;
 const LEADING = 1.15;
@@ -62,18 +64,26 @@ export function arrange([main, ...company]: Drawing[], sheet: Sheet, room: Box):
     return { drawing, box: { ...cell, top: cell.top + taken, width, height }, caption };
   };
   const strip = company.find((drawing) => drawing.role === "strip");
-  const others = company.filter((drawing) => drawing !== strip);
-  const mainPanels = (cell: Box): Panel[] => {
+  const twin = company.find((drawing) => drawing.role === "twin");
+  const others = company.filter((drawing) => drawing !== strip && drawing !== twin);
+  const gap = 0.6 * sheet.rem;
+  const [edge, extent] = sheet.width > 1.2 * sheet.height ? ["left", "width"] as const : ["top", "height"] as const;
+  const stacked = (cell: Box): Panel[] => {
     if (!strip) return [panel(main, cell, main.role === "main" ? [] : captionOf(main, sheet, cell))];
     const [edge, extent] = cell.width > 1.8 * cell.height ? ["left", "width"] as const : ["top", "height"] as const;
     const kept = (1 - STRIP_SHARE) * cell[extent];
     const rest = { ...cell, [edge]: cell[edge] + kept, [extent]: cell[extent] - kept };
     return [panel(main, { ...cell, [extent]: kept }), panel(strip, rest, captionOf(strip, sheet, rest))];
   };
+  const mainPanels = (cell: Box): Panel[] => {
+    if (!twin) return stacked(cell);
+    const half = { ...cell, [extent]: (cell[extent] - gap) / 2 };
+    const beside = { ...half, [edge]: cell[edge] + half[extent] + gap };
+    return [...stacked(half), panel(twin, beside, captionOf(twin, sheet, beside))];
+  };
   if (!others.length) return mainPanels(room);
-  const gap = 0.6 * sheet.rem;
-  const [edge, extent] = sheet.width > 1.2 * sheet.height ? ["left", "width"] as const : ["top", "height"] as const;
-  const kept = MAIN_SHARES[Math.min(others.length, MAIN_SHARES.length) - 1] * room[extent];
+  const aside = 1 - MAIN_SHARES[Math.min(others.length, MAIN_SHARES.length) - 1];
+  const kept = (1 - aside * (twin || main.role === "twin" ? TWIN_LEAVES : 1)) * room[extent];
   const rest = cells(
     { ...room, [edge]: room[edge] + kept + gap, [extent]: room[extent] - kept - gap },
     others.length,

@@ -4,7 +4,7 @@ import type { Drawing } from "../../plots/Plot.tsx";
 import type { Figure } from "../../state/figure.ts";
 import { drawnIn } from "../../workbench/feature.ts";
 
-const ROLES = ["main", "strip", undefined, "chart"];
+const ROLES = ["main", "strip", "twin", undefined, "chart"];
 
 export const plotsOf = (figure: Figure): Drawing[] =>
   drawnIn(figure).flatMap((one) => one.plots?.() ?? []).filter((plot) => plot !== false)
