@@ -22,6 +22,10 @@ def diagnostics(lesson, step, **changes):
     return sent("diagnostics", "diagnostics", lesson, step, **changes)
 
 
+def diagrams(lesson, step, **changes):
+    return sent("diagram", "diagram", lesson, step, **changes)
+
+
 def boundaries(lesson, step, **changes):
     """Each run's last picture, as the probability of the second class."""
     pictures = sent("predictions", "boundary", lesson, step, **changes)

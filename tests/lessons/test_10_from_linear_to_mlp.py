@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from lesson_networks import GUESSING, boundaries, last, sent, trainings
+from diagrams import layers_of, pictures_of
+from lesson_networks import GUESSING, boundaries, diagrams, last, sent, trainings
 from lesson_numbers import Says
 from lesson_steps import SEEDS, over_seeds, scene
 
@@ -33,6 +34,8 @@ def test_a_line_only_guesses_however_long_it_trains(longer):
 
 def test_squares_close_the_boundary_round_the_inner_class():
     assert last(over_seeds(LESSON, 2), "test_accuracy").min() >= 0.95
+    weights = np.abs(layers_of(diagrams(LESSON, 2)[0], "weight", -1)[0][0])
+    assert weights[2:].min() > 10 * weights[:2].max()
     (picture,) = boundaries(LESSON, 2)
     middle = len(picture) // 2
     assert picture[middle, middle] > 0.5 > max(picture[[0, -1]].max(), picture[:, [0, -1]].max())
@@ -44,6 +47,9 @@ def test_only_three_layers_with_tanh_follow_the_spirals():
     assert linear.max() < 0.75
     assert shallow.max() < 0.85
     assert [is_straight(picture) for picture in boundaries(LESSON, 3)] == [True, False, False]
+    units = [is_straight((1 + unit) / 2) for unit in pictures_of(diagrams(LESSON, 3)[2], -1)[2:-1]]
+    assert all(units[:8])
+    assert np.mean(units[8:]) < 0.25
 
 
 def test_two_optimizers_fit_the_spirals_with_a_ridge_between_them():

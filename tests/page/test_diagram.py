@@ -96,7 +96,7 @@ def test_units_and_layers_are_added_and_removed_on_the_diagram(new_app, server):
     with socket.held("paths", "landscape", "predictions", "diagram"):
         add.click()
         add.click()
-        app.page.wait_for_function("drawn.words.includes('6 units')")
+        app.page.wait_for_function("() => drawn.words.includes('6 units')")
         for name, shape in (
             ("Add a layer after layer 1", "2–6–6–1"),
             ("Remove a unit from layer 2", "2–6–5–1"),
@@ -144,6 +144,8 @@ def test_a_file_draws_what_the_server_does_after_a_slider_has_moved(new_app, ser
     file.write_text(talweg.to_html(ALONE), encoding="utf-8")
     shots = []
     for app in (opened(new_app(), server.url, ALONE), opened(new_app(offline=True), file.as_uri())):
+        # Only the served figure has a button that opens the app.
+        app.page.add_style_tag(content=".toolbar { display: none }")
         app.page.get_by_label("Run in the diagram").select_option(label="Adam")
         app.button("Update").click()
         seek(app, 30)

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from lesson_networks import diagnostics, last, layers, training_inputs, trainings
+from diagrams import layers_of
+from lesson_networks import diagnostics, diagrams, last, layers, training_inputs, trainings
 from lesson_numbers import Says
 from lesson_steps import over_seeds, scene
 from talweg.problems.network.plan import MONTE_CARLO_PASSES
@@ -76,15 +77,26 @@ def test_dropout_makes_activity_sparse_and_features_less_like_their_random_start
         assert smoothness(half) > 1.2 * smoothness(none) > 0
 
 
+def test_a_link_learns_only_if_neither_of_its_units_is_dropped():
+    shares = []
+    for seed in SEEDS:
+        (diagram,) = diagrams(LESSON, 5, seed=seed)
+        for frame, kept in enumerate(diagram["units_kept"]):
+            learns = layers_of(diagram, "gradient", frame)[1][0] != 0
+            np.testing.assert_array_equal(learns, np.outer(kept[2:10], kept[10:]))
+            shares.append(learns.mean())
+    assert np.mean(shares) == says(5, "About a quarter")
+
+
 def test_weight_scaling_matches_monte_carlo_in_accuracy_with_a_lower_loss():
-    for sampled, scaled in over_seeds(LESSON, 5, SEEDS):
+    for sampled, scaled in over_seeds(LESSON, 6, SEEDS):
         assert scaled.test_accuracy[-1] == pytest.approx(sampled.test_accuracy[-1], abs=0.015)
         assert scaled.test_loss[-1] < sampled.test_loss[-1]
         # On the training digits both are right, so the loss measures doubt alone.
         assert min(scaled.accuracy[-1], sampled.accuracy[-1]) > 0.98
         assert sampled.loss[-1] > 2 * scaled.loss[-1]
-    sampled, scaled = trainings(LESSON, 5)
-    assert [says(5, "average 16 of them"), says(5, "instead of 16")] == [MONTE_CARLO_PASSES] * 2
+    sampled, scaled = trainings(LESSON, 6)
+    assert [says(6, "average 16 of them"), says(6, "instead of 16")] == [MONTE_CARLO_PASSES] * 2
     np.testing.assert_allclose(sampled.weights[:20], scaled.weights[:20], atol=1e-4)
 
 

@@ -4,7 +4,8 @@ import jax
 import numpy as np
 import pytest
 
-from lesson_networks import GUESSING, diagnostics, last, layers, training_inputs, trainings
+from diagrams import pictures_of
+from lesson_networks import GUESSING, diagnostics, diagrams, last, layers, training_inputs, trainings
 from lesson_numbers import Says
 from lesson_steps import SEEDS, over_seeds, scene
 
@@ -48,6 +49,7 @@ def test_from_the_same_weights_the_first_sigmoid_layer_stays_put_and_relu_learns
 
 
 def test_small_weights_shrink_the_signal_and_every_gradient():
+    assert pictures_of(diagrams(LESSON, 3)[0], -1)[-49:-1].max() < 0.02
     assert last(over_seeds(LESSON, 3), "loss") == pytest.approx(GUESSING, abs=0.02)
     for seed in SEEDS:
         (training,) = trainings(LESSON, 3, seed=seed)
