@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def replace_files(contents: Mapping[Path, bytes]) -> None:
+def replace_files(contents: Mapping[Path, bytes], new_mode: int = 0o666) -> None:
     """Write each to a draft beside it, and rename the drafts once all are whole. Links are followed."""
     drafts: dict[Path, Path] = {}
     try:
@@ -19,7 +19,7 @@ def replace_files(contents: Mapping[Path, bytes]) -> None:
                 path.write_bytes(data)
             else:
                 drafts[target] = target.with_name(f".talweg-{secrets.token_hex(8)}")
-                _write_draft(drafts[target], data, target)
+                _write_draft(drafts[target], data, target, new_mode)
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:
@@ -38,12 +38,12 @@ def _is_stream(path: Path) -> bool:
     return not path.is_file() or any(output.exists() and path.samefile(output) for output in outputs)
 
 
-def _write_draft(draft: Path, data: bytes, target: Path) -> None:
+def _write_draft(draft: Path, data: bytes, target: Path, new_mode: int) -> None:
     old = target.stat() if target.exists() else None
     if old and not os.access(target, os.W_OK):
         raise OSError(errno.EACCES, os.strerror(errno.EACCES))
     # The draft of a private file is private from the start.
-    with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if old else 0o666)) as file:
+    with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if old else new_mode)) as file:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())

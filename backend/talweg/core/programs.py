@@ -1,13 +1,15 @@
-"""Compiled programs, kept in a bounded cache."""
+"""Compiled programs, kept in memory and on disk."""
 
 import threading
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, TypeVar
 
 import jax
 import numpy as np
 from cachetools import LRUCache
 
+from talweg.core.program_files import stored
 from talweg.core.stream import SLOW, Work
 from talweg.core.xla import CompilerOptions, compiled
 
@@ -19,13 +21,8 @@ _building: dict[Hashable, threading.Lock] = {}
 _lock = threading.Lock()
 
 
-def is_ready(build: Callable[..., object], *key: Hashable) -> bool:
-    with _lock:
-        return (build, *key) in _programs
-
-
 def program(build: Callable[..., Built], *key: Hashable) -> Work[Built]:
-    """Use as `yield from program(build, *key)`: gives `build(*key)`, announcing a compile first."""
+    """Use as `yield from program(build, *key)`: gives `build(*key)`, announcing a load or a compile first."""
     entry = (build, *key)
     with _lock:
         built = _programs.get(entry)
@@ -40,7 +37,7 @@ def program(build: Callable[..., Built], *key: Hashable) -> Work[Built]:
             with _lock:
                 built = _programs.get(entry)
             if built is None:
-                built = build(*key)
+                built = stored(build, *key)
                 with _lock:
                     _programs[entry] = built
             return built
@@ -60,10 +57,9 @@ def compile_float64(
 ) -> Callable[..., Any]:
     """Compile for double precision, leaving JAX's global precision setting as the user has it."""
     with jax.enable_x64(True):
-        executable = compiled(function, *examples, options=options)
+        return partial(_in_float64, compiled(function, *examples, options=options))
 
-    def call(*args: Any) -> Any:
-        with jax.enable_x64(True):
-            return executable(*args)
 
-    return call
+def _in_float64(executable: Callable[..., Any], *args: Any) -> Any:
+    with jax.enable_x64(True):
+        return executable(*args)

@@ -5,6 +5,7 @@ Setting the environment variable TALWEG_PLAIN_XLA turns them all off.
 
 import os
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -29,7 +30,7 @@ or pow rem round rsqrt select_n sign sin sinh sqrt square stop_gradient sub tan 
 _ARRANGING = """broadcast_in_dim concatenate dynamic_slice dynamic_update_slice empty gather iota pad reshape rev slice
 split squeeze stack transpose unstack"""
 _REDUCING = "argmax argmin pmin reduce_and reduce_max reduce_min reduce_or reduce_sum"
-_CONTROL = "closed_call cond custom_jvp_call custom_vjp_call jit scan while"
+_CONTROL = "closed_call cond custom_jvp_call custom_vjp_call custom_vmap_call jit scan while"
 _KNOWN = frozenset(f"{_ELEMENTWISE} {_ARRANGING} {_REDUCING} {_CONTROL}".split())
 
 
@@ -49,7 +50,7 @@ def unsuited(jaxpr: Jaxpr) -> set[str]:
     return {equation.primitive.name for equation in jaxpr.eqns if not _suits(equation)}.union(*inner)
 
 
-def _is_off() -> bool:
+def is_plain() -> bool:
     return os.environ.get("TALWEG_PLAIN_XLA", "") not in ("", "0")
 
 
@@ -79,7 +80,7 @@ def as_one_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
         filled = [leaf for leaf in leaves if leaf.size]
         result, checksum = kernel(*filled)
-        if _is_off() or not filled or unsuited(kernel.trace(*filled).jaxpr.jaxpr):
+        if is_plain() or not filled or unsuited(kernel.trace(*filled).jaxpr.jaxpr):
             return result
         # The attributes of XLA's own small-loop pass. They go on the call that makes the value.
         return _KernelOutput(result, set_xla_metadata(checksum, xla_cpu_small_call="true", inlineable="false"))
@@ -93,6 +94,10 @@ def compiled(
     """Compile for arguments shaped like the examples."""
     lowered = jax.jit(function).lower(*examples)
     if not isinstance(lowered.out_info, _KernelOutput):
-        return lowered.compile(None if _is_off() else options)
+        return lowered.compile(None if is_plain() else options)
     executable = lowered.compile(_NO_LIBRARY_CALLS | (options or {}))
-    return lambda *args: executable(*args).result
+    return partial(_result, executable)
+
+
+def _result(kernel: Callable[..., _KernelOutput], *args: Any) -> Any:
+    return kernel(*args).result

@@ -59,6 +59,15 @@ class Formula:
     def code(self) -> tuple[Instruction, ...]:
         return to_code(self.expanded)
 
+    @cached_property
+    def last_uses(self) -> list[list[int]]:
+        """For each instruction, the results that nothing after it reads."""
+        last = {operand: place for place, instruction in enumerate(self.code) for operand in instruction.operands}
+        spent: list[list[int]] = [[] for _ in self.code]
+        for operand, place in last.items():
+            spent[place].append(operand)
+        return spent
+
     def __call__(self, x: Any, y: Any, values: Mapping[str, Any]) -> Any:
         """The value, elementwise, as a JAX array. `values` holds the sliders and the columns."""
         from talweg.problems.surface.evaluate import evaluate  # reading a formula must work without JAX

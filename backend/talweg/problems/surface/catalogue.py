@@ -56,6 +56,8 @@ class Surface:
     race: tuple[str, ...] = ("sgd", "momentum", "adam")
     rates: Mapping[str, float] = field(default_factory=dict)
     plot: DataPlot | None = None
+    # The same loss as data, for a surface that is likely to change again.
+    interpreted: LossFunction | None = None
     _options: dict[Optimizer, dict[str, Option]] = field(default_factory=dict, init=False)
 
     @property

@@ -22,17 +22,12 @@ _MAX_STEPS = 60
 # Multiples of a step that a line search tries, and distances at which a minimum's walls are measured.
 _MULTIPLES = 2.0 ** np.arange(-40, 12, 0.5)
 _DISTANCES = np.geomspace(1e-10, 10 * _FAR, 321)
-# Every call has this many points, so that JAX prepares a Python function's operations for one shape only.
-_BATCH = 1024
 
 
 @lru_cache(maxsize=64)
 def good_domain(loss_function: LossFunction, sliders: Sliders) -> Domain:
     def loss(points: np.ndarray) -> np.ndarray:
-        count = points.size // 2
-        batches = np.resize(points, (math.ceil(count / _BATCH), _BATCH, 2))
-        losses = np.concatenate([loss_function.sample(dict(sliders), *batch.T) for batch in batches])
-        return losses[:count].reshape(points.shape[:-1])
+        return loss_function.sample(dict(sliders), points[..., 0], points[..., 1])
 
     with np.errstate(all="ignore"):
         minimum = _minimum(loss)

@@ -14,8 +14,10 @@ def evaluate(formula: Formula, x: Any, y: Any, values: Mapping[str, Any], xp: Mo
     """The value, elementwise. With NumPy as `xp` it has no derivatives, but nothing is compiled."""
     table, inputs = operations(xp), {**values, **dict(zip(formula.coordinates, (x, y), strict=True))}
     results: list[Any] = []
-    for op, operands, literal in formula.code:
+    for (op, operands, literal), spent in zip(formula.code, formula.last_uses, strict=True):
         fixed = () if literal is None else (inputs[literal] if isinstance(literal, str) else literal,)
         results.append(table[op](*(results[operand] for operand in operands), *fixed))
+        for operand in spent:
+            results[operand] = None
     # A formula that leaves out a coordinate still has a value at every point.
     return xp.broadcast_to(results[-1], xp.broadcast_shapes(*map(xp.shape, (results[-1], x, y))))

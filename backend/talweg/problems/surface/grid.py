@@ -13,7 +13,7 @@ from talweg.core.xla import as_one_kernel
 from talweg.problems.heights import heights
 from talweg.problems.plane import LossGrid
 from talweg.problems.surface.descent import descend
-from talweg.problems.surface.inputs import Setting, scene_vector, spec_of, surface_of
+from talweg.problems.surface.inputs import Setting, loss_of, scene_vector, spec_of
 from talweg.problems.surface.loss_function import XY, LossFunction
 from talweg.problems.surface.poles import is_pole
 from talweg.problems.surface.verdict import NEAR
@@ -75,12 +75,7 @@ def floor_function(loss_function: LossFunction) -> Callable[[jax.Array], tuple[j
 
 
 def _loss_program(loss_function: LossFunction, size: int) -> Callable[..., Any]:
-    return compile_float64(
-        _loss_function(loss_function, size),
-        np.zeros(Setting.size(loss_function)),
-        np.zeros(4),
-        options=loss_function.compiler_options,
-    )
+    return compile_float64(_loss_function(loss_function, size), np.zeros(Setting.size(loss_function)), np.zeros(4))
 
 
 def _height_program(size: int) -> Callable[..., Any]:
@@ -99,16 +94,16 @@ def _floor_program(loss_function: LossFunction) -> Callable[..., Any]:
 def loss_grid(scene: Scene, window: Window, fine: bool = True) -> Work[LossGrid]:
     """A coarse one keeps up with a gesture."""
     size = FINE_SIZE if fine else COARSE_SIZE
-    loss_of = yield from program(_loss_program, surface_of(scene).loss_function, size)
+    losses = yield from program(_loss_program, loss_of(scene), size)
     height_of = yield from program(_height_program, size)
-    loss = loss_of(scene_vector(scene), np.ravel(window))
+    loss = losses(scene_vector(scene, loss_of(scene)), np.ravel(window))
     return LossGrid(window=window, size=size, loss=np.asarray(loss), height=np.asarray(height_of(loss)))
 
 
 def lowest_loss(scene: Scene) -> Work[tuple[float, bool]]:
     """In the domain, and whether that is a minimum."""
-    find = yield from program(_floor_program, surface_of(scene).loss_function)
-    loss, is_minimum = find(scene_vector(scene))
+    find = yield from program(_floor_program, loss_of(scene))
+    loss, is_minimum = find(scene_vector(scene, loss_of(scene)))
     return float(loss), bool(is_minimum)
 
 

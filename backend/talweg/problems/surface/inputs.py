@@ -35,6 +35,12 @@ def surface_of(scene: Scene) -> Surface:
     return typed_surface(spec.formula, base, tuple(spec.params) if "params" in spec.model_fields_set else None)
 
 
+def loss_of(scene: Scene) -> LossFunction:
+    """The form that single runs and the plot are computed in. Maps pay for compiling the surface's own."""
+    surface = surface_of(scene)
+    return surface.interpreted or surface.loss_function
+
+
 def is_sampled(scene: Scene) -> bool:
     """Whether each step sees only some rows of the surface's table."""
     return (scene.batch_size or 0) < surface_of(scene).loss_function.rows
@@ -64,9 +70,9 @@ def scene_numbers(scene: Scene) -> dict[str, float]:
     }
 
 
-def scene_vector(scene: Scene, *more: float) -> np.ndarray:
-    """`scene_numbers` as a program's argument, followed by any more."""
-    return np.array([*scene_numbers(scene).values(), *more], float)
+def scene_vector(scene: Scene, loss_function: LossFunction, *more: float) -> np.ndarray:
+    """`scene_numbers` and the loss's data as a program's argument, followed by any more."""
+    return np.concatenate([list(scene_numbers(scene).values()), loss_function.data, more])
 
 
 class Setting(NamedTuple):
@@ -82,13 +88,12 @@ class Setting(NamedTuple):
 
     @staticmethod
     def size(loss_function: LossFunction) -> int:
-        return 9 + len(loss_function.parameters)
+        return 9 + loss_function.size
 
     @classmethod
     def unpack(cls, loss_function: LossFunction, numbers: Any) -> "Setting":
-        x, y, x0, y0, x1, y1, steps, noise, batch_size, *params = (numbers[i] for i in range(cls.size(loss_function)))
-        named = dict(zip(loss_function.parameters, params, strict=True))
-        return cls((x, y), (x0, y0), (x1, y1), steps, noise, batch_size, named)
+        x, y, x0, y0, x1, y1, steps, noise, batch_size = (numbers[i] for i in range(9))
+        return cls((x, y), (x0, y0), (x1, y1), steps, noise, batch_size, loss_function.unpack(numbers[9:]))
 
     @property
     def extent(self) -> XY:

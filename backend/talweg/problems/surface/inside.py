@@ -16,7 +16,7 @@ from talweg.optimizers.newton import Symmetric, hessian_2x2, to_flat_point
 from talweg.optimizers.parts import Part, StepRecord
 from talweg.problems.runs import as_run
 from talweg.problems.surface.curvature import Axes
-from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, scene_vector, surface_of
+from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, loss_of, scene_vector
 from talweg.problems.surface.loss_function import Loss
 from talweg.problems.surface.paths import chunk_program, device_draws
 from talweg.problems.surface.probes import Named, as_arrays, flattened
@@ -125,14 +125,19 @@ def step_function(config: PathConfig) -> Callable[[jax.Array, jax.Array], Named]
 
 def _step_program(config: PathConfig) -> Callable[..., Named]:
     numbers = np.zeros(Setting.size(config.loss_function) + len(config.free))
-    return compile_float64(as_one_kernel(step_function(config)), numbers, np.zeros(step_size(config)))
+    return compile_float64(
+        as_one_kernel(step_function(config)),
+        numbers,
+        np.zeros(step_size(config)),
+        options=config.loss_function.compiler_options,
+    )
 
 
 def inside_step(scene: Scene, run: Run, done: int) -> Work[dict[str, np.ndarray]]:
     """The path's own program is run up to the step, so that even a chaotic run is met where it is drawn."""
-    scene, loss_function = as_run(scene, run), surface_of(scene).loss_function
+    scene, loss_function = as_run(scene, run), loss_of(scene)
     config = PathConfig.of(loss_function, run)
-    numbers = scene_vector(scene, *config.numbers(run))
+    numbers = scene_vector(scene, config.loss_function, *config.numbers(run))
     take_chunk, carry = yield from program(chunk_program, config)
     explain = yield from program(_step_program, config)
     chunks, row = divmod(done, CHUNK)

@@ -1,7 +1,7 @@
 """The part of a surface that is compiled into programs."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import jax
@@ -11,7 +11,9 @@ import numpy as np
 from talweg.core.jax_settings import own_settings
 from talweg.core.xla import HASTY, CompilerOptions
 from talweg.formula import Formula
+from talweg.problems.surface.bytecode import WIDTH, assemble
 from talweg.problems.surface.evaluate import evaluate
+from talweg.problems.surface.interpreter import FORMULA, Interpreter, Loaded
 
 # (x, y): two scalars, or two arrays of one shape. Separate arrays are the layout that vectorises best.
 XY = tuple[Any, Any]
@@ -19,6 +21,11 @@ Loss = Callable[[XY], jax.Array]
 # ((x0, x1), (y0, y1))
 Domain = tuple[tuple[float, float], tuple[float, float]]
 Table = tuple[tuple[str, tuple[float, ...]], ...]
+
+# Few, since each has its own programs. A larger one is slower to pass in.
+_CAPACITIES = (256, 6144)
+# JAX prepares a Python function's operations anew for each shape, so it is always sampled at this many points.
+_BATCH = 1024
 
 
 @dataclass(frozen=True)
@@ -28,8 +35,6 @@ class LossFunction:
     parameters: tuple[str, ...] = ()
     # Named columns. With a table, `function` is the loss of one row.
     table: Table = ()
-    # Typed, and so likely to change again: a quick compile matters more than the last microseconds.
-    short_lived: bool = False
 
     @property
     def rows(self) -> int:
@@ -37,7 +42,21 @@ class LossFunction:
 
     @property
     def compiler_options(self) -> CompilerOptions:
-        return HASTY if self.short_lived else {}
+        """For the programs that evaluate it in many places, and run once for a whole path or plot."""
+        return {}
+
+    @property
+    def size(self) -> int:
+        """How many numbers a program is given for it: the sliders' values, and then `data`."""
+        return len(self.parameters) + len(self.data)
+
+    @property
+    def data(self) -> np.ndarray:
+        return np.zeros(0)
+
+    def unpack(self, numbers: Any) -> dict[str, Any]:
+        """Those numbers, as `bind` takes them."""
+        return {name: numbers[place] for place, name in enumerate(self.parameters)}
 
     @property
     def cost(self) -> int:
@@ -48,8 +67,9 @@ class LossFunction:
     def sample(self, params: Mapping[str, Any], x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """The loss at each point, computed at once: a formula by NumPy, a Python function by JAX without `jit`."""
         if not isinstance(self.function, Formula):
+            batches = zip(*(np.resize(axis, (-(-x.size // _BATCH), _BATCH)) for axis in (x, y)), strict=True)
             with own_settings(), jax.enable_x64(True):
-                return np.asarray(self.bind(params)((x, y)), float)
+                return np.array([*map(self.bind(params), batches)], float).ravel()[: x.size].reshape(x.shape)
         rows = [{name: column[row] for name, column in self.table} for row in range(self.rows or 1)]
         with np.errstate(all="ignore"):
             return np.asarray(sum(evaluate(self.function, x, y, {**params, **row}, np) / len(rows) for row in rows))
@@ -71,3 +91,43 @@ class LossFunction:
             return jax.lax.scan(add, zero, (shares, columns))[0]
 
         return mean
+
+
+@dataclass(frozen=True, kw_only=True)
+class InterpretedLoss(LossFunction):
+    """A formula that programs are given as data. Those of one capacity and table are equal, and share programs."""
+
+    # The most instructions, and the most sliders and constants.
+    capacity: int
+    parameters: tuple[str, ...] = field(compare=False)
+    padded: np.ndarray = field(compare=False, repr=False)
+
+    @classmethod
+    def of(cls, loss_function: LossFunction) -> "InterpretedLoss":
+        assert isinstance(loss_function.function, Formula)
+        table, sliders = loss_function.table, loss_function.parameters
+        columns = tuple(dict(table))
+        instructions, constants = assemble(loss_function.function, columns)
+        needed = max(len(instructions), len(sliders) + len(constants))
+        capacity = next((size for size in _CAPACITIES if size >= needed), needed)
+        padded = np.concatenate(
+            [
+                np.pad(constants, (0, capacity - len(sliders) - len(constants))),
+                np.pad(instructions.ravel(), (0, capacity * WIDTH - instructions.size)),
+                [len(instructions)],
+            ]
+        )
+        return cls(Interpreter(columns), table=table, capacity=capacity, parameters=sliders, padded=padded)
+
+    @property
+    def compiler_options(self) -> CompilerOptions:
+        # Each place holds a copy of the interpreter, and LLVM is slow on so large a routine.
+        return HASTY
+
+    @property
+    def data(self) -> np.ndarray:
+        return self.padded
+
+    def unpack(self, numbers: Any) -> dict[str, Any]:
+        whole = jnp.asarray(numbers[self.capacity : self.size], jnp.int32)
+        return {FORMULA: Loaded(numbers[: self.capacity], whole[:-1].reshape(-1, WIDTH), whole[-1])}

@@ -9,12 +9,12 @@ from typing import Any
 import jax
 import numpy as np
 
-from talweg.core.programs import compile_float64, is_ready, on_device, program
+from talweg.core.programs import compile_float64, on_device, program
 from talweg.core.status import STATUSES
 from talweg.core.stream import SLOW, Stream
 from talweg.core.xla import as_one_kernel
 from talweg.problems.results import Ending, PathRows
-from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, draws, scene_vector, spec_of, surface_of
+from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, draws, loss_of, scene_vector
 from talweg.problems.surface.loss_function import LossFunction
 from talweg.problems.surface.runner import carry_size, chunk_function, series_names
 from talweg.problems.surface.verdict import judge_function, summary_size
@@ -30,9 +30,7 @@ def chunk_program(config: PathConfig) -> tuple[Callable[..., Any], jax.Array]:
         carry = np.zeros(carry_size(config))
     numbers = np.zeros(Setting.size(config.loss_function) + len(config.free))
     examples = (numbers, carry, np.zeros((CHUNK, 4 + config.loss_function.rows)))
-    compiled = compile_float64(
-        as_one_kernel(chunk_function(config)), *examples, options=config.loss_function.compiler_options
-    )
+    compiled = compile_float64(as_one_kernel(chunk_function(config)), *examples)
     return compiled, on_device(carry)
 
 
@@ -49,9 +47,10 @@ def device_draws(seed: int, chunk: int, rows: int) -> jax.Array:
 
 
 def path(scene: Scene, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
-    config = PathConfig.of(surface_of(scene).loss_function, run)
-    numbers = scene_vector(scene, *config.numbers(run))
+    config = PathConfig.of(loss_of(scene), run)
+    numbers = scene_vector(scene, config.loss_function, *config.numbers(run))
     take_chunk, carry = yield from program(chunk_program, config)
+    judge = yield from program(_judge_program, config.loss_function)
     names = series_names(config)
     blocks: list[np.ndarray] = []
     offset = 0
@@ -63,12 +62,6 @@ def path(scene: Scene, run: Run, wanted: Collection[str] | None = None) -> Strea
     for chunk in count():
         rows, carry, summary = take_chunk(numbers, carry, device_draws(scene.seed, chunk, config.loss_function.rows))
         blocks.append(np.asarray(rows))
-        if chunk == 0 and spec_of(scene).formula and not is_ready(_judge_program, config.loss_function):
-            # A new formula's verdict takes as long to compile as its path, which need not wait for it.
-            shown = max(1, int(np.asarray(summary)[Setting.size(config.loss_function)]))
-            yield part(blocks[0][:, :shown], None)
-            blocks, offset = [blocks[0][:, shown:]], shown
-        judge = yield from program(_judge_program, config.loss_function)
         finished, points, status, settled, beyond_x, beyond_y = np.asarray(judge(summary)).tolist()
         if not finished and chunk % _CHUNKS_PER_PART:
             continue

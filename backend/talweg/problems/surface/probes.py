@@ -17,11 +17,11 @@ from talweg.core.programs import compile_float64, program
 from talweg.core.stream import Work
 from talweg.core.xla import as_one_kernel
 from talweg.problems.surface import differences
-from talweg.problems.surface.catalogue import DataPlot
+from talweg.problems.surface.catalogue import DataPlot, Surface
 from talweg.problems.surface.critical import critical_points
 from talweg.problems.surface.curvature import curvature, flow
 from talweg.problems.surface.grid import mesh
-from talweg.problems.surface.inputs import Setting, scene_vector, surface_of
+from talweg.problems.surface.inputs import Setting, loss_of, scene_vector, surface_of
 from talweg.problems.surface.loss_function import Loss, LossFunction
 from talweg.scene import Scene
 
@@ -94,6 +94,11 @@ class Probe(NamedTuple):
     answer: Callable[[Subject, jax.Array], Named]
     # How many numbers it is asked about.
     size: int
+    # Whether it evaluates the data's model, with the sliders by name, and not the loss.
+    reads_model: bool = False
+
+    def needs(self, surface: Surface, loss_function: LossFunction) -> tuple[LossFunction, DataPlot | None]:
+        return (surface.loss_function, surface.plot) if self.reads_model else (loss_function, None)
 
 
 PROBES = {
@@ -102,7 +107,7 @@ PROBES = {
     "flow": Probe(lambda subject, start: flow(subject.loss, (start[0], start[1]), subject.setting.extent), 2),
     "curvature": Probe(lambda subject, point: curvature(subject.loss, (point[0], point[1])), 2),
     "differences": Probe(_differences, 2 + 2 * MAX_RUNS),
-    "model": Probe(_model, 2 * MAX_RUNS),
+    "model": Probe(_model, 2 * MAX_RUNS, reads_model=True),
 }
 
 
@@ -128,7 +133,12 @@ def as_arrays(named: Named) -> dict[str, np.ndarray]:
 
 def _probe_program(name: str, loss_function: LossFunction, plot: DataPlot | None) -> Callable[..., Named]:
     function = as_one_kernel(probe_function(name, loss_function, plot))
-    return compile_float64(function, np.zeros(Setting.size(loss_function)), np.zeros(PROBES[name].size))
+    return compile_float64(
+        function,
+        np.zeros(Setting.size(loss_function)),
+        np.zeros(PROBES[name].size),
+        options=loss_function.compiler_options,
+    )
 
 
 def probe(name: str, scene: Scene, numbers: list[float]) -> Work[dict[str, np.ndarray]]:
@@ -137,5 +147,6 @@ def probe(name: str, scene: Scene, numbers: list[float]) -> Work[dict[str, np.nd
     if len(numbers) > asked.size:
         raise SceneError("numbers", f"give at most {asked.size}, not {len(numbers)}.")
     asked[: len(numbers)] = numbers
-    answer = yield from program(_probe_program, name, surface.loss_function, surface.plot)
-    return as_arrays(answer(scene_vector(scene), asked))
+    loss_function, plot = PROBES[name].needs(surface, loss_of(scene))
+    answer = yield from program(_probe_program, name, loss_function, plot)
+    return as_arrays(answer(scene_vector(scene, loss_function), asked))

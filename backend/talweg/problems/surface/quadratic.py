@@ -9,7 +9,7 @@ import numpy as np
 from talweg.core.programs import compile_float64, program
 from talweg.core.stream import Work
 from talweg.optimizers.newton import hessian_2x2
-from talweg.problems.surface.inputs import Setting, scene_vector, spec_of, surface_of
+from talweg.problems.surface.inputs import Setting, loss_of, scene_vector, spec_of
 from talweg.problems.surface.loss_function import LossFunction
 from talweg.scene import Scene
 
@@ -34,9 +34,9 @@ def _probe_program(loss_function: LossFunction) -> Callable[..., Any]:
 
 def quadratic_curvatures(scene: Scene) -> Work[tuple[float, float] | None]:
     """The Hessian's eigenvalues, if the surface is one quadratic everywhere."""
-    probe = yield from program(_probe_program, surface_of(scene).loss_function)
+    probe = yield from program(_probe_program, loss_of(scene))
     x, y = (low + (high - low) * shares for (low, high), shares in zip(spec_of(scene).domain, _PROBES, strict=True))
-    numbers = scene_vector(scene)
+    numbers = scene_vector(scene, loss_of(scene))
     loss, (gx, gy), hessians = jax.tree.map(np.asarray, probe(numbers, x, y))
     hessians = np.array(hessians)
     if not np.isfinite([loss, gx, gy, *hessians]).all():

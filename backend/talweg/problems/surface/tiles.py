@@ -62,7 +62,7 @@ def inputs(scene: Scene, run: Run, tiling: TileConfig) -> tuple[np.ndarray, jax.
     table = (
         _all_draws(scene.seed, scene.steps // CHUNK + 1, tiling.config.loss_function.rows) if tiling.random else None
     )
-    return scene_vector(scene, *tiling.config.numbers(run)), table
+    return scene_vector(scene, tiling.config.loss_function, *tiling.config.numbers(run)), table
 
 
 def example_inputs(tiling: TileConfig) -> tuple[np.ndarray, np.ndarray | None]:
@@ -101,7 +101,8 @@ def tile_config(scene: Scene, run: Run, varied: tuple[str, ...]) -> TileConfig:
 def tiler(scene: Scene, run: Run, varied: tuple[str, ...]) -> Work[Tiler]:
     """Prepare to repeat a run with other values of some options, or of `start.0` and `start.1`."""
     tiling = tile_config(scene, run, varied)
-    loss_function, setting = tiling.config.loss_function, scene_vector(as_run(scene, run))
+    loss_function = tiling.config.loss_function
+    setting = scene_vector(as_run(scene, run), loss_function)
     take_tile = yield from program(_tile_program, tiling)
     judge = yield from program(_ending_program, loss_function)
     numbers, table = inputs(scene, run, tiling)

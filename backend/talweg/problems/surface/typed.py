@@ -7,6 +7,7 @@ from talweg.core.errors import SceneError
 from talweg.formula import FormulaError
 from talweg.problems.surface.catalogue import Surface, from_formula
 from talweg.problems.surface.files import SurfaceFile
+from talweg.problems.surface.loss_function import InterpretedLoss
 
 
 @lru_cache(maxsize=64)
@@ -22,7 +23,7 @@ def typed_surface(text: str, base: Surface | None = None, listed: tuple[str, ...
         surface = from_formula(SurfaceFile(formula=text, title="Your formula", steps=500, table=table), listed)
     except FormulaError as error:
         raise SceneError("surface.formula", str(error), (error.position, error.length)) from None
-    surface = replace(surface, loss_function=replace(surface.loss_function, short_lived=True))
+    surface = replace(surface, interpreted=InterpretedLoss.of(surface.loss_function))
     if base is None:
         return surface
     # A label describes the slider's part in the formula as it was.

@@ -1,0 +1,141 @@
+"""A formula as data: one compiled program then serves every formula up to a size.
+
+The program walks the formula's bytecode. Each result is a jet: a value, then ∂x and ∂y, then ∂xx, ∂xy and ∂yy, as
+far as is asked for. JAX gives each operation's own derivatives, and the chain rule joins them.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial, reduce
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jax import lax
+
+from talweg.problems.surface.bytecode import BINARY, instruction_set
+
+# By the order of the highest derivative: which operands, or which coordinates, each entry of a jet is taken by.
+_ENTRIES = ((), (0,), (1,), (0, 0), (0, 1), (1, 1))
+_JET_SIZES = (1, 3, 6)
+# Points that walk the bytecode together.
+_LANES = 32
+
+_at = partial(lax.dynamic_index_in_dim, keepdims=False, allow_negative_indices=False)
+
+
+class Loaded(NamedTuple):
+    """A formula's bytecode and sliders, inside a program."""
+
+    data: jax.Array
+    instructions: jax.Array
+    length: jax.Array
+
+
+def _partials(name: str, order: int) -> Callable[..., list[jax.Array]]:
+    """An operation's value, and its derivatives by its operands."""
+    operation, arity = instruction_set(jnp)[name], 1 + (name in BINARY)
+
+    def derivative(by: tuple[int, ...], *operands: jax.Array) -> jax.Array:
+        if arity in by:
+            return jnp.zeros_like(operands[0])
+        return jnp.vectorize(reduce(jax.grad, by, operation))(*operands[:arity])
+
+    return lambda *operands: [derivative(by, *operands) for by in _ENTRIES[: _JET_SIZES[order]]]
+
+
+def _chain(partials: list[jax.Array], jets: list[jax.Array], varies: list[jax.Array]) -> jax.Array:
+    """An operand that is constant, or that has no effect here, adds nothing, whatever the other factor is."""
+
+    def term(by: tuple[int, ...], other: jax.Array) -> jax.Array:
+        factor = partials[_ENTRIES.index(by)]
+        return jnp.where(varies[by[0]] & varies[by[-1]] & (factor != 0), factor * other, 0)
+
+    jet, (u, v) = [partials[0]], jets
+    for entry, by in enumerate(_ENTRIES[1 : len(partials)], 1):
+        total = term((0,), u[entry]) + term((1,), v[entry])
+        if len(by) == 2:
+            a, b = (1 + axis for axis in by)
+            total += term((0, 0), u[a] * u[b]) + term((0, 1), u[a] * v[b] + v[a] * u[b]) + term((1, 1), v[a] * v[b])
+        jet.append(total)
+    return jnp.stack(jet)
+
+
+@partial(jax.jit, static_argnums=0)
+def _walk(order: int, x: jax.Array, y: jax.Array, cells: jax.Array, formula: Loaded) -> jax.Array:
+    """The jet at a point, or at a row of them."""
+    size, branches = _JET_SIZES[order], [_partials(name, order) for name in instruction_set(jnp)]
+    inputs = [(x, 1, 0), (y, 0, 1), *((cell, 0, 0) for cell in cells)]
+    seeds = jnp.array([[jnp.full_like(x, entry) for entry in (*jet, 0, 0, 0)[:size]] for jet in inputs])
+
+    def execute(index: jax.Array, registers: jax.Array) -> jax.Array:
+        opcode, *operands = _at(formula.instructions, index)
+        jets = [_at(registers, place) for place in operands[:2]]
+        values = [
+            jnp.where(place < 0, _at(formula.data, -1 - place), jet[0])
+            for place, jet in zip(operands, jets, strict=False)
+        ]
+        jet = _chain(lax.switch(opcode, branches, *values), jets, [flag != 0 for flag in operands[2:]])
+        return lax.dynamic_update_index_in_dim(registers, jet, len(seeds) + index, 0, allow_negative_indices=False)
+
+    blank = lax.empty((len(seeds) + len(formula.instructions), size, *x.shape), x.dtype)
+    seeded = lax.dynamic_update_slice_in_dim(blank, seeds, 0, 0)
+    registers = lax.fori_loop(jnp.int32(0), formula.length, execute, seeded)
+    return _at(registers, len(seeds) + formula.length - 1)
+
+
+def _jet(order: int, x: jax.Array, y: jax.Array, *shared: Any) -> list[jax.Array]:
+    """The jet's entries, at points of any one shape."""
+
+    @jax.custom_batching.custom_vmap
+    def at_points(x: jax.Array, y: jax.Array, *shared: Any) -> list[jax.Array]:
+        if not x.ndim:
+            return list(_walk(order, x, y, *shared))
+        lanes = min(_LANES, x.size)
+        rows = [jnp.pad(axis.ravel(), (0, -x.size % lanes)).reshape(-1, lanes) for axis in (x, y)]
+        jets = lax.map(lambda row: _walk(order, *row, *shared), rows)
+        return [jets[:, entry].ravel()[: x.size].reshape(x.shape) for entry in range(_JET_SIZES[order])]
+
+    @at_points.def_vmap
+    def at_more_points(_: int, batched: Any, x: jax.Array, y: jax.Array, *shared: Any) -> Any:
+        assert not any(jax.tree.leaves(batched[2:])), "only the point may be mapped"
+        return _jet(order, *jnp.broadcast_arrays(x, y), *shared), [True] * _JET_SIZES[order]
+
+    return at_points(x, y, *shared)
+
+
+@jax.custom_jvp
+def _value_and_gradient(*arguments: Any) -> list[jax.Array]:
+    return _jet(1, *arguments)
+
+
+@_value_and_gradient.defjvp
+def _curvature(arguments: Any, tangents: Any) -> tuple[list[jax.Array], list[jax.Array]]:
+    (value, gx, gy, xx, xy, yy), (dx, dy) = _jet(2, *arguments), tangents[:2]
+    return [value, gx, gy], [gx * dx + gy * dy, xx * dx + xy * dy, xy * dx + yy * dy]
+
+
+@jax.custom_jvp
+def _value(*arguments: Any) -> jax.Array:
+    return _jet(0, *arguments)[0]
+
+
+@_value.defjvp
+def _slope(arguments: Any, tangents: Any) -> tuple[jax.Array, jax.Array]:
+    value, gx, gy = _value_and_gradient(*arguments)
+    return value, gx * tangents[0] + gy * tangents[1]
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    """Takes a formula's place in a `LossFunction`. It can be differentiated twice by x and y."""
+
+    columns: tuple[str, ...]
+
+    def __call__(self, x: Any, y: Any, values: Mapping[str, Any]) -> jax.Array:
+        point = jnp.broadcast_arrays(jnp.asarray(x, float), jnp.asarray(y, float))
+        return _value(*point, jnp.array([values[name] for name in self.columns], float), values[FORMULA])
+
+
+# Where the `Loaded` formula is among the values. No slider can have this name.
+FORMULA = ""
