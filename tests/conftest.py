@@ -1,3 +1,6 @@
+import os
+import tempfile
+
 import pytest
 from hypothesis import settings
 
@@ -6,6 +9,14 @@ from live_server import LiveServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """One folder of compiled programs for the workers, the servers and the commands, and not the user's own."""
+    if "TALWEG_CACHE_DIR" not in os.environ:
+        folder = tempfile.TemporaryDirectory()
+        config.add_cleanup(folder.cleanup)
+        os.environ["TALWEG_CACHE_DIR"] = folder.name
 
 
 @pytest.fixture(scope="session")

@@ -17,8 +17,8 @@ LAPTOP, PROJECTOR, PHONE = ({"width": w, "height": h} for w, h in ((1440, 900), 
 
 @contextmanager
 def chromium(*flags):
-    """The Chromium on PATH, or else the one that Playwright installed."""
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    """The Chromium on PATH, or else the one that Playwright installed. The bare shell opens pages faster."""
+    path = next(filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))), None)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader", *flags])
         yield browser

@@ -20,7 +20,8 @@ class LiveServer:
 
     def __enter__(self):
         port = [] if self.port is None else ["--port", str(self.port)]
-        command = [sys.executable, "-m", "talweg", "serve", "--no-browser", *port, *map(str, self.arguments)]
+        options = ["--no-browser", "--no-precompile", *port, *map(str, self.arguments)]
+        command = [sys.executable, "-m", "talweg", "serve", *options]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         self.url = re.search(r"http://\S+", self.process.stdout.readline()).group()
         self.port = httpx.URL(self.url).port

@@ -10,7 +10,7 @@ import pytest
 
 import talweg
 from support import run_one
-from talweg.core import xla
+from talweg.core import programs, xla
 from talweg.core.stream import items
 from talweg.jobs import perform
 from talweg.optimizers import OPTIMIZERS
@@ -38,6 +38,7 @@ def test_a_users_function_runs_whatever_it_is_made_of(name):
 
 
 def test_the_built_in_programs_take_the_fast_road(monkeypatch):
+    monkeypatch.setattr(programs, "stored", lambda build, *key: build(*key))
     found, look = [], xla.unsuited
     monkeypatch.setattr(xla, "unsuited", lambda jaxpr: found.append(look(jaxpr)) or found[-1])
     runs = [name for name in OPTIMIZERS if name in ("adam", "sophia", "newton", "bfgs", "lbfgs")]

@@ -20,7 +20,7 @@ def background_of(server, socket):
     for _ in range(600):
         request(socket, "describe", TYPED)
         for child in psutil.Process(server.process.pid).children():
-            if any(found.status == psutil.CONN_ESTABLISHED for found in child.net_connections()):
+            if any(found.status == psutil.CONN_ESTABLISHED for found in child.net_connections("inet")):
                 request(socket, "describe", TYPED)
                 return child
         time.sleep(0.1)

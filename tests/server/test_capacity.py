@@ -5,6 +5,7 @@ import json
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 from playwright.sync_api import expect
@@ -130,3 +131,29 @@ def test_a_request_past_the_size_limit_is_told_why(server):
     with server.socket() as socket:
         send(socket, 1, "paths", {"surface": " " * 5 * 2**20})
         assert "larger than 4 MB" in decode(socket.recv())[0]["remedy"]
+
+
+def test_short_jobs_finish_in_turn_and_pass_a_long_one(monkeypatch):
+    monkeypatch.setattr("talweg.server.scheduler._SLOW_THREADS", 1)
+    monkeypatch.setattr("talweg.server.scheduler._TURN_SECONDS", 5)
+    now, done = [0.0], []
+    monkeypatch.setattr("talweg.server.scheduler.time", Mock(monotonic=lambda: now[0], thread_time=lambda: 0))
+
+    def work(name, pieces, seconds):
+        for _ in range(pieces):
+            yield SLOW
+            time.sleep(0.02)
+            now[0] += seconds
+            done.append(name)
+
+    async def crowd():
+        scheduler = Scheduler()
+
+        async def follow(*job):
+            return [piece async for piece in scheduler.slices(work(*job), str)]
+
+        await asyncio.gather(follow("long", 4, 10), *(follow(name, 3, 0.1) for name in range(8)))
+
+    in_its_own_loop(crowd())
+    assert done[-1] == "long"
+    assert done.index(7) > len(done) - 1 - done[::-1].index(0)

@@ -95,12 +95,16 @@ def _check_private(status: os.stat_result) -> None:
         raise PermissionError
 
 
-def _path(entry: tuple[Any, ...]) -> Path:
+def program_path(build: Callable[..., Any], *key: Any) -> Path | None:
+    """Where `build(*key)` is kept, if it can be."""
     folder = Path(os.environ.get("TALWEG_CACHE_DIR") or platformdirs.user_cache_path("talweg", False)) / "programs"
-    folder.mkdir(0o700, parents=True, exist_ok=True)
-    _check_private(folder.stat())
-    key = repr([_installation(), is_plain(), os.environ.get("XLA_FLAGS"), _described(entry)])
-    return folder / f"{hashlib.sha256(key.encode()).hexdigest()}.program"
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        _check_private(folder.stat())
+        name = repr([_installation(), is_plain(), os.environ.get("XLA_FLAGS"), _described((build, *key))])
+    except (OSError, UsersCodeError):
+        return None
+    return folder / f"{hashlib.sha256(name.encode()).hexdigest()}.program"
 
 
 def _checksum(path: Path, contents: bytes) -> bytes:
@@ -148,9 +152,7 @@ jax.monitoring.register_event_listener(_notice)
 
 def stored(build: Callable[..., Built], *key: Any) -> Built:
     """`build(*key)`, from its file if there is one."""
-    try:
-        path = _path((build, *key))
-    except (OSError, UsersCodeError):
+    if (path := program_path(build, *key)) is None:
         return build(*key)
     with suppress(Exception):
         return _read(path)

@@ -9,6 +9,7 @@ import jax
 import numpy as np
 from cachetools import LRUCache
 
+from talweg.core.compilers import Compilers
 from talweg.core.program_files import stored
 from talweg.core.stream import SLOW, Work
 from talweg.core.xla import CompilerOptions, compiled
@@ -19,6 +20,13 @@ Built = TypeVar("Built")
 _programs: LRUCache[Hashable, Any] = LRUCache(maxsize=160)
 _building: dict[Hashable, threading.Lock] = {}
 _lock = threading.Lock()
+_compilers: Compilers | None = None
+
+
+def compile_in_other_processes() -> None:
+    """From now on. Only for a process that is Talweg's own, since each of them imports its main module."""
+    global _compilers
+    _compilers = _compilers or Compilers()
 
 
 def program(build: Callable[..., Built], *key: Hashable) -> Work[Built]:
@@ -29,6 +37,8 @@ def program(build: Callable[..., Built], *key: Hashable) -> Work[Built]:
     if built is not None:
         return built
     yield SLOW
+    if _compilers:
+        yield from _compilers.prepare(build, *key)
     with _lock:
         turn = _building.setdefault(entry, threading.Lock())
     # Whoever asks for the same program meanwhile waits here instead of compiling it too.

@@ -6,7 +6,8 @@ first sends what is ready, and then runs that piece on another thread than the d
 """
 
 from collections.abc import Callable, Generator, Iterable, Iterator
-from enum import Enum
+from concurrent.futures import Future
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from talweg.core.jax_settings import own_settings
@@ -15,11 +16,13 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class Slow(Enum):
-    SLOW = "slow"
+@dataclass(frozen=True)
+class Slow:
+    # Work elsewhere that the next piece waits for. A driver with other things to do comes back when it is done.
+    until: Future[Any] | None = None
 
 
-SLOW = Slow.SLOW
+SLOW = Slow()
 # Work that gives items as it goes.
 Stream = Generator[Item | Slow, None, None]
 # Work that has one result. Use as `result = yield from work`.

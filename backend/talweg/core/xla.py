@@ -30,7 +30,7 @@ or pow rem round rsqrt select_n sign sin sinh sqrt square stop_gradient sub tan 
 _ARRANGING = """broadcast_in_dim concatenate dynamic_slice dynamic_update_slice empty gather iota pad reshape rev slice
 split squeeze stack transpose unstack"""
 _REDUCING = "argmax argmin pmin reduce_and reduce_max reduce_min reduce_or reduce_sum"
-_CONTROL = "closed_call cond custom_jvp_call custom_vjp_call custom_vmap_call jit scan while"
+_CONTROL = "closed_call cond custom_jvp_call custom_vjp_call jet jit scan while"
 _KNOWN = frozenset(f"{_ELEMENTWISE} {_ARRANGING} {_REDUCING} {_CONTROL}".split())
 
 

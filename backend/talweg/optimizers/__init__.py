@@ -1,5 +1,6 @@
 """The optimizer catalogue. To add an optimizer, declare it in its family's file and list it here."""
 
+import copyreg
 from dataclasses import replace
 from functools import cache
 
@@ -73,6 +74,10 @@ def named_optimizer(given: str, field: str = "optimizer") -> Optimizer:
     if name is None:
         raise SceneError(field, unknown("optimizer", given, OPTIMIZERS))
     return OPTIMIZERS[name]
+
+
+# It reaches another process by its name.
+copyreg.pickle(Optimizer, lambda optimizer: (named_optimizer, (optimizer.name,)))
 
 
 @cache

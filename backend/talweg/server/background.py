@@ -7,9 +7,7 @@ relayed to it over a socket of their own.
 
 import asyncio
 import multiprocessing
-import os
 import socket
-import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from multiprocessing.process import BaseProcess
@@ -17,6 +15,8 @@ from multiprocessing.process import BaseProcess
 from starlette.websockets import WebSocketDisconnect
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
+
+from talweg.core.processes import become_helper
 
 # Pages open at once. One person's few tabs are not worth the memory.
 CLASS_SIZE = 16
@@ -29,13 +29,7 @@ Slot = tuple[str, int]
 
 
 def _run(serve: Serve, listener: socket.socket) -> None:
-    def exit_with_parent() -> None:
-        multiprocessing.parent_process().join()  # type: ignore[union-attr]
-        os._exit(0)
-
-    threading.Thread(target=exit_with_parent, daemon=True).start()
-    if hasattr(os, "nice"):
-        os.nice(_NICENESS)
+    become_helper(_NICENESS)
     serve(listener)
 
 
@@ -59,7 +53,7 @@ class BackgroundProcess:
         with socket.create_server(("127.0.0.1", 0)) as listener:
             self._url = f"ws://127.0.0.1:{listener.getsockname()[1]}/socket"
             spawn = multiprocessing.get_context("spawn")
-            self._process = spawn.Process(target=_run, args=(self._serve, listener), daemon=True)
+            self._process = spawn.Process(target=_run, args=(self._serve, listener))
             self._process.start()
         self._starting = asyncio.create_task(self._wait_until_up())
 

@@ -2,15 +2,20 @@
 
 import asyncio
 import logging
+import math
 import os
 import sys
 import time
 from collections.abc import AsyncGenerator, Callable
-from typing import Generic, NamedTuple, TypeVar
+from concurrent.futures import Future
+from functools import partial
+from itertools import count
+from queue import PriorityQueue
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from talweg.core.errors import SceneError
 from talweg.core.jax_settings import thread_pool
-from talweg.core.stream import SLOW, Stream
+from talweg.core.stream import Slow, Stream
 from talweg.jobs.declaration import Message
 from talweg.jobs.wire import Done, Failure
 
@@ -22,6 +27,10 @@ _SLOW_THREADS = 2 + (os.cpu_count() or 1)
 _NICENESS = 5
 # A quick slice that runs longer than this continues in the slow queue.
 _QUICK_SECONDS = 0.015
+# A job keeps its place in the queue for this long, and then gives way to those that have had less.
+_TURN_SECONDS = 0.5
+# While a job waits for a compile, its caller can drop it this often.
+_WAIT_SECONDS = 0.05
 
 
 Encoded = TypeVar("Encoded")
@@ -36,6 +45,8 @@ class Slice(NamedTuple, Generic[Encoded]):
     overdue: bool
     next_is_slow: bool = False
     last: bool = False
+    # What the next slice waits for.
+    awaited: Future[Any] | None = None
 
 
 def _take_slice(stream: Stream[Message], slow: bool, encode: Callable[[Message], Encoded]) -> Slice[Encoded]:
@@ -49,8 +60,8 @@ def _take_slice(stream: Stream[Message], slow: bool, encode: Callable[[Message],
 
     try:
         for item in stream:
-            if item is SLOW:
-                return Slice(output, slow, overdue(), next_is_slow=True)
+            if isinstance(item, Slow):
+                return Slice(output, slow, overdue(), next_is_slow=True, awaited=item.until)
             output.append(encode(item))
             if slow or overdue():
                 return Slice(output, slow, overdue(), next_is_slow=overdue())
@@ -73,16 +84,39 @@ class Scheduler:
     def __init__(self) -> None:
         self.quick = thread_pool(1, "quick")
         self.slow = thread_pool(_SLOW_THREADS, "slow", _lower_priority)
-        # Slow slices that are running or waiting. They are taken in turn, so jobs share the workers evenly.
+        # Slow slices that are running or waiting.
         self.slow_queue_length = 0
+        self._queue: PriorityQueue[tuple[tuple[int, int], Future[Any], Callable[[], Any]]] = PriorityQueue()
+        self._arrivals = count()
+
+    def _take_next(self) -> None:
+        _, work, take = self._queue.get_nowait()
+        if work.set_running_or_notify_cancel():
+            work.set_result(take())
 
     async def slices(
         self, stream: Stream[Message], encode: Callable[[Message], Encoded], slow: bool = False
     ) -> AsyncGenerator[Slice[Encoded], None]:
-        """Nothing is computed while the caller holds a slice, so a slow reader slows only its own job."""
+        """Nothing is computed while the caller holds a slice, so a slow reader slows only its own job.
+
+        Slow jobs finish in the order of their arrival, where equal shares would have all of them finish last.
+        """
+        arrival, seconds = next(self._arrivals), 0.0
+
+        def take(slow: bool) -> Slice[Encoded]:
+            nonlocal seconds
+            began = time.monotonic()
+            piece = _take_slice(stream, slow, encode)
+            seconds += time.monotonic() - began
+            return piece
+
         try:
             while True:
-                work = (self.slow if slow else self.quick).submit(_take_slice, stream, slow, encode)
+                work: Future[Slice[Encoded]] = Future() if slow else self.quick.submit(take, slow)
+                if slow:
+                    turns = int(math.log2(1 + seconds / _TURN_SECONDS))
+                    self._queue.put(((turns, arrival), work, partial(take, slow)))
+                    self.slow.submit(self._take_next)
                 self.slow_queue_length += slow
                 try:
                     piece = await asyncio.wrap_future(work)
@@ -91,6 +125,9 @@ class Scheduler:
                 yield piece
                 if piece.last:
                     return
+                while piece.awaited and not piece.awaited.done():
+                    await asyncio.sleep(_WAIT_SECONDS)
+                    yield piece._replace(output=[])
                 slow = piece.next_is_slow
         finally:
             # Free what the job holds now, not at the next garbage collection.

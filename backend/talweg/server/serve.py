@@ -13,6 +13,7 @@ import uvicorn
 from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
+from talweg.core.programs import compile_in_other_processes
 from talweg.server.app import create_app
 from talweg.server.background import BackgroundProcess
 from talweg.server.capacity import Capacity
@@ -58,6 +59,7 @@ class AppFactory:
         sys.setswitchinterval(0.0001)
         # Jobs already run on their own threads, and passing each call to another costs a third of a drag's time.
         jax.config.update("jax_cpu_enable_async_dispatch", False)
+        compile_in_other_processes()
         if self.prepare and multiprocessing.parent_process():
             self.prepare()
         second = AppFactory("127.0.0.1", (), self.capacity, self.prepare, is_background=True)

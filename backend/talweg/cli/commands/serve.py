@@ -25,12 +25,16 @@ def command(
     workers: Annotated[int, typer.Option(min=1, max=64, help="Server processes: about one for every two cores.")] = 1,
     max_pages: Annotated[int, typer.Option(min=1, help="Open pages for each process.")] = Capacity().sockets,
     max_jobs: Annotated[int, typer.Option(min=1, help="Long jobs at once for each process.")] = Capacity().slow_jobs,
+    precompile: Annotated[
+        bool, typer.Option(help="Compile the likely programs in idle time, once on a machine.")
+    ] = True,
     plugin: Plugins = None,
     surfaces: SurfaceFolders = None,
     lessons: LessonFolders = None,
 ) -> None:
     """Start the app."""
     from talweg.lessons.shelf import shelf
+    from talweg.server import warm_up
     from talweg.server.serve import AppFactory, address, listen, serve
 
     prepare = partial(load_additions, plugin, surfaces, lessons)
@@ -47,4 +51,6 @@ def command(
     capacity = Capacity(sockets=make_room_for(max_pages), slow_jobs=max_jobs)
     if capacity.sockets < max_pages:
         typer.echo(f"The limit on open files allows only {capacity.sockets} pages. Raise it with ulimit -n.", err=True)
+    if precompile:
+        warm_up.precompile()
     serve(listener, AppFactory(host, allow_host or [], capacity, prepare), workers)

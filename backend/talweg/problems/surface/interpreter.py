@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 from jax import lax
+from jax.extend.core import Primitive
+from jax.interpreters import ad, batching, mlir
 
 from talweg.problems.surface.bytecode import BINARY, instruction_set
 
@@ -84,46 +86,40 @@ def _walk(order: int, x: jax.Array, y: jax.Array, cells: jax.Array, formula: Loa
     return _at(registers, len(seeds) + formula.length - 1)
 
 
-def _jet(order: int, x: jax.Array, y: jax.Array, *shared: Any) -> list[jax.Array]:
+def _jet(x: jax.Array, y: jax.Array, cells: jax.Array, *formula: jax.Array, order: int) -> list[jax.Array]:
     """The jet's entries, at points of any one shape."""
-
-    @jax.custom_batching.custom_vmap
-    def at_points(x: jax.Array, y: jax.Array, *shared: Any) -> list[jax.Array]:
-        if not x.ndim:
-            return list(_walk(order, x, y, *shared))
-        lanes = min(_LANES, x.size)
-        rows = [jnp.pad(axis.ravel(), (0, -x.size % lanes)).reshape(-1, lanes) for axis in (x, y)]
-        jets = lax.map(lambda row: _walk(order, *row, *shared), rows)
-        return [jets[:, entry].ravel()[: x.size].reshape(x.shape) for entry in range(_JET_SIZES[order])]
-
-    @at_points.def_vmap
-    def at_more_points(_: int, batched: Any, x: jax.Array, y: jax.Array, *shared: Any) -> Any:
-        assert not any(jax.tree.leaves(batched[2:])), "only the point may be mapped"
-        return _jet(order, *jnp.broadcast_arrays(x, y), *shared), [True] * _JET_SIZES[order]
-
-    return at_points(x, y, *shared)
+    if not x.ndim:
+        return list(_walk(order, x, y, cells, Loaded(*formula)))
+    lanes = min(_LANES, x.size)
+    rows = [jnp.pad(axis.ravel(), (0, -x.size % lanes)).reshape(-1, lanes) for axis in (x, y)]
+    jets = lax.map(lambda row: _walk(order, *row, cells, Loaded(*formula)), rows)
+    return [jets[:, entry].ravel()[: x.size].reshape(x.shape) for entry in range(_JET_SIZES[order])]
 
 
-@jax.custom_jvp
-def _value_and_gradient(*arguments: Any) -> list[jax.Array]:
-    return _jet(1, *arguments)
+def _differentiated(arguments: Any, tangents: Any, order: int) -> tuple[list[jax.Array], list[jax.Array]]:
+    """Each entry's derivatives are entries of the next order's jet."""
+    jet, along = _JET.bind(*arguments, order=order + 1), [*map(ad.instantiate_zeros, tangents[:2])]
+    entries = _ENTRIES[: _JET_SIZES[order]]
+    slopes = [[jet[_ENTRIES.index(tuple(sorted((*by, axis))))] for axis in (0, 1)] for by in entries]
+    return jet[: len(entries)], [dx * along[0] + dy * along[1] for dx, dy in slopes]
 
 
-@_value_and_gradient.defjvp
-def _curvature(arguments: Any, tangents: Any) -> tuple[list[jax.Array], list[jax.Array]]:
-    (value, gx, gy, xx, xy, yy), (dx, dy) = _jet(2, *arguments), tangents[:2]
-    return [value, gx, gy], [gx * dx + gy * dy, xx * dx + xy * dy, xy * dx + yy * dy]
+def _mapped(arguments: Any, axes: Any, order: int) -> tuple[list[jax.Array], list[int]]:
+    assert all(axis is None for axis in axes[2:]), "only the point may be mapped"
+    point = (
+        u[None] if axis is None else jnp.moveaxis(u, axis, 0) for u, axis in zip(arguments[:2], axes, strict=False)
+    )
+    return _JET.bind(*jnp.broadcast_arrays(*point), *arguments[2:], order=order), [0] * _JET_SIZES[order]
 
 
-@jax.custom_jvp
-def _value(*arguments: Any) -> jax.Array:
-    return _jet(0, *arguments)[0]
-
-
-@_value.defjvp
-def _slope(arguments: Any, tangents: Any) -> tuple[jax.Array, jax.Array]:
-    value, gx, gy = _value_and_gradient(*arguments)
-    return value, gx * tangents[0] + gy * tangents[1]
+# A primitive, since JAX drops a custom derivative inside a loop after using it once.
+_JET = Primitive("jet")
+_JET.multiple_results = True
+_JET.def_impl(_jet)
+_JET.def_abstract_eval(lambda x, *_, order: [x.update(weak_type=False)] * _JET_SIZES[order])
+ad.primitive_jvps[_JET] = _differentiated
+batching.primitive_batchers[_JET] = _mapped
+mlir.register_lowering(_JET, mlir.lower_fun(_jet))
 
 
 @dataclass(frozen=True)
@@ -134,7 +130,9 @@ class Interpreter:
 
     def __call__(self, x: Any, y: Any, values: Mapping[str, Any]) -> jax.Array:
         point = jnp.broadcast_arrays(jnp.asarray(x, float), jnp.asarray(y, float))
-        return _value(*point, jnp.array([values[name] for name in self.columns], float), values[FORMULA])
+        return _JET.bind(*point, jnp.array([values[name] for name in self.columns], float), *values[FORMULA], order=0)[
+            0
+        ]
 
 
 # Where the `Loaded` formula is among the values. No slider can have this name.

@@ -1,0 +1,20 @@
+"""Processes that work for another."""
+
+import multiprocessing
+import os
+import signal
+import threading
+
+
+def become_helper(niceness: int) -> None:
+    """Give way to the parent process on the cores, and end when it does."""
+
+    def exit_with_parent() -> None:
+        multiprocessing.parent_process().join()  # type: ignore[union-attr]
+        os._exit(0)
+
+    # Ctrl+C reaches the whole group, and is the parent's to answer.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(niceness)
