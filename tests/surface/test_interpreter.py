@@ -19,7 +19,7 @@ FORMULAS = [
     *(f"{name}(x y + x/2)" for name in ONE_OPERAND.split()),
     *(f"{name}(x y, x + a y)" for name in ("atan2", "hypot", "logaddexp", "max", "min", "mod", "log")),
     *(f"where(x {test} y, x^2 y, -y^3)" for test in ("<", "<=", ">", ">=", "==", "!=")),
-    *("x^a + y^(a+1)", "x^y", "(x y)^-3 + x^7", "x^0", "x", "3", "a", "x^(1/3) + y^(2/3)", "|x|^a", "sin(x°) / y"),
+    *("x^a - y^(a+1)", "x^y", "(x y)^-3 + x^7", "x^0", "x", "3", "a", "x^(1/3) + y^(2/3)", "|x|^a", "sin(x°) / y"),
     *("clip(x y, y, 1)", "max(x, y, x y)", "cos(sqrt(x^2 + y^2))", "sqrt(x) if x > 0 else y^2", "|x y|^2 + |x|^1.5"),
 ]
 # Kinks, edges and ties among them.
