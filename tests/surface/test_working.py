@@ -63,6 +63,11 @@ def adam(p, run):
     return -p["eta"] * (m / (np.sqrt(s) + p["epsilon"]) + p.get("lambda", 0) * p["theta"])
 
 
+def adamp(p, run):
+    step = adam(p, run | {"bias_correction": True})
+    return step - p["k"] * (p["theta"] @ step) * p["theta"] / (p["theta"] @ p["theta"])
+
+
 def radam(p, run):
     scale = p["r"] * np.sqrt(p["c_2"]) / (np.sqrt(p["s"]) + p["epsilon"]) if p["rho_t"] > 5 else 1
     return -p["eta"] * p["hat m"] * scale
@@ -95,6 +100,7 @@ BY_HAND = {
     "adadelta": lambda p, run: -p["eta"] * np.sqrt((p["u"] + p["epsilon"]) / (p["s"] + p["epsilon"])) * p["g"],
     "adam": adam,
     "adamw": adam,
+    "adamp": adamp,
     "adamp": adamp,
     "nadam": lambda p, run: -over_root(p, p["hat s"]) * (p["a"] * p["m"] + p["b"] * p["g"]),
     "radam": radam,

@@ -87,6 +87,10 @@ def _explained(at: StepRecord) -> tuple[jax.Array, jax.Array]:
     return kept - step, decay
 
 
+def _is_projected(at: StepRecord) -> jax.Array:
+    return jnp.any(_explained(at)[0] != 0)
+
+
 ADAMP = replace(
     ADAMW,
     name="adamp",
@@ -103,11 +107,13 @@ ADAMP = replace(
     ),
     parts=(
         *_ADAM_PARTS,
+        Part("kept", "value", _is_projected, r"k = [|\cos(\theta, g)| < \delta / \sqrt 2]"),
+        Part("c", "value", lambda at: jnp.where(_is_projected(at), at.values["decay_ratio"], 1), "c"),
         Part(
             "projection",
             "term",
             lambda at: _explained(at)[0],
-            r"+\eta\, (\hat\theta \cdot p)\, \hat\theta",
+            r"+k\, (\theta \cdot \tilde\eta\, \hat m)\, \theta / \|\theta\|^2",
             title="projection",
             tone="model",
         ),

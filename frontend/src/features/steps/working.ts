@@ -39,7 +39,7 @@ export function workingLines({ parts, arrays }: Step, run: Run, options: Option[
   const place = (point: ArrayLike<number>) =>
     valueTex(point, (axis) => {
       const finer = decade(point[axis]) - decade(arrays.step[axis]);
-      return Math.max(STEP_DIGITS + 1, Number.isFinite(finer) ? STEP_DIGITS + finer : 0);
+      return Math.max(digits, Number.isFinite(finer) ? STEP_DIGITS + finer : 0);
     });
 
   const terms = parts.filter(({ kind, name }) => kind === "term" && (name !== "decay_pull" || run.weight_decay));
