@@ -41,7 +41,7 @@ def test_four_times_the_batch_or_a_quarter_of_the_rate_shrinks_the_cloud_by_less
 
     one, four = spreads(batch_size=1), spreads()
     slow = spreads(batch_size=says.exactly(2, "a batch of 1"), every_run={"lr": 0.075})
-    assert [one[0], one[0] / four[0], four[0]] == [says(2, "about 0.2"), *says(2, "2.5 times closer, at about 0.075")]
+    assert [one[0], one[0] / four[0], four[0]] == [says(2, "about 0.2"), *says(2, "2.5 times closer, at about 0.08")]
     batch = scene(LESSON, 2).batch_size
     assert [batch, batch] == [says(2, "four times the cost"), says(2, "four times closer")]
     assert [batch, batch**-0.5] == says(2, "four times the work buys about half")

@@ -51,7 +51,7 @@ def test_the_ensemble_takes_the_same_steps_and_beats_its_typical_member():
 
 
 def test_the_sharpness_rises_to_the_limit_and_hovers_while_the_loss_falls_unevenly():
-    assert diagnostics(LESSON, 3)[0]["sharpness"][0] == says(3, "starts near 10")
+    assert diagnostics(LESSON, 3)[0]["sharpness"][0] == says(3, "starts at 10.5")
     limit = says.exactly(3, "= 20")
     assert limit == says.exactly(4, "Was 20") == 2 / runs(LESSON, 3)[0].lr[0].astype(float).round(6)
     for seed in range(4):

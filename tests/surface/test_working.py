@@ -42,7 +42,7 @@ def columns(tex):
 def read(statements):
     """What each statement comes to, by its first symbol. `last m` is the value that m's working begins with."""
     printed = {}
-    for statement in statements:
+    for statement in "\n".join(statements).replace("\n= ", " = ").splitlines():
         bare = re.sub(r"\\textcolor\{#0+\}", "", statement)
         first, *_, last = bare.split(" = ")
         name = re.sub(r"\\text\{[^}]*: \}|[\\{}]", "", first).strip()

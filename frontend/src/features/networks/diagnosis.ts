@@ -113,7 +113,7 @@ export const diagnosticsOf = perFigure((figure) => {
     part: "activations",
     key: noting(() =>
       deepest.value
-        ? `Share of activations, by value. A full row is ${formatShare(histograms.value.tallest)}.`
+        ? `The tallest bar is ${formatShare(histograms.value.tallest)}. All share its scale.`
         : networkInfo.value.layers.length < 3 && "There is no hidden layer."
     ),
     stale: diagnostics.stale,
@@ -157,9 +157,9 @@ export const diagnosticsOf = perFigure((figure) => {
             points: bars([from, from, from + 0.9 * width, from + 0.9 * width], [off]),
             color,
           });
-          const [x, top] = frame.project(right, layer + 1);
+          const [x, middle] = frame.project(right, layer + 0.5);
           const text = `${ofRuns.length > 1 ? `${message.run.label}: ` : ""}${formatShare(off)} off`;
-          const y = top + (place + 0.7) * 1.2 * size;
+          const y = middle + (place - (ofRuns.length - 1) / 2) * 1.2 * size;
           return size < 0.75 * rem
             ? marks
             : [...marks, { kind: "text", text, x, y, size, color, align: "right", halo: palette.page }];

@@ -25,6 +25,9 @@ function valueTex(values: ArrayLike<number>, digits: (axis: number) => number): 
 
 const decade = (value: number): number => Math.floor(Math.log10(Math.abs(value)));
 
+/** What is left when the two cancel is only rounding. */
+const added = (a: number, b: number): number => Math.abs(a + b) < 1e-12 * Math.abs(a) ? 0 : a + b;
+
 /** Rows of statements. */
 export function workingLines({ parts, arrays }: Step, run: Run, options: Option[], palette: Palette): string[][] {
   const digits = STEP_DIGITS + 1 + decade(3 * arrays.cancellation[0]);
@@ -66,10 +69,9 @@ export function workingLines({ parts, arrays }: Step, run: Run, options: Option[
         " = ",
       )
     ),
-    [
-      ["\\Delta\\theta", sum, terms.length > 1 && terms.map(({ name }) => filled(name)).join(" + "), step]
-        .filter(Boolean).join(" = "),
-    ],
-    [`\\theta + \\Delta\\theta = ${place(arrays.from.map((from, axis) => from + arrays.step[axis]))}`],
+    terms.length > 1
+      ? [`\\Delta\\theta = ${sum}`, `= ${terms.map(({ name }) => filled(name)).join(" + ")} = ${step}`]
+      : [["\\Delta\\theta", sum, step].filter(Boolean).join(" = ")],
+    [`\\theta + \\Delta\\theta = ${place(arrays.from.map((from, axis) => added(from, arrays.step[axis])))}`],
   ].filter((line) => line.length);
 }
