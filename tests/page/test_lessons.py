@@ -228,5 +228,6 @@ def test_every_built_in_step_opens_with_known_parts_and_good_mathematics(new_app
     for number, step in enumerate(lesson.steps, 1):
         app.button(f"Step {number} of {len(lesson.steps)}").click()
         app.page.wait_for_selector("[data-phase=asking]", timeout=60_000)
+        assert app.page.get_by_label("Own gradient noise").count() == 0
         assert app.page.locator(".notice, .katex-error").all_inner_texts() == []
         assert app.page.locator(".question .katex").count() == step.question.count('class="math')

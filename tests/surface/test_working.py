@@ -85,12 +85,6 @@ def sophia(p, run):
     return -p["eta"] * np.clip(p["hat m"] / np.maximum(p["gamma"] * p["h"], p["epsilon"]), -1, 1)
 
 
-def adamp(p, run):
-    step, outward = adam({**p, "lambda": 0}, {**run, "bias_correction": True}), p["theta"] / np.hypot(*p["theta"])
-    is_square = abs(outward @ p["g"]) < run["delta"] / np.sqrt(2) * np.hypot(*p["g"])
-    return step - is_square * (outward @ step) * outward
-
-
 BY_HAND = {
     "sgd": lambda p, run: -p["eta"] * p["g"],
     "momentum": lambda p, run: -p["eta"] * (p["mu"] * p["last v"] + p["g"]),
@@ -100,7 +94,6 @@ BY_HAND = {
     "adadelta": lambda p, run: -p["eta"] * np.sqrt((p["u"] + p["epsilon"]) / (p["s"] + p["epsilon"])) * p["g"],
     "adam": adam,
     "adamw": adam,
-    "adamp": adamp,
     "adamp": adamp,
     "nadam": lambda p, run: -over_root(p, p["hat s"]) * (p["a"] * p["m"] + p["b"] * p["g"]),
     "radam": radam,

@@ -19,6 +19,7 @@ import { runColor } from "../state/theme.ts";
 import { rowAt, type Track, tracksOf } from "../state/tracks.ts";
 import { RunLook, RunMarker } from "./RunLook.tsx";
 import { Override } from "./Override.tsx";
+import { namesRunOption } from "./SceneSettings.tsx";
 import { Slot } from "./Slot.tsx";
 
 /** Where a run is at one of its rows, in lines of two short phrases. */
@@ -163,9 +164,10 @@ function Unfolded({ index, run, info }: Props) {
 export function RunCard({ index, run, info, outcome }: Props & { outcome: Outcome }) {
   const { apply, palette, setRun, shows } = useFigure();
   const unfolded = useSignal(false);
+  const figure = useFigure();
   const editable = shows("options");
   const main = info.options.filter((option) =>
-    (option.group === "main" && shows("sliders")) || (!editable && shows(`option:${option.name}`))
+    (option.group === "main" && shows("sliders")) || (!editable && namesRunOption(figure, option))
   );
   return (
     <tbody class={run.hidden ? "run hidden-run" : "run"} style={{ "--accent": runColor(palette.value, run) }}>

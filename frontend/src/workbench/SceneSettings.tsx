@@ -4,6 +4,7 @@ import { OptionControl, type Value } from "../controls/OptionControl.tsx";
 import { formatNumber } from "../format.ts";
 import type { Option, Scene } from "../generated.ts";
 import { useFigure } from "../state/context.ts";
+import type { Figure } from "../state/figure.ts";
 
 function SceneOption({ option }: { option: Option }) {
   const { edit, scene } = useFigure();
@@ -36,3 +37,7 @@ export function SceneSettings({ children }: { children?: ComponentChildren }) {
     </details>
   );
 }
+
+/** `option:noise` means the scene's own control, though a run can override it. */
+export const namesRunOption = ({ described, shows }: Figure, { name }: Option): boolean =>
+  shows(`option:${name}`) && !described.value.options.some((option) => option.name === name);

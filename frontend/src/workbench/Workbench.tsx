@@ -9,7 +9,7 @@ import { Playback } from "./Playback.tsx";
 import { presentingOf } from "./presenting.ts";
 import type { Outcome } from "./RunCard.tsx";
 import { RunList } from "./RunList.tsx";
-import { SceneSettings } from "./SceneSettings.tsx";
+import { namesRunOption, SceneSettings } from "./SceneSettings.tsx";
 import { Slot } from "./Slot.tsx";
 
 /** The parts that `shows` is asked about here. `option:NAME` shows one option by itself. */
@@ -72,8 +72,9 @@ export function Workbench({ toolbar, about, settings, chart, outcome, hasLandsca
   const root = useFolds(embed.value || presenting.value ? FOLDS : [], ".controls > *", sidebarFits);
   // Under Predict first there is nothing to see until Play. A series of figures has its own button for that.
   const showsPlayback = shows("timeline") || (view.value.conceal && !pager);
+  const figure = useFigure();
   const showsRuns = ["runs", "sliders", "options"].some(shows) ||
-    described.value.runs.some(({ options }) => options.some(({ name }) => shows(`option:${name}`)));
+    described.value.runs.some(({ options }) => options.some((option) => namesRunOption(figure, option)));
   return (
     <div ref={root} class={resultsOnly.value ? "workbench results-only" : "workbench"}>
       <div class="stage">
