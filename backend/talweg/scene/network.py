@@ -37,6 +37,13 @@ BATCH_NORM = toggle(
 RESIDUAL = toggle(
     "residual", "Residual", False, "Adds a hidden layer's output to that of the next, if as wide.", "Layers"
 )
+FEATURES = choice(
+    "features",
+    "Given as",
+    ("pixels", "histogram", "hog", "words"),
+    "An image's pixels, a histogram of its colours, histograms of its oriented gradients, or a bag of visual words.",
+    "Input features",
+)
 SQUARES = toggle("squares", "Squares", False, "Adds the square of each input.", "Input features")
 PRODUCT = toggle("product", "Product", False, "Adds the product of the two inputs.", "Input features")
 POLAR = toggle("polar", "Polar", False, "Adds the radius, and the cosine and sine of the angle.", "Input features")
@@ -76,6 +83,7 @@ class NetworkSpec(Schema):
     init_scale: Annotated[float, declared(INIT_SCALE, _OWNER)] = 1.0
     batch_norm: Annotated[bool, declared(BATCH_NORM, _OWNER)] = False
     residual: Annotated[bool, declared(RESIDUAL, _OWNER)] = False
+    features: Annotated[str, declared(FEATURES, _OWNER)] = "pixels"
     squares: Annotated[bool, declared(SQUARES, _OWNER)] = False
     product: Annotated[bool, declared(PRODUCT, _OWNER)] = False
     polar: Annotated[bool, declared(POLAR, _OWNER)] = False

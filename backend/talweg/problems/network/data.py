@@ -8,7 +8,9 @@ from jax.tree_util import register_dataclass
 
 from talweg.core.tracing import cached, first_rows, is_traced, plain, xp
 from talweg.problems.network.datasets import Rows
+from talweg.problems.network.descriptors import described, vocabulary
 from talweg.problems.network.seeding import stream
+from talweg.scene.network import FEATURES
 
 # A standardised test value is cut off here, where float32 can still square it.
 _FARTHEST = 1e12
@@ -71,6 +73,19 @@ def filled(raw: np.ndarray, means: np.ndarray) -> np.ndarray:
     return xp.where(xp.isnan(raw), means, raw)
 
 
+def _descriptor(features: tuple[str, ...]) -> str | None:
+    return next((name for name in features if name in FEATURES.choices), None)
+
+
+def _as_images(rows: Rows, raw: np.ndarray) -> np.ndarray:
+    return raw.reshape(-1, *rows.image_shape) / rows.brightest
+
+
+def _described(rows: Rows, features: tuple[str, ...], words: np.ndarray | None, raw: np.ndarray) -> np.ndarray:
+    name = _descriptor(features)
+    return described(name, _as_images(rows, raw), words) if name else raw
+
+
 def _extra_inputs(features: tuple[str, ...], scaled: np.ndarray) -> np.ndarray:
     columns = [scaled**2 if "squares" in features else scaled[:, :0]]
     if "product" in features:
@@ -97,6 +112,8 @@ class Data:
     input_scaling: Scaling
     feature_scaling: Scaling
     target_scaling: Scaling
+    # The vocabulary, if images are given as visual words.
+    words: np.ndarray | None = None
     # As the network is given them.
     inputs: Any = None
     target: Any = None
@@ -118,13 +135,21 @@ class Data:
         return plain(xp.where(own > 0, own, 1) / xp.where(own > 0, shared, 1))
 
     @property
+    def pixels(self) -> tuple[int, ...]:
+        """The shape of the image that the first inputs make up, if they are its pixels."""
+        return () if _descriptor(self.features) else self.rows.image_shape
+
+    @property
     def blank(self) -> float:
         """A pixel with no ink."""
-        return plain(self.input_scaling(np.zeros(1))[0]) if self.rows.images else 0.0
+        return plain(self.input_scaling(np.zeros(1))[0]) if self.pixels else 0.0
 
     def encode(self, raw: np.ndarray) -> np.ndarray:
         """What the network is given for points in the data's own units."""
-        scaled = self.input_scaling(filled(raw, self.means))
+        return self.standardised(_described(self.rows, self.features, self.words, filled(raw, self.means)))
+
+    def standardised(self, inputs: np.ndarray) -> np.ndarray:
+        scaled = self.input_scaling(inputs)
         return xp.hstack([scaled, self.feature_scaling(_extra_inputs(self.features, scaled))]).astype(np.float32)
 
     def room_for(self, count: int) -> int:
@@ -140,13 +165,17 @@ def _fitted(rows: Rows, train: int, features: tuple[str, ...], inputs: Any, targ
     """Scales, and the means that fill gaps, come from the first `count` rows alone."""
     means = known_means(inputs, count)
     raw = filled(inputs, means) if rows.gaps else inputs
+    words = vocabulary(_as_images(rows, raw), train) if "words" in features else None
+    given = _described(rows, features, words, raw)
     # Pixels share one scale, so that an image can be shifted and a rarely inked pixel is not blown up.
-    scaling = Scaling.of(raw, count, None if rows.images else 0)
-    scalings = scaling, Scaling.of(_extra_inputs(features, scaling(raw)), count), Scaling.of(target, count)
-    data = Data(rows, train, features, inputs, raw, target, means, *scalings)
+    scaling = Scaling.of(given, count, None if rows.images and given is raw else 0)
+    scalings = scaling, Scaling.of(_extra_inputs(features, scaling(given)), count), Scaling.of(target, count)
+    data = Data(rows, train, features, inputs, raw, target, means, *scalings, words)
     wanted = target[:, None] == np.arange(len(rows.classes)) if rows.classes else data.target_scaling(target)[:, None]
     length = data.room_for(data.size)
-    return replace(data, inputs=padded(data.encode(raw), length), target=padded(wanted.astype(np.float32), length))
+    return replace(
+        data, inputs=padded(data.standardised(given), length), target=padded(wanted.astype(np.float32), length)
+    )
 
 
 @cached(16)

@@ -9,9 +9,10 @@ import numpy as np
 
 from talweg.core.limits import MAX_CELLS, MAX_ROWS
 from talweg.core.tracing import cached, xp
+from talweg.problems.network import shapes
 from talweg.problems.network.seeding import stream
 
-IMAGE_SIDE = 8
+_DIGIT_SIDE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,9 @@ class Rows:
     classes: tuple[str, ...] = ()
     names: tuple[str, ...] = ("x", "y")
     target_name: str = "class"
-    images: bool = False
+    # For images: rows, columns and channels, and the value of a full pixel.
+    image_shape: tuple[int, ...] = ()
+    brightest: float = 1
     # The mean target at given inputs, if that is known.
     truth: Callable[[np.ndarray], np.ndarray] | None = None
     # What a table lost on the way.
@@ -34,6 +37,10 @@ class Rows:
     ignored: Mapping[str, str] = field(default_factory=dict)
     # How many values each input column lacks, if any.
     gaps: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def images(self) -> bool:
+        return bool(self.image_shape)
 
     @property
     def most(self) -> int:
@@ -64,9 +71,11 @@ class Dataset:
     steps: int = 1000
     race: tuple[str, ...] = ("sgd", "momentum", "adam")
     credit: str = ""
+    # The most rows that it generates.
+    most: int = MAX_ROWS
 
     def rows(self, size: int, noise: float, seed: int) -> Rows:
-        return _generated(self.generate, size, noise, seed) if self.generate else _digits()
+        return _generated(self.generate, min(size, self.most), noise, seed) if self.generate else _digits()
 
 
 @cached(32)
@@ -78,8 +87,8 @@ def _generated(generate: Generator, size: int, noise: float, seed: int) -> Rows:
 def _digits() -> Rows:
     with np.load(Path(__file__).with_name("digits.npz")) as file:
         pixels, labels = file["pixels"].astype(float), file["labels"].astype(int)
-    names = tuple(f"pixel {index}" for index in range(IMAGE_SIDE**2))
-    return Rows(pixels, labels, tuple("0123456789"), names, "digit", images=True)
+    names = tuple(f"pixel {index}" for index in range(_DIGIT_SIDE**2))
+    return Rows(pixels, labels, tuple("0123456789"), names, "digit", (_DIGIT_SIDE, _DIGIT_SIDE, 1), brightest=16)
 
 
 def _in_plane(classes: int, place: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]) -> Generator:
@@ -126,6 +135,19 @@ def _wave(outlier_share: float) -> Generator:
 def _arm(arm: np.ndarray, u: np.ndarray, turned: float = 0) -> np.ndarray:
     radius = 0.15 + 0.85 * u**0.7
     return radius * _turn(0.6 * radius + arm / 4 + turned)
+
+
+def _pictures(target: str) -> Generator:
+    """Of which either the shape or the colour is to be told."""
+
+    def generate(size: int, noise: float, random: np.random.RandomState) -> Rows:
+        colour, shape = np.divmod(np.arange(size) % (len(shapes.COLOURS) * len(shapes.SHAPES)), len(shapes.SHAPES))
+        label, classes = {"shape": (shape, shapes.SHAPES), "colour": (colour, tuple(shapes.COLOURS))}[target]
+        names = tuple(f"pixel {index} {channel}" for index in range(shapes.SIDE**2) for channel in "RGB")
+        inputs = shapes.painted(shape, colour, noise, random)
+        return Rows(inputs, label, classes, names, target, (shapes.SIDE, shapes.SIDE, 3))
+
+    return generate
 
 
 DATASETS = {
@@ -207,6 +229,23 @@ DATASETS = {
             size=MAX_ROWS,
             credit="E. Alpaydin and C. Kaynak (1998), Optical Recognition of Handwritten Digits, "
             "UCI Machine Learning Repository, CC BY 4.0",
+        ),
+        *(
+            Dataset(name, title, teaches, _pictures(target), (16,), "relu", 600, 0.03, 600, most=2000)
+            for name, title, target, teaches in (
+                (
+                    "shapes",
+                    "Shapes in colour",
+                    "shape",
+                    "Hard to tell from pixels, and easy from their edges: try HoG.",
+                ),
+                (
+                    "colours",
+                    "Colours of shapes",
+                    "colour",
+                    "The same pictures, but now a colour histogram is the feature.",
+                ),
+            )
         ),
     )
 }

@@ -79,7 +79,9 @@ def describe_network(scene: Scene) -> NetworkInfo:
         model_options=[
             replace(settings.ACTIVATION, default=dataset.activation),
             replace(settings.LOSS, default=losses[0], choices=losses),
-            *(settings.INIT, declared.INIT_SCALE, declared.BATCH_NORM, declared.RESIDUAL, declared.SQUARES),
+            *(settings.INIT, declared.INIT_SCALE, declared.BATCH_NORM, declared.RESIDUAL),
+            *(declared.FEATURES,) * rows.images,
+            declared.SQUARES,
             *((declared.PRODUCT, declared.POLAR) if len(rows.names) == 2 else ()),
         ],
         depth=declared.DEPTH,

@@ -52,6 +52,8 @@ class TrainingConfig(NamedTuple):
     rows: int
     batch: int
     images: bool
+    # Of the image that the first inputs make up, if they are its pixels.
+    pixels: tuple[int, ...]
 
     def has(self, name: str) -> bool:
         return bool(dict(self.fixed).get(name))
@@ -85,9 +87,9 @@ class TrainingConfig(NamedTuple):
     def for_prediction(self) -> "TrainingConfig":
         """Without what only training needs, so that the runs of one model share a program."""
         read = {*(each.name for each in REGULARISERS if each.monte_carlo), "period", "snapshots", "dropout_test"}
-        read |= {"ensemble", "resample"}
+        read |= {"ensemble", "resample", "fractional_pooling"}
         fixed, free = tuple(pair for pair in self.fixed if pair[0] in read), tuple(sorted(read.intersection(self.free)))
-        return TrainingConfig(self.model, SGD, fixed, free, 0, 0, False)
+        return TrainingConfig(self.model, SGD, fixed, free, 0, 0, False, self.pixels)
 
     @property
     def step_work(self) -> int:
@@ -184,6 +186,7 @@ def network_of(scene: Scene) -> NetworkSpec:
 def data_of(scene: Scene) -> Data:
     network = network_of(scene)
     features = tuple(name for name in ("squares", "product", "polar") if getattr(network, name))
+    features += (network.features,) * (network.features != "pixels")
     return prepared(rows_of(network, scene.seed), network.size, network.test_share, features, scene.seed)
 
 
@@ -291,7 +294,7 @@ def planned(scene: Scene, run: Run, data: Data, model: Model, starts: np.ndarray
     fixed = tuple((name, value) for name, value in given.items() if name not in free)
     free |= of_the_scene
     batch = 0 if live else bucket(int(batch_size))
-    config = TrainingConfig(model, rule, fixed, tuple(free), len(data.inputs), batch, data.rows.images)
+    config = TrainingConfig(model, rule, fixed, tuple(free), len(data.inputs), batch, data.rows.images, data.pixels)
     return Plan(config, free, data, _seed(scene, run), starts)
 
 

@@ -7,7 +7,7 @@ from talweg.optimizers.base import Values, branch
 from talweg.problems.network.losses import pooled
 from talweg.problems.network.noise import TEST, CounterRng
 from talweg.problems.network.plan import MONTE_CARLO_PASSES, SNAPSHOTS, TrainingConfig
-from talweg.problems.network.regularisers import Context, noisy_batch, weight_noise
+from talweg.problems.network.regularisers import Context, as_tested, noisy_batch, weight_noise
 
 
 def values_of(config: TrainingConfig, numbers: jax.Array) -> Values:
@@ -37,7 +37,7 @@ def member_outputs(
     config: TrainingConfig, values: Values, seed: jax.Array, checkpoint: jax.Array, step: jax.Array, inputs: jax.Array
 ) -> jax.Array:
     """[member of the ensemble, row, output]. In boosting, each is the sum of the members up to it."""
-    model = config.model
+    model, inputs = config.model, as_tested(values, config.pixels, inputs)
 
     def answer(member: jax.Array) -> jax.Array:
         weights, statistics = member[: model.size], member[model.size :]

@@ -4,6 +4,7 @@ A strength is an argument of the compiled program, so turning a regulariser on c
 must therefore change nothing at a strength of zero.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -18,6 +19,7 @@ from talweg.core.limits import MAX_STEPS
 from talweg.core.options import Condition, Option, choice, toggle
 from talweg.core.tracing import xp
 from talweg.optimizers.base import Values, branch
+from talweg.problems.network import augmentations
 from talweg.problems.network.model import Masks, Model
 from talweg.problems.network.noise import CounterRng
 from talweg.problems.network.seeding import mixup_shares
@@ -56,10 +58,10 @@ class Context:
     model: Model
     values: Values
     rng: CounterRng
-    # In training only: what gives the inputs and targets of some rows, an image's side in pixels (0 for other data),
+    # In training only: what gives the inputs and targets of some rows, the shape of their images, if any,
     # and this step's number from each regulariser's `per_step`.
     rows: Callable[[jax.Array], Sequence[jax.Array]] = lambda _: ()
-    image_side: int = 0
+    pixels: tuple[int, ...] = ()
     drawn: Mapping[str, jax.Array] = field(default_factory=dict)
 
 
@@ -79,6 +81,7 @@ class Regulariser:
     scene_wide: bool = False
 
     # Its effects on a step. Each takes the strength first, then what it acts on.
+    image: Callable[[Any, Batch, Context], Batch] | None = None
     batch: Callable[[Any, Batch, Context], Batch] | None = None
     weights: Callable[[Any, WeightNoise, Context], WeightNoise] | None = None
     target: Callable[[Any, jax.Array], jax.Array] | None = None
@@ -97,7 +100,7 @@ class Regulariser:
 
     @property
     def changes_the_step(self) -> bool:
-        return any((self.batch, self.weights, self.target, self.penalty, self.constraint))
+        return any((self.image, self.batch, self.weights, self.target, self.penalty, self.constraint))
 
 
 def _strength(name: str, label: str, help: str, group: str, low: float, high: float) -> Option:
@@ -108,23 +111,47 @@ def _probability(name: str, label: str, help: str, group: str = "Dropout") -> Op
     return Option(name, label, 0.0, help, range=(0, 0.9), limits=(0, 0.99), group=group)
 
 
-def _shift(probability: Any, batch: Batch, at: Context) -> Batch:
-    """Move some images by -1, 0 or 1 pixels along each axis. Their squares, if any, stay."""
-    count, side = batch.inputs.shape[0], at.image_side
-    if not side:
-        return batch
-    moves = (jnp.floor(3 * at.rng.uniform(count, 2)).astype(int) - 1) * (at.rng.uniform(count, 1) < probability)
-    images = batch.inputs[:, : side**2].reshape(count, side, side)
-    framed = jnp.pad(images, ((0, 0), (1, 1), (1, 1)), constant_values=at.values["blank"])
-    moved = jax.vmap(lambda image, move: jax.lax.dynamic_slice(image, move + 1, (side, side)))(framed, moves)
-    return batch._replace(inputs=batch.inputs.at[:, : side**2].set(moved.reshape(count, -1)))
+def _images(inputs: jax.Array, shape: tuple[int, ...]) -> jax.Array:
+    return inputs[:, : math.prod(shape)].reshape(inputs.shape[0], *shape)
+
+
+def _with_images(inputs: jax.Array, images: jax.Array) -> jax.Array:
+    """The pixels' squares, if any, stay."""
+    return inputs.at[:, : math.prod(images.shape[1:])].set(images.reshape(inputs.shape[0], -1))
+
+
+def _on_images(change: Callable[[Any, jax.Array, Context], jax.Array]) -> Callable[[Any, Batch, Context], Batch]:
+    def effect(strength: Any, batch: Batch, at: Context) -> Batch:
+        if not at.pixels:
+            return batch
+        return batch._replace(inputs=_with_images(batch.inputs, change(strength, _images(batch.inputs, at.pixels), at)))
+
+    return effect
+
+
+def _partners(batch: Batch, at: Context) -> Sequence[jax.Array]:
+    return at.rows((at.rng.uniform(batch.inputs.shape[0]) * at.values["own_rows"]).astype(int))
+
+
+def _cutmix(probability: Any, batch: Batch, at: Context) -> Batch:
+    count, images, (inputs, target) = batch.inputs.shape[0], _images(batch.inputs, at.pixels), _partners(batch, at)
+    side = jnp.sqrt(at.rng.uniform(count, 1)) * (at.rng.uniform(count, 1) < probability)
+    pasted = augmentations.boxes(side, images, at.rng)
+    return batch._replace(
+        inputs=_with_images(batch.inputs, jnp.where(pasted, _images(inputs, at.pixels), images)),
+        target=batch.target + pasted.mean(axis=(1, 2)) * (target - batch.target),
+    )
+
+
+def _pool(is_on: Any, images: jax.Array, at: Context) -> jax.Array:
+    offsets = at.rng.uniform(2, images.shape[0])
+    return branch(is_on, lambda: augmentations.pooled(images, offsets), lambda: images)
 
 
 def _mixup(alpha: Any, batch: Batch, at: Context) -> Batch:
-    partners = (at.rng.uniform(batch.inputs.shape[0]) * at.values["own_rows"]).astype(int)
     inputs, target = (
         own + at.drawn["mixup"] * (other - own)
-        for own, other in zip((batch.inputs, batch.target), at.rows(partners), strict=True)
+        for own, other in zip((batch.inputs, batch.target), _partners(batch, at), strict=True)
     )
     return batch._replace(inputs=inputs, target=target)
 
@@ -160,6 +187,8 @@ def _gradient_noise(spread: Any, noise: WeightNoise, at: Context) -> WeightNoise
     return noise._replace(gradient=noise.gradient + spread * at.rng.normal(at.model.size))
 
 
+_IMAGES = "Images"
+_PIXELS = Requirement("images, given as pixels", lambda plan: bool(plan.config.pixels))
 _STOPPING = Condition("early_stopping", (True,))
 
 # Effects are applied, and draw their random numbers, in this order. Changing it changes saved scenes' results.
@@ -178,9 +207,46 @@ REGULARISERS = (
         constraint=lambda longest, matrix: matrix * jnp.minimum(1, longest / jnp.linalg.norm(matrix, axis=0)),
     ),
     Regulariser(
-        Option("shift", "Shift", 0.0, "For digits: the chance that an image moves by up to a pixel.", group="Noise"),
-        needs=Requirement("images, such as the digits", lambda plan: plan.config.images),
-        batch=_shift,
+        Option("flip", "Flip", 0.0, "The chance that an image is mirrored, left to right.", group=_IMAGES),
+        needs=_PIXELS,
+        image=_on_images(lambda chance, images, at: augmentations.flipped(chance, images, at.rng)),
+    ),
+    Regulariser(
+        Option("jitter", "Colour jitter", 0.0, "How far brightness, contrast and saturation vary.", group=_IMAGES),
+        needs=_PIXELS,
+        image=_on_images(lambda most, images, at: augmentations.jittered(most, images, at.rng, at.values["blank"])),
+    ),
+    Regulariser(
+        Option(
+            "cutmix",
+            "CutMix",
+            0.0,
+            "The chance that a square of another image is pasted in. The labels mix by area.",
+            group=_IMAGES,
+        ),
+        needs=_PIXELS,
+        image=_cutmix,
+    ),
+    Regulariser(
+        Option("cutout", "Cutout", 0.0, "Greys out a square whose side is this share of the image's.", group=_IMAGES),
+        needs=_PIXELS,
+        image=_on_images(lambda share, images, at: jnp.where(augmentations.boxes(share, images, at.rng), 0, images)),
+    ),
+    Regulariser(
+        toggle(
+            "fractional_pooling",
+            "Fractional max pooling",
+            False,
+            "Pools the pixels over windows that are placed at random, and in testing evenly.",
+            _IMAGES,
+        ),
+        needs=_PIXELS,
+        image=_on_images(_pool),
+    ),
+    Regulariser(
+        Option("shift", "Shift", 0.0, "The chance that an image moves by up to a pixel.", group=_IMAGES),
+        needs=_PIXELS,
+        batch=_on_images(lambda chance, images, at: augmentations.shifted(chance, images, at.rng, at.values["blank"])),
     ),
     Regulariser(
         _strength("mixup", "Mixup", "Blends pairs of rows, by a share from Beta(α, α).", "Noise", 0.05, 4),
@@ -285,7 +351,7 @@ REGULARISERS = (
     ),
 )
 
-_GROUPS = ("Penalties", "Dropout", "Noise", "Stopping", "Averaging")
+_GROUPS = ("Penalties", "Dropout", "Noise", _IMAGES, "Stopping", "Averaging")
 # What a run's card offers, in the order of its headings.
 OPTIONS = tuple(
     sorted(
@@ -305,6 +371,23 @@ def _if_any_on(effects: Mapping[str, Callable[..., Any]], plain: Any, at: Contex
         return result
 
     return branch(sum(at.values[name] for name in effects), applied, lambda: plain)
+
+
+def augmented(inputs: jax.Array, target: jax.Array, at: Context) -> tuple[jax.Array, jax.Array]:
+    """What is done to images before any other effect."""
+    if not at.pixels:
+        return inputs, target
+    effects = {each.name: each.image for each in REGULARISERS if each.image}
+    return _if_any_on(effects, Batch.plain(at.model, inputs, target), at)[:2]
+
+
+def as_tested(values: Values, pixels: tuple[int, ...], inputs: jax.Array) -> jax.Array:
+    """A network that learnt from pooled images is tested on them."""
+
+    def pooled() -> jax.Array:
+        return _with_images(inputs, augmentations.pooled(_images(inputs, pixels), jnp.full((2, len(inputs)), 0.4)))
+
+    return branch(bool(pixels) and values["fractional_pooling"], pooled, lambda: inputs)
 
 
 def noisy_batch(inputs: jax.Array, target: jax.Array, at: Context, testing: bool = False) -> Batch:

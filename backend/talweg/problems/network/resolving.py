@@ -44,6 +44,8 @@ def resolved_network(given: NetworkSpec) -> NetworkSpec:
         init=settings.INIT.checked(given.init, "network"),
     )
     rows, plane = rows_of(network), network.plane
+    if network.features != "pixels" and not rows.images:
+        raise SceneError("network.features", 'this needs images, such as "shapes". Set it to "pixels".')
     for name in ("product", "polar"):
         if getattr(network, name) and len(rows.names) != 2:
             raise SceneError(f"network.{name}", f"this needs two inputs, not {len(rows.names)}. Turn it off.")

@@ -13,7 +13,6 @@ from talweg.optimizers.base import branch
 from talweg.optimizers.stepping import State, Stepper
 from talweg.problems.network import excerpt, noise, regularisers
 from talweg.problems.network.data import padded
-from talweg.problems.network.datasets import IMAGE_SIDE
 from talweg.problems.network.excerpt import LastStep
 from talweg.problems.network.losses import class_scores, in_units, row_losses
 from talweg.problems.network.model import NORM_MOMENTUM, mean_of
@@ -83,20 +82,23 @@ class Trainer:
         snapshots = jnp.tile(jnp.append(start, statistics), (self.config.members - self.config.ensemble, 1))
         return Carry(self.stepper.init(start), statistics, snapshots, jnp.zeros_like(start), LastStep.none(self.model))
 
-    def _rows(self, places: jax.Array) -> list[jax.Array]:
+    def _rows(self, places: jax.Array) -> tuple[jax.Array, jax.Array]:
         rows = self.order(places)
-        return [array.at[rows].get(mode="promise_in_bounds") for array in (self.given.inputs, self.given.target)]
+        inputs, target = (
+            each.at[rows].get(mode="promise_in_bounds") for each in (self.given.inputs, self.given.target)
+        )
+        return inputs, target
 
     def step(
         self, carry: Carry, done: jax.Array, rows: jax.Array, drawn: dict[str, jax.Array], base: OfRows | None = None
     ) -> Carry:
         """The network's output is added to the `base` at its inputs."""
         model, values, seed = self.model, self.values, self.given.seed
-        (inputs, target), image_side = self._rows(rows), IMAGE_SIDE * self.config.images
 
-        def context(stream: int) -> Context:
-            return Context(model, values, CounterRng(seed, done, stream), self._rows, image_side, drawn)
+        def context(stream: int, seed: jax.Array = seed) -> Context:
+            return Context(model, values, CounterRng(seed, done, stream), self._rows, self.config.pixels, drawn)
 
+        inputs, target = regularisers.augmented(*self._rows(rows), context(noise.ROWS, ~seed))
         batch = regularisers.noisy_batch(inputs, target, context(noise.ROWS))
         added = regularisers.weight_noise(context(noise.WEIGHTS))
         state, report = self.stepper.step(
