@@ -18,8 +18,8 @@ Y = (X[..., :1] > 0).astype(np.float32)
 RATES = (0.01 + 1e-6 * index for index in count())
 
 
-def scene(*optimizers: str) -> dict[str, object]:
-    runs = [{"optimizer": name, "lr": next(RATES)} for name in optimizers]
+def scene(*optimizers: str, ensemble: int = 1) -> dict[str, object]:
+    runs = [{"optimizer": name, "lr": next(RATES), "ensemble": ensemble} for name in optimizers]
     return {"network": {"dataset": "spirals", "hidden": [8, 8]}, "steps": 1000, "runs": runs}
 
 
@@ -52,9 +52,11 @@ def bare_scan(layers: optax.Params) -> object:
 torch.set_num_threads(1)
 start = [(RANDOM.standard_normal(s, np.float32), np.zeros(s[1], np.float32)) for s in ((2, 8), (8, 8), (8, 1))]
 ours = median_seconds(lambda: talweg.run(scene("adam")), 21)
+eight = median_seconds(lambda: talweg.run(scene("adam", ensemble=8)), 21)
 scan = median_seconds(lambda: jax.block_until_ready(bare_scan(start)), 21)
 loop = median_seconds(pytorch, 3)
 race = median_seconds(lambda: list(perform("landscape", scene("sgd", "momentum", "rmsprop", "adam"), {})), 5)
 report("One run, against PyTorch", f"{loop / ours:.0f}× as fast ({ours * 1e3:.1f} ms)", "20×", loop / ours >= 20)
 report("One run, against a bare scan", f"{ours / scan:.2f}× the time", "2.5×", ours / scan <= 2.5)
+report("An ensemble of eight, against one run", f"{eight / ours:.2f}× the time", "4×", eight / ours < 4)
 report("Four runs and their landscape, against one in PyTorch", f"{race / loop:.2f}× the time", "1×", race < loop)

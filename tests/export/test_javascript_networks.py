@@ -14,7 +14,7 @@ from talweg.jobs import perform
 from talweg.optimizers import OPTIMIZERS
 from talweg.problems import resolve
 from talweg.problems.network.datasets import DATASETS
-from talweg.problems.network.regularisers import REGULARISERS
+from talweg.problems.network.regularisers import IMAGES, REGULARISERS
 from talweg.problems.results import joined_series
 
 # Of the largest value in an array. Single precision rounds to 6e-8, and 100 steps add their errors up.
@@ -85,8 +85,12 @@ def test_every_view_follows_the_seed_the_data_and_the_rates(engine, moons):
 
 
 def test_every_regulariser_moves(engine, moons):
-    names = [each.name for each in REGULARISERS if each.changes_the_step and not each.scene_wide]
-    runs = [{name: 0.1, "label": name} for name in names if name not in ("shift", "stochastic_depth")]
+    names = [
+        each.name
+        for each in REGULARISERS
+        if each.changes_the_step and not each.scene_wide and each.option.group != IMAGES
+    ]
+    runs = [{name: 0.1, "label": name} for name in names if name != "stochastic_depth"]
     check(engine, moons, [with_runs(*runs), with_runs({"mixup": 3, "clip": 0.1, "weight_decay": 0.1}, noise=0.1)])
 
 
@@ -152,6 +156,8 @@ MODELS = {
         {"hidden": [4, 4]},
         {"pretrain": "arms", "pretrain_steps": 30, "freeze": 1, "ensemble": 2, "resample": "bootstrap", "init": "he"},
     ),
+    "shapes": ({"hidden": []}, {"flip": 0.5, "jitter": 0.3, "cutmix": 0.5, "cutout": 0.3, "fractional_pooling": True}),
+    "colours": ({"hidden": [], "features": "words"}, {}),
     "digits": ({"hidden": [5]}, {"shift": 0.5, "dropout": 0.2}),
 }
 
@@ -162,6 +168,12 @@ def test_each_data_set_and_kind_of_model(engine, name):
     scene = with_runs(run, network={"dataset": name, "size": 100, **network})
     package = exported(scene, "predictions", "diagram")
     check(engine, package, [scene | {"seed": 5}], ("paths", "predictions", "diagram"), tolerance=1e-4)
+
+
+@pytest.mark.parametrize("features", ["histogram", "hog"])
+def test_images_given_as_features(engine, features):
+    scene = with_runs({}, network={"dataset": "shapes", "size": 100, "hidden": [], "features": features})
+    check(engine, exported(scene, "chart"), [scene | {"seed": 5}], tolerance=1e-4)
 
 
 OTHERS = list(OPTIMIZERS) if os.environ.get("TALWEG_EVERY_PAIR") else ["lbfgs", "muon", "newton", "adamp"]

@@ -88,6 +88,21 @@ def as_one_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     return marked
 
 
+@jax.custom_vjp
+def stackable_product(rows: jax.Array, matrix: jax.Array) -> jax.Array:
+    """`rows @ matrix`, with a gradient that stays fast under `vmap`.
+
+    XLA has no fast routine for a stack of products with a transposed left side, so that side is written out first.
+    """
+    return rows @ matrix
+
+
+stackable_product.defvjp(
+    lambda rows, matrix: (rows @ matrix, (rows, matrix)),
+    lambda given, slope: (slope @ given[1].T, jax.lax.optimization_barrier(given[0].T) @ slope),
+)
+
+
 def compiled(
     function: Callable[..., Any], *examples: Any, options: CompilerOptions | None = None
 ) -> Callable[..., Any]:

@@ -62,7 +62,7 @@ def description(problem: Problem) -> Description:
                     help=optimizer.help,
                     source=optimizer.source,
                     rule=optimizer.rule,
-                    options=[option for option in problem.options(optimizer).values() if problem.offers(run, option)],
+                    options=problem.offered(run),
                 )
                 for run in problem.scene.runs
                 for optimizer in [optimizer_of(run)]

@@ -39,7 +39,17 @@ class Features(pictures.FeatureFrames):
     run: int
 
 
-_FRAMES: dict[str, Any] = {"boundary": pictures.boundary, "curve": pictures.curve, "features": pictures.features}
+class Gallery(pictures.GalleryFrames):
+    type: Literal["gallery"]
+    run: int
+
+
+_FRAMES: dict[str, Any] = {
+    "gallery": pictures.gallery,
+    "boundary": pictures.boundary,
+    "curve": pictures.curve,
+    "features": pictures.features,
+}
 
 
 def _points(view: DataView, data: Data) -> Points:
@@ -58,7 +68,7 @@ def _carry(problem: ExportedNetwork) -> Iterator[Live | Recorded]:
 
 
 @job("predictions", "long", _carry)
-def predictions(problem: NetworkProblem) -> Stream[Points | Boundary | Curve | Features]:
+def predictions(problem: NetworkProblem) -> Stream[Points | Boundary | Curve | Features | Gallery]:
     view = DataView.of(problem.scene)
     yield _points(view, data_of(problem.scene))
     for index, run in enumerate(problem.scene.runs):

@@ -125,9 +125,9 @@ class Problem(ABC):
         """All that a run of the optimizer can set, with defaults that suit the problem."""
         return with_rate(all_options(optimizer), None)
 
-    def offers(self, run: Run, option: Option) -> bool:
-        """Whether the run's card shows the option: not if it can do nothing here."""
-        return True
+    def offered(self, run: Run) -> list[Option]:
+        """The options that the run's card shows: none that cannot work here."""
+        return list(self.options(optimizer_of(run)).values())
 
     # Running.
 

@@ -36,6 +36,7 @@ Part = Literal[
     "diagnostics:activations",
     "diagnostics:sharpness",
     "diagnostics:line",
+    "diagnostics:ensemble",
 ]
 
 

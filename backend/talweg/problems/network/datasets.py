@@ -215,7 +215,7 @@ DATASETS = {
             "paired_arms",
             "Paired arms",
             "Four arms turned a little, with opposite ones in the same class: a task to transfer to.",
-            _in_plane(2, lambda label, u, v: _arm(label + 2 * (v < 0.5), u, 0.05)),
+            _in_plane(2, lambda label, u, v: _arm(label + 2 * (v < 0.5), u, 0.015)),
             hidden=(16, 16),
             noise=0.03,
         ),

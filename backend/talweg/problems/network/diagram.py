@@ -15,7 +15,6 @@ from talweg.problems.network import excerpt
 from talweg.problems.network.chunk import excerpt_columns
 from talweg.problems.network.compiling import CALL_WORK, compiled
 from talweg.problems.network.data import Data, Sample
-from talweg.problems.network.datasets import IMAGE_SIDE
 from talweg.problems.network.losses import class_scores, row_losses
 from talweg.problems.network.model import ACTIVATIONS, Model, mean_of
 from talweg.problems.network.pictures import DataPoints, DataView, data_points, plane_rows
@@ -62,7 +61,7 @@ class RunDiagram(TypedDict):
     # A picture is of a shown unit's output, over `window` or along its first axis. An output unit's is a class's
     # probability, or a standardised number. On images it is each pixel's covariance with that output, and one
     # image stands for all the inputs.
-    view: Literal["boundary", "curve", "features"]
+    view: Literal["boundary", "curve", "features", "gallery"]
     window: Window
     axes: tuple[str, str]
     # Rows from the top, columns, and colour channels.
@@ -122,10 +121,10 @@ def _canvas(
     data: Data, view: DataView, points: DataPoints, units: int, rows: int
 ) -> tuple[tuple[int, int, int], np.ndarray]:
     """A picture's shape, and what `_units` paints it from."""
-    if points["view"] == "features":
+    if data.rows.images:
         pixels = data.raw_inputs[:rows].astype(np.float32)
-        shape = IMAGE_SIDE, IMAGE_SIDE, pixels.shape[1] // IMAGE_SIDE**2
-        return shape, xp.pad(pixels, ((0, rows - len(pixels)), (0, 0)))
+        height, width, channels = data.rows.image_shape
+        return (height, width, channels), xp.pad(pixels, ((0, rows - len(pixels)), (0, 0)))
     across, up = points["window"]
     if points["view"] == "curve":
         return (1, _CURVE_POINTS, 1), data.encode(xp.linspace(*across, _CURVE_POINTS)[:, None])

@@ -5,7 +5,6 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 
-from talweg.problems.network.losses import class_scores
 from talweg.problems.network.members import row_order
 from talweg.problems.network.model import mean_of
 from talweg.problems.network.plan import TrainingConfig
@@ -86,7 +85,10 @@ class Ensemble:
         Where the truth is not known, the noise is NaN and counts as bias.
         """
         target, truth = self.given.target, self.given.truth
-        fits = jax.nn.softmax(jax.vmap(class_scores)(outputs)) if self.config.model.classes else outputs[..., :1]
+        fits, classes = outputs[..., :1], self.config.model.classes
+        if classes:
+            # Of two probabilities, each has the same error.
+            fits, target = (jax.nn.sigmoid(fits), target[:, 1:]) if classes == 2 else (jax.nn.softmax(outputs), target)
         bias = fits.mean(axis=0) - jnp.where(jnp.isnan(truth), target, truth)
         squares = jnp.stack([bias**2, fits.var(axis=0), (target - truth) ** 2], axis=1).mean(axis=2)
         return mean_of(squares, self.whole.test) * self.whole.values["target_unit"] ** 2

@@ -123,12 +123,13 @@ class Model:
         statistics: jax.Array | None = None,
         counted: jax.Array | None = None,
         masks: Masks | None = None,
+        product: Callable[[jax.Array, jax.Array], jax.Array] = jnp.matmul,
     ) -> Pass:
         """Batch normalisation uses `statistics`, or else those of the `counted` rows."""
         *layers, last = self.split(weights)
         signal, means, variances, activations = inputs, [], [], []
         for depth, layer in enumerate(layers):
-            z = signal @ layer["weight"]
+            z = product(signal, layer["weight"])
             if self.batch_norm:
                 if statistics is None:
                     assert counted is not None
@@ -145,7 +146,7 @@ class Model:
                 own = signal + (own * masks.layers[depth] if masks else own)
             signal = own
         seen = jnp.concatenate([*means, *variances]) if means else jnp.zeros(0)
-        return Pass(signal @ last["weight"] + last["bias"], seen, activations)
+        return Pass(product(signal, last["weight"]) + last["bias"], seen, activations)
 
 
 def mean_of(values: jax.Array, counted: jax.Array) -> jax.Array:

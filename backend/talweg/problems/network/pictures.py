@@ -17,15 +17,14 @@ from talweg.problems.network.data_plane import data_plane
 from talweg.problems.network.losses import class_scores, variance_of
 from talweg.problems.network.plan import TrainingConfig, data_of, network_of
 from talweg.problems.network.plane import mesh
-from talweg.problems.network.prediction import predict, values_of
+from talweg.problems.network.prediction import combined, member_outputs, values_of
 from talweg.problems.network.training import Trained
 from talweg.scene import Scene
 from talweg.scene.base import Window
 from talweg.scene.network_view import Axes
 
-BOUNDARY_SIZE, CURVE_SIZE = 48, 128
+BOUNDARY_SIZE, CURVE_SIZE, MEMBER_SIZE = 48, 128, 32
 _MOST_POINTS, _MOST_IMAGES, _MOST_UNITS = 1000, 40, 24
-_MOST_INK = 16
 # Taking the likeliest class costs about as much, for each class, as this many parameters.
 _CLASS_WORK = 100
 _STRETCH = 6
@@ -46,7 +45,7 @@ class DataView(NamedTuple):
 class DataPoints(TypedDict):
     """The data, in its own units, to draw predictions over: up to 1,000 rows, or 40 images."""
 
-    view: Literal["boundary", "curve", "features"]
+    view: Literal["boundary", "curve", "features", "gallery"]
     # What a boundary or curve spans. A curve of class probabilities runs from 0 to 1.
     window: Window
     axes: tuple[str, str]
@@ -61,8 +60,9 @@ class DataPoints(TypedDict):
     # A class's index, or a regression's target from 0 to 1 as in `BoundaryFrames.value`.
     target: Floats
     is_test: Bytes
-    # [row, 8, 8], ink from 0 to 255, top row first.
+    # [row, *image_shape], from 0 to 255, top row first.
     images: Bytes
+    image_shape: tuple[int, ...]
 
 
 class BoundaryFrames(TypedDict):
@@ -79,6 +79,11 @@ class BoundaryFrames(TypedDict):
     label: Bytes | None
     # [frame, row of `DataPoints`]: 1 where the run gets the class wrong. Only for a table of classes.
     wrong: Bytes | None
+    # Of an ensemble that classifies, [frame, member, member_size, member_size]: each member's likeliest class, and
+    # 255 tanh(odds / 8) for the log odds by which that leads.
+    member_size: int
+    member_label: Bytes | None
+    member_lead: Bytes | None
 
 
 class CurveFrames(TypedDict):
@@ -90,6 +95,8 @@ class CurveFrames(TypedDict):
     lines: tuple[str, ...]
     y: Floats
     wrong: Bytes | None
+    # Of an ensemble, [frame, member, size]: each member's fit, or its probability of the last class.
+    members: Floats | None
 
 
 class FeatureFrames(TypedDict):
@@ -98,6 +105,13 @@ class FeatureFrames(TypedDict):
     step: Floats
     units: int
     weights: Bytes
+
+
+class GalleryFrames(TypedDict):
+    """[frame, image of `DataPoints`]: the class that the run takes each for."""
+
+    step: Floats
+    guess: Bytes
 
 
 def _bytes(shares: np.ndarray) -> np.ndarray:
@@ -113,7 +127,14 @@ def _share_of_range(data: Data, values: np.ndarray) -> np.ndarray:
     return (values - data.raw_target.min()) / xp.where(xp.ptp(data.raw_target), xp.ptp(data.raw_target), 1)
 
 
+def _is_gallery(data: Data) -> bool:
+    """Weights make a picture only if they are those of grey pixels."""
+    return data.rows.images and data.pixels[2:] != (1,)
+
+
 def _shown_rows(data: Data) -> np.ndarray:
+    if _is_gallery(data):
+        return np.arange(data.size)[data.train if data.train < data.size else 0 :][:_MOST_UNITS]
     most = _MOST_IMAGES if data.rows.images else _MOST_POINTS
     return np.linspace(0, data.size - 1, min(data.size, most)).round().astype(int)
 
@@ -125,7 +146,7 @@ def data_points(data: Data, view: DataView) -> DataPoints:
     x, y = points[:, 0], points[:, 1] if not is_curve else xp.sign(target) if rows.classes else target
     placed = shown[:0] if rows.images else shown
     return DataPoints(
-        view="features" if rows.images else "curve" if is_curve else "boundary",
+        view="gallery" if _is_gallery(data) else "features" if rows.images else "curve" if is_curve else "boundary",
         window=(_span(x), _span(y)),
         axes=plane.names,
         is_slice=inputs.shape[1] > 2 and not rows.images,
@@ -135,26 +156,31 @@ def data_points(data: Data, view: DataView) -> DataPoints:
         y=y[placed],
         target=(target if rows.classes else _share_of_range(data, target))[shown].astype(np.float32),
         is_test=(shown >= data.train).astype(np.uint8),
-        images=_bytes(inputs[shown if rows.images else shown[:0]] / _MOST_INK),
+        images=_bytes(inputs[shown if rows.images else shown[:0]] / rows.brightest),
+        image_shape=rows.image_shape,
     )
 
 
-def _answer(config: TrainingConfig, numbers: Any, seed: Any, checkpoint: Any, step: Any, inputs: Any) -> jax.Array:
+def _answer(config: TrainingConfig, of_members: bool, numbers: Any, *given: Any) -> jax.Array:
     """Class probabilities, or the standardised fit and, for a Gaussian, its standard deviation."""
-    output = predict(config, values_of(config, numbers), seed, checkpoint, step, inputs)
+    outputs = member_outputs(config, values_of(config, numbers), *given)
+    output = outputs.reshape(-1, outputs.shape[2]) if of_members else combined(config, outputs)
     if config.model.classes:
         return jax.nn.softmax(class_scores(output).T, axis=0)
     return jnp.stack([output[:, 0], jnp.sqrt(variance_of(output))]) if config.model.loss == "gaussian" else output.T
 
 
 def answers(
-    training: Trained, raw: np.ndarray, keep: Callable[[np.ndarray], np.ndarray] = xp.asarray
+    training: Trained, raw: np.ndarray, keep: Callable[[np.ndarray], np.ndarray] = xp.asarray, of_members: bool = False
 ) -> Work[np.ndarray]:
-    """For each checkpoint, what `keep` makes of its [answer, point], in the data's own units."""
+    """For each checkpoint, what `keep` makes of its [answer, point], in the data's own units.
+
+    With `of_members` the points come once for each member of an ensemble, in turn.
+    """
     plan, steps = training.plan, training.taken_at.astype(np.int32)
     config, scaling = plan.config.for_prediction(), plan.data.target_scaling
     given, inputs = plan.arguments(config), plan.data.encode(raw)
-    answer = yield from compiled(_answer, (config,), *given, training.checkpoints[0], steps[0], inputs)
+    answer = yield from compiled(_answer, (config, of_members), *given, training.checkpoints[0], steps[0], inputs)
     work = (config.passes * config.model.size + _CLASS_WORK * config.model.classes) * len(raw)
     frames: list[np.ndarray] = []
     for checkpoint, step in zip(training.checkpoints, steps, strict=True):
@@ -183,6 +209,11 @@ def _odds_and_label(shares: np.ndarray) -> np.ndarray:
     return xp.array([xp.log(floored.max(axis=0) / others.max(axis=0)), label], np.float32)
 
 
+def _label_and_lead(shares: np.ndarray) -> np.ndarray:
+    lead = _bytes(xp.tanh(xp.abs(_odds_and_label(shares)[0]) / 8))
+    return xp.array([shares.argmax(axis=0), lead], np.uint8)
+
+
 def plane_rows(data: Data, window: Window, view: DataView, size: int) -> np.ndarray:
     """In the data's own units, the row at each of size × size points that span the window."""
     return data_plane(data.rows, view.axes).rows(mesh(window, size))
@@ -195,6 +226,9 @@ def boundary(training: Trained, window: Window, view: DataView) -> Work[Boundary
     value = xp.nan_to_num(frames[:, 0])
     unit = xp.maximum(xp.abs(value).max(axis=1), 1e-6) / np.sinh(_STRETCH)
     shares = (1 + xp.arcsinh(value / unit[:, None]) / _STRETCH) / 2 if classes else _share_of_range(data, value)
+    members = None
+    if classes and training.plan.config.ensemble > 1:
+        members = yield from answers(training, plane_rows(data, window, view, MEMBER_SIZE), _label_and_lead, True)
     return BoundaryFrames(
         step=training.steps.astype(np.float32),
         size=BOUNDARY_SIZE,
@@ -202,17 +236,30 @@ def boundary(training: Trained, window: Window, view: DataView) -> Work[Boundary
         unit=unit.astype(np.float32),
         label=frames[:, 1].astype(np.uint8) if classes > 2 else None,
         wrong=(yield from _errors(training, view)),
+        member_size=MEMBER_SIZE,
+        member_label=None if members is None else members[:, 0],
+        member_lead=None if members is None else members[:, 1],
     )
 
 
 def curve(training: Trained, window: Window, view: DataView) -> Work[CurveFrames]:
-    y = yield from answers(training, xp.linspace(*window[0], CURVE_SIZE)[:, None])
+    x, config, members = xp.linspace(*window[0], CURVE_SIZE)[:, None], training.plan.config, None
+    y = yield from answers(training, x)
+    if config.ensemble > 1:
+        line = -1 if config.model.classes else 0
+        members = yield from answers(training, x, lambda each: each[line].astype(np.float32), True)
     lines = training.plan.data.rows.classes or ("fit",)
     if training.plan.config.model.loss == "gaussian":
         lines, y = ("fit", "low", "high"), y[:, :1] + y[:, 1:] * np.array([[0], [-1], [1]])
     step = training.steps.astype(np.float32)
     wrong = yield from _errors(training, view)
-    return CurveFrames(step=step, size=CURVE_SIZE, lines=lines, y=y.astype(np.float32), wrong=wrong)
+    return CurveFrames(step=step, size=CURVE_SIZE, lines=lines, y=y.astype(np.float32), wrong=wrong, members=members)
+
+
+def gallery(training: Trained, window: Window, view: DataView) -> Work[GalleryFrames]:
+    data = training.plan.data
+    guess = yield from answers(training, data.raw_inputs[_shown_rows(data)], lambda shares: shares.argmax(axis=0))
+    return GalleryFrames(step=training.steps.astype(np.float32), guess=guess.astype(np.uint8))
 
 
 def features(training: Trained, window: Window, view: DataView) -> Work[FeatureFrames]:

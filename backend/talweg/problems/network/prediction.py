@@ -1,5 +1,7 @@
 """What a run answers at test time: one network, or the pool of its members, snapshots and dropout passes."""
 
+from functools import reduce
+
 import jax
 import jax.numpy as jnp
 
@@ -22,6 +24,12 @@ def predict(
     return combined(config, member_outputs(config, values, seed, checkpoint, step, inputs))
 
 
+def _log_chance(odds: jax.Array) -> jax.Array:
+    """log Σ sigmoid(odds), over the members. Written out term by term it is several times as fast as `pooled`."""
+    top = jnp.minimum(0, reduce(jnp.maximum, odds))
+    return top + jnp.log(sum(jnp.exp(jnp.minimum(0, odds) - top) / (1 + jnp.exp(-jnp.abs(odds)))))
+
+
 def combined(config: TrainingConfig, outputs: jax.Array) -> jax.Array:
     """The run's answer, from its `member_outputs`."""
     if config.ensemble == 1 or config.resample == "boosting":
@@ -30,6 +38,8 @@ def combined(config: TrainingConfig, outputs: jax.Array) -> jax.Array:
         # The variance of a mixture: the members' own, and their disagreement.
         variance = jnp.exp(outputs[..., 1]).mean(axis=0) + outputs[..., 0].var(axis=0)
         return jnp.stack([outputs[..., 0].mean(axis=0), jnp.log(variance)], axis=1)
+    if config.model.classes == 2 and "hinge" not in config.model.loss:
+        return _log_chance(outputs) - _log_chance(-outputs)
     return pooled(config.model, outputs, jnp.full(config.ensemble, 1 / config.ensemble))
 
 

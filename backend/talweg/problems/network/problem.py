@@ -21,11 +21,12 @@ from talweg.problems.network.fitted import Fitted
 from talweg.problems.network.plan import check_plans, data_of, model_of, network_of, plan_of
 from talweg.problems.network.plane import started_plan, trained
 from talweg.problems.network.reader import read_file
+from talweg.problems.network.regularisers import IMAGES
 from talweg.problems.network.resolving import dataset_of, resolved_network
-from talweg.problems.network.settings import run_options
+from talweg.problems.network.settings import PRETRAIN, run_options
 from talweg.problems.network.sketch import data_sketch
 from talweg.problems.network.training import Training, training_of
-from talweg.problems.network.transfer import check_source
+from talweg.problems.network.transfer import check_source, sources
 from talweg.problems.plane import Plane, Sketch
 from talweg.problems.problem import Live, Problem
 from talweg.problems.results import PathRows, RunResult
@@ -140,6 +141,11 @@ class NetworkProblem(Problem):
 
     def options(self, optimizer: Optimizer) -> dict[str, Option]:
         return run_options(optimizer)
+
+    def offered(self, run: Run) -> list[Option]:
+        has_pixels, choices = data_of(self.scene).pixels, ("none", *sources(self.scene))
+        options = [option for option in super().offered(run) if has_pixels or option.group != IMAGES]
+        return [replace(option, choices=choices) if option is PRETRAIN else option for option in options]
 
     def path(self, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
         yield from training_of((yield from started_plan(self.scene, run))).path()

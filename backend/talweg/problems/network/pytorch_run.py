@@ -70,6 +70,7 @@ _TO_WEIGHTS = {"max_norm": "for w in matrices(model):\n    w.data.renorm_(2, 0, 
 # What the model, the data and the first weights take care of, and what every optimizer takes.
 _ELSEWHERE = (
     *("depth", "width", "activation", "batch_norm", "loss", "init", "seed", "batch_size", "data_size"),
+    *("pretrain", "pretrain_steps"),
     *("pretrain", "pretrain_steps", "freeze", "freeze_rate"),
     *("dropout", "input_dropout", "lr", "weight_decay", "schedule", "period", "factor"),
 )

@@ -187,7 +187,7 @@ def _gradient_noise(spread: Any, noise: WeightNoise, at: Context) -> WeightNoise
     return noise._replace(gradient=noise.gradient + spread * at.rng.normal(at.model.size))
 
 
-_IMAGES = "Images"
+IMAGES = "Images"
 _PIXELS = Requirement("images, given as pixels", lambda plan: bool(plan.config.pixels))
 _STOPPING = Condition("early_stopping", (True,))
 
@@ -207,12 +207,12 @@ REGULARISERS = (
         constraint=lambda longest, matrix: matrix * jnp.minimum(1, longest / jnp.linalg.norm(matrix, axis=0)),
     ),
     Regulariser(
-        Option("flip", "Flip", 0.0, "The chance that an image is mirrored, left to right.", group=_IMAGES),
+        Option("flip", "Flip", 0.0, "The chance that an image is mirrored, left to right.", group=IMAGES),
         needs=_PIXELS,
         image=_on_images(lambda chance, images, at: augmentations.flipped(chance, images, at.rng)),
     ),
     Regulariser(
-        Option("jitter", "Colour jitter", 0.0, "How far brightness, contrast and saturation vary.", group=_IMAGES),
+        Option("jitter", "Colour jitter", 0.0, "How far brightness, contrast and saturation vary.", group=IMAGES),
         needs=_PIXELS,
         image=_on_images(lambda most, images, at: augmentations.jittered(most, images, at.rng, at.values["blank"])),
     ),
@@ -222,13 +222,13 @@ REGULARISERS = (
             "CutMix",
             0.0,
             "The chance that a square of another image is pasted in. The labels mix by area.",
-            group=_IMAGES,
+            group=IMAGES,
         ),
         needs=_PIXELS,
         image=_cutmix,
     ),
     Regulariser(
-        Option("cutout", "Cutout", 0.0, "Greys out a square whose side is this share of the image's.", group=_IMAGES),
+        Option("cutout", "Cutout", 0.0, "Greys out a square whose side is this share of the image's.", group=IMAGES),
         needs=_PIXELS,
         image=_on_images(lambda share, images, at: jnp.where(augmentations.boxes(share, images, at.rng), 0, images)),
     ),
@@ -238,13 +238,13 @@ REGULARISERS = (
             "Fractional max pooling",
             False,
             "Pools the pixels over windows that are placed at random, and in testing evenly.",
-            _IMAGES,
+            IMAGES,
         ),
         needs=_PIXELS,
         image=_on_images(_pool),
     ),
     Regulariser(
-        Option("shift", "Shift", 0.0, "The chance that an image moves by up to a pixel.", group=_IMAGES),
+        Option("shift", "Shift", 0.0, "The chance that an image moves by up to a pixel.", group=IMAGES),
         needs=_PIXELS,
         batch=_on_images(lambda chance, images, at: augmentations.shifted(chance, images, at.rng, at.values["blank"])),
     ),
@@ -351,7 +351,7 @@ REGULARISERS = (
     ),
 )
 
-_GROUPS = ("Penalties", "Dropout", "Noise", _IMAGES, "Stopping", "Averaging")
+_GROUPS = ("Penalties", "Dropout", "Noise", IMAGES, "Stopping", "Averaging")
 # What a run's card offers, in the order of its headings.
 OPTIONS = tuple(
     sorted(

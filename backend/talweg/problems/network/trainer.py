@@ -9,6 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
+from talweg.core.xla import stackable_product
 from talweg.optimizers.base import branch
 from talweg.optimizers.stepping import State, Stepper
 from talweg.problems.network import excerpt, noise, regularisers
@@ -139,7 +140,8 @@ class Trainer:
         model, values = self.model, self.values
         weights = jnp.where(self._is_held & (values["freeze_rate"] == 0), jax.lax.stop_gradient(weights), weights)
         used = weights * added.factor + added.offset
-        output, statistics, _ = model.forward(used, batch.inputs, counted=self.counted, masks=batch.masks)
+        product = stackable_product if self.config.ensemble > 1 else jnp.matmul
+        output, statistics, _ = model.forward(used, batch.inputs, counted=self.counted, masks=batch.masks, product=product)
         output = output if base is None else base + output
         loss = mean_of(row_losses(model, output, regularisers.training_target(values, batch.target)), self.counted)
         return loss + regularisers.penalty(model, values, weights) + jnp.sum(added.gradient * weights), statistics

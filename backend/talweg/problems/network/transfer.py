@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import jax
@@ -32,10 +33,21 @@ def _source(scene: Scene, name: str) -> NetworkSpec:
     return network.changed(size=min(dataset.size, rows_of(network).most))
 
 
+@cache
+def _input_count(name: str) -> int:
+    return len(DATASETS[name].rows(2, 0, 0).names)
+
+
+def sources(scene: Scene) -> list[str]:
+    """The data sets that its network can be pretrained on."""
+    count = len(data_of(scene).rows.names)
+    return [name for name in DATASETS if name != network_of(scene).dataset and _input_count(name) == count]
+
+
 def check_source(scene: Scene, run: Run, model: Model, path: str) -> None:
     if (name := run.options["pretrain"]) == "none":
         return
-    own, other = (len(rows_of(network).names) for network in (network_of(scene), _source(scene, name)))
+    own, other = len(data_of(scene).rows.names), _input_count(name)
     for holds, remedy in (
         (name == network_of(scene).dataset, "this is the data that is being learnt. Choose another data set."),
         (own != other, f'"{name}" has {other} inputs, and this data has {own}. Choose one with as many.'),

@@ -138,8 +138,9 @@ class SurfaceProblem(Problem):
     def options(self, optimizer: Optimizer) -> dict[str, Option]:
         return self._tuned.options(optimizer)
 
-    def offers(self, run: Run, option: Option) -> bool:
-        return not (option.inherits and option.name == "batch_size" and not self.surface.loss_function.rows)
+    def offered(self, run: Run) -> list[Option]:
+        rows = self.surface.loss_function.rows
+        return [each for each in super().offered(run) if rows or not (each.inherits and each.name == "batch_size")]
 
     def path(self, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
         return paths.path(as_run(self.scene, run), run, wanted)

@@ -37,7 +37,13 @@ function LineEnds() {
   return pair && <>from {end(0, "Line from")} to {end(1, "Line to")}</>;
 }
 
-const TITLES = { gradients: "Gradient norm", activations: "Activations", sharpness: "Sharpness", line: "Loss" };
+const TITLES = {
+  gradients: "Gradient norm",
+  activations: "Activations",
+  sharpness: "Sharpness",
+  line: "Loss",
+  ensemble: "Squared error",
+};
 
 function Panel({ name }: { name: Diagnostic }) {
   const { diagnosticPlots, palette } = useFigure(diagnosticsOf);
@@ -46,6 +52,7 @@ function Panel({ name }: { name: Diagnostic }) {
       <div class="chart-title">
         <strong>{TITLES[name]}</strong>
         {name === "gradients" && "by layer"}
+        {name === "ensemble" && "of a member, on test rows"}
         {name === "line" && <LineEnds />}
       </div>
       {diagnosticPlots[name].key?.(palette.value).map(({ text }) => <p key={text} class="chart-note">{text}</p>)}

@@ -12,6 +12,7 @@ import { diagnosticsOf } from "./diagnosis.ts";
 import { Diagnostics, DiagnosticsSwitch } from "./Diagnostics.tsx";
 import { DiagramView } from "./diagram/DiagramView.tsx";
 import { diagramOf } from "./diagram/drawing.ts";
+import { foldScores } from "./ensembles.ts";
 import { LandscapeView, PlaneChoice } from "./LandscapeView.tsx";
 import { MissingTable } from "./MissingTable.tsx";
 import { networkPartsOf } from "./parts.ts";
@@ -69,6 +70,7 @@ export const networkPageOf = perFigure((figure) => {
     return [
       both("loss", formatNumber),
       ...classifies.value ? [both("accuracy", (share) => formatShare(share, 1))] : [],
+      ...foldScores(series, row, classifies.value),
     ];
   }
 

@@ -2,8 +2,8 @@
 
 import { computed } from "@preact/signals";
 import { formatNumber, formatShare } from "../../format.ts";
-import type { Boundary, Confusion, Curve, Features, Points, Run } from "../../generated.ts";
 import { bestGrid, flatFrame, type Frame } from "../../plots/frame.ts";
+import type { Boundary, Confusion, Curve, Features, Gallery, Points, Run } from "../../generated.ts";
 import { type Box, boxPath, type Label, type Mark } from "../../plots/marks.ts";
 import { textWidth } from "../../plots/paint.ts";
 import { nameMarks } from "../../plots/paths.ts";
@@ -13,17 +13,20 @@ import { perFigure, useFigure } from "../../state/context.ts";
 import { tracksOf } from "../../state/tracks.ts";
 import { boundaryMarks } from "./boundary.ts";
 import { confusionMarks } from "./confusion.ts";
+import { galleryMarks } from "./gallery.ts";
 import { layOutKey } from "./key.ts";
+import { memberMarks } from "./members.ts";
 import { frameAt, perRunJob, withMessages } from "./results.ts";
 import { networkOf } from "./scene.ts";
 import { dataMarks, errorMark, featureMarks, fitMarks } from "./tiles.ts";
 
-type Prediction = Boundary | Curve | Features | Confusion;
+type Prediction = Boundary | Curve | Features | Gallery | Confusion;
 
 const TITLES = {
   boundary: "Decision boundaries",
   curve: "Fitted curves",
   features: "First-layer features",
+  gallery: "Test images",
   confusion: "Confusion matrices",
 };
 /** The range of a tile's width over its height, and the gap between tiles in rem. */
@@ -31,6 +34,7 @@ const SHAPES = {
   boundary: { narrowest: 1, widest: 1.25, gap: 0.8 },
   curve: { narrowest: 1, widest: 1.7, gap: 0.8 },
   features: { narrowest: 1.5, widest: 1.5, gap: 1.5 },
+  gallery: { narrowest: 1.51, widest: 1.51, gap: 1.5 },
   confusion: { narrowest: 1, widest: 1.5, gap: 1.2 },
 };
 const TITLE_HEIGHT = 1.5;
@@ -106,7 +110,11 @@ export const predictionsOf = perFigure((figure) => {
       const fits = message?.type === "confusion" && message.counts.length === message.step.length * classes.length ** 2;
       return fits ? confusionMarks(tile, message, frame, classes) : [];
     }
+    if (points.value.view === "gallery") {
+      return galleryMarks(tile, points.value, message?.type === "gallery" ? message : undefined, frame);
+    }
     const marks = [
+      ...message?.type === "boundary" || message?.type === "curve" ? memberMarks(tile, message, frame, run) : [],
       ...message?.type === "boundary" ? boundaryMarks(tile, message, frame, classifies.value) : [],
       ...dataMarks(tile, points.value, classifies.value),
       ...message?.type === "curve" ? fitMarks(tile, message, frame, run, classifies.value) : [],
@@ -131,7 +139,10 @@ export const predictionsOf = perFigure((figure) => {
     marks(frame, step) {
       const [shown, { box, rem }] = [withMessages(runs.value, predictions.value.answer.value?.runs), frame];
       if (!kind.value || !shown.length) return [];
-      const key = layOutKey(frame, points.value, networkInfo.value, box.width);
+      const hasMembers = shown.some(({ message }) =>
+        message?.type === "curve" ? message.members : message?.type === "boundary" && message.member_label
+      );
+      const key = layOutKey(frame, points.value, networkInfo.value, box.width, hasMembers);
       const boxes = tilesIn({ ...box, height: box.height - key.height - 0.2 * rem }, shown.length, kind.value, rem);
       const tiles = shown.flatMap(({ run, index, message }, place) => {
         const tile = flatFrame(frame, boxes[place], points.value?.window ?? frame.window);

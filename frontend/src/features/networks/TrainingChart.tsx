@@ -7,6 +7,7 @@ import { Chart, chartDrawing } from "../../plots/Chart.tsx";
 import { type Curve, logScale } from "../../plots/curves.ts";
 import { perFigure, useFigure } from "../../state/context.ts";
 import { rowAt, tracksOf } from "../../state/tracks.ts";
+import { ofMembers } from "./ensembles.ts";
 import { networkOf } from "./scene.ts";
 
 const QUANTITIES = { loss: "Loss", accuracy: "Accuracy" };
@@ -22,9 +23,12 @@ export const trainingChartOf = perFigure((figure) => {
       const runaway = quantity.value === "loss" && track.ending?.status === "diverged";
       const curve = { run, x: track.series.step, runaway, rowAt: (step: number) => rowAt(track, step) };
       const test = { ...curve, y: track.series[`test_${quantity.value}`], dotted: true, meaning: "test" };
+      const members = ofMembers(track.series, `member_test_${quantity.value}`).map((y, member) => (
+        { ...curve, y, dotted: true, faint: true, ...!member && { meaning: "a member’s test" } }
+      ));
       return [
         { ...curve, y: track.series[quantity.value], meaning: "train" },
-        ...networkInfo.value.test_rows ? [test] : [],
+        ...networkInfo.value.test_rows ? [test, ...members] : [],
       ];
     })
   );

@@ -1,4 +1,4 @@
-/** The four diagnostic plots. Their axes cover all steps, so that they hold still during playback. */
+/** The diagnostic plots. Their axes cover all steps, so that they hold still during playback. */
 
 import { computed } from "@preact/signals";
 import { formatNumber, formatShare } from "../../format.ts";
@@ -17,6 +17,7 @@ import { simpleJob } from "../../state/requests.ts";
 import { runColor } from "../../state/theme.ts";
 import { rowAmong, tracksOf } from "../../state/tracks.ts";
 import { BINS, sharedHistograms } from "./histograms.ts";
+import { errorSplitOf } from "./ensembles.ts";
 import { networkPartsOf } from "./parts.ts";
 import { frameAt, perRunJob, withMessages } from "./results.ts";
 import { networkOf } from "./scene.ts";
@@ -39,7 +40,7 @@ export const diagnosticsOf = perFigure((figure) => {
 
   const diagnostics = resource(
     perRunJob<Diagnostics>("diagnostics"),
-    () => shownDiagnostics.value.some((name) => name !== "line") && question(),
+    () => shownDiagnostics.value.some((name) => name !== "line" && name !== "ensemble") && question(),
   );
   const line = resource(
     simpleJob<Line>("line"),
@@ -227,6 +228,12 @@ export const diagnosticsOf = perFigure((figure) => {
     },
   };
 
-  const diagnosticPlots = { gradients, activations, sharpness, line: lineBetween };
+  const diagnosticPlots = {
+    gradients,
+    activations,
+    sharpness,
+    line: lineBetween,
+    ensemble: errorSplitOf(figure).errorSplit,
+  };
   return { diagnosticPlots };
 });

@@ -7,6 +7,7 @@ import { classInk, hex } from "../../plots/inks.ts";
 import { smallPrint } from "../../plots/legend.ts";
 import type { Mark } from "../../plots/marks.ts";
 import { textWidth } from "../../plots/paint.ts";
+import { memberLine } from "./members.ts";
 import { crossMark, rowMarks, sampleMark } from "./tiles.ts";
 
 export interface Entry {
@@ -31,6 +32,11 @@ function entriesOf(frame: Frame, points: Points | null, info: NetworkInfo): Entr
   if (!points) {
     return [{ text: `${info.test_rows ? "Test" : "Training"} rows:` }, { text: "true class down, predicted across" }];
   }
+  const crossed: Entry = {
+    text: "misclassified",
+    sign: [0.5, (x, y) => [crossMark(frame, [[x + rem / 4, y]], rem / 4)]],
+  };
+  if (points.view === "gallery") return [{ text: `${info.test_rows ? "Test" : "Training"} images` }, crossed];
   if (points.view === "features") {
     const samples = (
       x: number,
@@ -46,10 +52,6 @@ function entriesOf(frame: Frame, points: Points | null, info: NetworkInfo): Entr
   const colors = classes.length
     ? tinted(classes.length > MAX_NAMED_CLASSES ? [] : classes.map((name) => shortened(name, 16)))
     : tinted(points.view === "boundary" ? [`low ${target}`, `high ${target}`] : []);
-  const crossed: Entry = {
-    text: "misclassified",
-    sign: [0.5, (x, y) => [crossMark(frame, [[x + rem / 4, y]], rem / 4)]],
-  };
   return [
     ...colors,
     dot("test rows", palette.muted, true),
@@ -62,8 +64,11 @@ function entriesOf(frame: Frame, points: Points | null, info: NetworkInfo): Entr
 }
 
 /** Confusion matrices have no points. */
-export const layOutKey = (frame: Frame, points: Points | null, info: NetworkInfo, room: number) =>
-  flowed(frame, entriesOf(frame, points, info), room);
+export function layOutKey(frame: Frame, points: Points | null, info: NetworkInfo, room: number, hasMembers = false) {
+  const { palette, rem } = frame;
+  const member: Entry = { text: "members", sign: [1, (x, y) => [memberLine(frame, [x, y, x + rem, y], palette.ink)]] };
+  return flowed(frame, [...entriesOf(frame, points, info), ...hasMembers ? [member] : []], room);
+}
 
 /** From the top left corner, in as many lines as it takes. */
 export function flowed(frame: Frame, entries: Entry[], room: number) {

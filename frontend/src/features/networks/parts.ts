@@ -14,15 +14,16 @@ export const PARTS = {
   "diagnostics:activations": "Activations",
   "diagnostics:sharpness": "Sharpness",
   "diagnostics:line": "Line between runs",
+  "diagnostics:ensemble": "Bias and variance",
   picker: "Name and summary",
   model: "Model and data settings",
 } satisfies PartTitles;
 
-const DIAGNOSTICS = ["gradients", "activations", "sharpness", "line"] as const;
+const DIAGNOSTICS = ["gradients", "activations", "sharpness", "line", "ensemble"] as const;
 export type Diagnostic = typeof DIAGNOSTICS[number];
 
 export const networkPartsOf = perFigure((figure) => {
-  const { shows, view } = figure;
+  const { runs, shows, view } = figure;
   const { networkView } = networkOf(figure);
 
   /** One diagnostic, `diagnostics:NAME`, shows by itself only where it is asked for by name. */
@@ -40,10 +41,13 @@ export const networkPartsOf = perFigure((figure) => {
   );
 
   const isUnfolded = computed(() => shows("diagnostics") && (networkView.value.diagnostics || !diagnosticsFold.value));
-  const shownDiagnostics = computed(() => isUnfolded.value ? DIAGNOSTICS : named());
   /** Beside the landscape, the diagnostics or a map take the diagram's place while they are open. */
   const showsDiagram = computed(() =>
     shows("diagram") && !(showsLandscape.value && (isUnfolded.value || view.value.maps.show === "hypermap"))
+  );
+  const hasEnsemble = computed(() => runs.value.some((run) => Number(run.ensemble) > 1 && run.resample !== "boosting"));
+  const shownDiagnostics = computed(() =>
+    isUnfolded.value ? DIAGNOSTICS.filter((name) => name !== "ensemble" || hasEnsemble.value) : named()
   );
   return { diagnosticsFold, shownDiagnostics, showsDiagram, showsLandscape, showsNetwork };
 });

@@ -23,6 +23,8 @@ const changed = (change: Change) => (scene: Scene): Scene =>
     }
     : scene;
 
+/** A run's options that other data may not allow. */
+const OF_THE_DATA = ["loss", "pretrain", "flip", "jitter", "cutmix", "cutout", "fractional_pooling", "shift"];
 const MODEL_KEYS = ["hidden", "activation", "init", "init_scale", "batch_norm", "residual"];
 
 export const networkOf = perFigure((figure) => {
@@ -78,7 +80,9 @@ export const networkOf = perFigure((figure) => {
       !scene.network ? { network: data } : {
         network: { ...setByUser(figure, scene.network, MODEL_KEYS, "network."), ...data },
         ...setByUser(figure, scene, ["steps", "seed", "noise", "batch_size"]),
-        runs: scene.runs.map(({ loss: _, pretrain: _p, ...run }) => run),
+        runs: scene.runs.map((run) =>
+          Object.fromEntries(Object.entries(run).filter(([key]) => !OF_THE_DATA.includes(key)))
+        ),
         view: { ...viewAfresh(scene.view, true), network: { ...scene.view.network, axes: null } },
       }, { refused });
   return {

@@ -29,7 +29,7 @@ export class Reading {
 
   constructor(readonly diagram: Diagram, readonly frame: number) {
     const { shown, view } = diagram;
-    this.onImages = view === "features";
+    this.onImages = view === "features" || view === "gallery";
     this.pictured = this.onImages ? shown.with(0, 1) : shown;
     this.last = shown.length - 1;
     shown.slice(1).forEach((units, before) =>
