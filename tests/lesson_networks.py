@@ -6,8 +6,7 @@ from scipy.special import expit
 from lesson_steps import scene
 from talweg.core.stream import finish, items
 from talweg.jobs import perform
-from talweg.problems.network.plan import plan_of
-from talweg.problems.network.training import training_of
+from talweg.problems.network.plane import trained
 
 GUESSING = np.log(2)
 
@@ -35,7 +34,7 @@ def boundaries(lesson, step, **changes):
 
 def trainings(lesson, step, **changes):
     given = scene(lesson, step, **changes)
-    return [finish(training_of(plan_of(given, run)).complete()) for run in given.runs]
+    return [finish(trained(given, run)) for run in given.runs]
 
 
 def layers(training, checkpoint=-1):

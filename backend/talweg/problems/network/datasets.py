@@ -214,8 +214,8 @@ DATASETS = {
         Dataset(
             "paired_arms",
             "Paired arms",
-            "Four arms turned a little, with opposite ones in the same class: a task to transfer to.",
-            _in_plane(2, lambda label, u, v: _arm(label + 2 * (v < 0.5), u, 0.015)),
+            "Four arms turned a little, with neighbours in the same class: a task to transfer to.",
+            _in_plane(2, lambda label, u, v: _arm(2 * label + (v < 0.5), u, 0.03)),
             hidden=(16, 16),
             noise=0.03,
         ),

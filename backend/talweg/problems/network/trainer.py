@@ -141,7 +141,9 @@ class Trainer:
         weights = jnp.where(self._is_held & (values["freeze_rate"] == 0), jax.lax.stop_gradient(weights), weights)
         used = weights * added.factor + added.offset
         product = stackable_product if self.config.ensemble > 1 else jnp.matmul
-        output, statistics, _ = model.forward(used, batch.inputs, counted=self.counted, masks=batch.masks, product=product)
+        output, statistics, _ = model.forward(
+            used, batch.inputs, counted=self.counted, masks=batch.masks, product=product
+        )
         output = output if base is None else base + output
         loss = mean_of(row_losses(model, output, regularisers.training_target(values, batch.target)), self.counted)
         return loss + regularisers.penalty(model, values, weights) + jnp.sum(added.gradient * weights), statistics
