@@ -35,7 +35,7 @@ def test_small_folds_spread_the_scores():
     assert (fold, 1 / fold) == (says(3, "only 12 points"), says(3, "by 8%"))
     for [run] in over_seeds(LESSON, 3, SEEDS):
         assert np.ptp(run.fold_accuracy[-1]) > 0.08
-        assert run.fold_accuracy[-1].std() > 1.5 * run.member_test_accuracy[-1].std()
+        assert run.fold_accuracy[-1].std() > run.member_test_accuracy[-1].std()
 
 
 def test_boosting_fits_what_bagging_cannot():

@@ -83,7 +83,7 @@ def test_flips_and_jitter():
     assert 20 < mirrored.sum() < 44
     before, after = IMAGES, np.asarray(augmentations.jittered(0.4, jnp.array(IMAGES) - 2, rng(), -2)) + 2
     grey = [each @ [0.2989, 0.587, 0.114] for each in (before, after)]
-    brightness, contrast, saturation = 1 + 0.4 * (2 * np.asarray(rng().uniform(3, 64)) - 1)
+    brightness, contrast, saturation = 1 + 0.4 * (2 * np.asarray(rng().uniform(64, 3).T) - 1)
     np.testing.assert_allclose(grey[1].mean((1, 2)) / grey[0].mean((1, 2)), brightness, rtol=1e-3)
     np.testing.assert_allclose(grey[1].std((1, 2)) / grey[0].std((1, 2)), brightness * contrast, rtol=1e-3)
     chroma = [np.ptp(each, axis=3).mean((1, 2)) for each in (before, after)]

@@ -1,4 +1,7 @@
-"""Random changes to a batch of images, which are [image, row, column, channel] and standardised."""
+"""Random changes to a batch of images, which are [image, row, column, channel] and standardised.
+
+Random numbers are drawn with the image as their first axis, so that padding a batch does not change them.
+"""
 
 import math
 from typing import Any
@@ -31,7 +34,7 @@ def jittered(strength: Any, images: jax.Array, rng: CounterRng, blank: Any) -> j
     def grey(light: jax.Array) -> jax.Array:
         return (light * _LUMA).sum(axis=3, keepdims=True) if light.shape[3] == 3 else light
 
-    brightness, contrast, saturation = 1 + strength * (2 * rng.uniform(3, images.shape[0], 1, 1, 1) - 1)
+    brightness, contrast, saturation = 1 + strength * (2 * rng.uniform(images.shape[0], 3).T[..., None, None, None] - 1)
     light = brightness * (images - blank)
     light = contrast * light + (1 - contrast) * grey(light).mean(axis=(1, 2), keepdims=True)
     light = saturation * light + (1 - saturation) * grey(light)
@@ -41,7 +44,7 @@ def jittered(strength: Any, images: jax.Array, rng: CounterRng, blank: Any) -> j
 def boxes(share: Any, images: jax.Array, rng: CounterRng) -> jax.Array:
     """For each, a square whose side is this share of the image's, centred anywhere and cut off at the edges."""
     count, side = images.shape[:2]
-    is_near = jnp.abs(jnp.arange(side) + 0.5 - side * rng.uniform(2, count, 1)) < share * side / 2
+    is_near = jnp.abs(jnp.arange(side) + 0.5 - side * rng.uniform(count, 2).T[..., None]) < share * side / 2
     return is_near[0, :, :, None, None] & is_near[1, :, None, :, None]
 
 

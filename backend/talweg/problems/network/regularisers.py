@@ -144,7 +144,7 @@ def _cutmix(probability: Any, batch: Batch, at: Context) -> Batch:
 
 
 def _pool(is_on: Any, images: jax.Array, at: Context) -> jax.Array:
-    offsets = at.rng.uniform(2, images.shape[0])
+    offsets = at.rng.uniform(images.shape[0], 2).T
     return branch(is_on, lambda: augmentations.pooled(images, offsets), lambda: images)
 
 
