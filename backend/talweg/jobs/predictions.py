@@ -62,7 +62,10 @@ def _learned(view: DataView, run: Trained) -> Work[Any]:
 
 
 def _carry(problem: ExportedNetwork) -> Iterator[Live | Recorded]:
-    if problem.scene.view.shows("predictions"):
+    view = problem.scene.view
+    # A recording holds only the rows that it plots.
+    has_only_matrices = view.network.confusion and data_of(problem.scene).rows.classes and not problem.runs_offline
+    if view.shows("predictions") and not has_only_matrices:
         learned, points = (partial(each, DataView.of(problem.scene)) for each in (_learned, _points))
         yield problem.programs.frames("predictions", learned, points) if problem.runs_offline else Recorded(problem)
 

@@ -118,6 +118,7 @@ function Links({ preview, withTable }: { preview: Figure; withTable: Signal<bool
   const { scene } = figure;
   const { layout, python, pytorch } = sharingOf(figure);
   const [link, own] = [preview, figure].map((one) => linkTo(one.saved.value!, withTable.value) ?? "");
+  const isWithheld = !!scene.value.network?.table && !withTable.value;
   const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
   const frame = link && snippet(link, layout.value.caption || "Optimizers on a loss surface");
   return (
@@ -128,7 +129,12 @@ function Links({ preview, withTable }: { preview: Figure; withTable: Signal<bool
       <CopyField label="Link to the scene" action="Copy link" text={own} placeholder={TOO_LONG} />
       <CopyField label="Python code" action="Copy as Python" text={python.value?.code ?? ""} />
       {scene.value.network && (
-        <CopyField label="PyTorch script" action="Copy as PyTorch" text={pytorch.value?.code ?? ""} />
+        <CopyField
+          label="PyTorch script"
+          action="Copy as PyTorch"
+          text={isWithheld ? "" : pytorch.value?.code ?? ""}
+          placeholder={isWithheld ? "It holds your data. Tick the box below." : ""}
+        />
       )}
       {!!pytorch.value?.differences.length && <p class="hint">{pytorch.value.differences.join(" ")}</p>}
       {scene.value.network?.table && (
@@ -136,8 +142,8 @@ function Links({ preview, withTable }: { preview: Figure; withTable: Signal<bool
           <Tick title="Put my data in the links and the JSON" on={withTable.value} set={(on) => withTable.value = on} />
           <p class="hint">
             {withTable.value
-              ? "Anyone with a link can read every row."
-              : "Without it, a link asks its reader for the file."} The code holds the data.
+              ? "Anyone with a link or the PyTorch script can read every row."
+              : "Without it, a link asks its reader for the file."}
           </p>
         </div>
       )}

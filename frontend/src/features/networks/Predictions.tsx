@@ -35,7 +35,7 @@ const SHAPES = {
   curve: { narrowest: 1, widest: 1.7, gap: 0.8 },
   features: { narrowest: 1.5, widest: 1.5, gap: 1.5 },
   gallery: { narrowest: 1.51, widest: 1.51, gap: 1.5 },
-  confusion: { narrowest: 1, widest: 1.5, gap: 1.2 },
+  confusion: { narrowest: 1, widest: 1.5, gap: 1.8 },
 };
 const TITLE_HEIGHT = 1.5;
 

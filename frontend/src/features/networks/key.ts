@@ -1,6 +1,6 @@
 /** The lines beneath the tiles that say how to read them. */
 
-import { shortened } from "../../format.ts";
+import { formatNumber, shortened } from "../../format.ts";
 import type { NetworkInfo, Points } from "../../generated.ts";
 import type { Frame } from "../../plots/frame.ts";
 import { classInk, hex } from "../../plots/inks.ts";
@@ -30,7 +30,7 @@ function entriesOf(frame: Frame, points: Points | null, info: NetworkInfo): Entr
   });
   const tinted = (names: string[]) => names.map((name, index) => dot(name, hex(classInk(index))));
   if (!points) {
-    return [{ text: `${info.test_rows ? "Test" : "Training"} rows:` }, { text: "true class down, predicted across" }];
+    return [{ text: `${info.test_rows ? "Test" : "Training"} rows: true class down, predicted across` }];
   }
   const crossed: Entry = {
     text: "misclassified",
@@ -52,13 +52,17 @@ function entriesOf(frame: Frame, points: Points | null, info: NetworkInfo): Entr
   const colors = classes.length
     ? tinted(classes.length > MAX_NAMED_CLASSES ? [] : classes.map((name) => shortened(name, 16)))
     : tinted(points.view === "boundary" ? [`low ${target}`, `high ${target}`] : []);
+  const range = (values: Points["x"]) => [Math.min, Math.max].map((end) => formatNumber(end(...values))).join(" to ");
+  // A curve of classes shows their probabilities.
+  const height = points.view === "curve" && classes.length ? "" : `, ${range(points.y)}`;
+  const spans = [`across: ${across}, ${range(points.x)}`, `up: ${up}${height}`];
   return [
     ...colors,
     dot("test rows", palette.muted, true),
     ...points.marks_errors ? [crossed] : [],
     ...across === "x" && up === "y"
       ? []
-      : [{ text: points.is_projection ? "a projection of all inputs" : `${across} across, ${up} up` }],
+      : (points.is_projection ? ["a projection of all inputs"] : spans).map((text) => ({ text })),
     ...points.is_slice ? [{ text: "shaded for a typical row at each point" }] : [],
   ];
 }
