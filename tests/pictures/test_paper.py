@@ -121,7 +121,7 @@ def test_names_looks_and_notes_stay_live_in_an_exported_page(new_app, tmp_path):
     assert [run.label for run in talweg.load(scene).runs] == [run["label"] for run in scene["runs"]]
 
 
-def test_the_command_takes_a_shape_and_a_part(tmp_path):
+def test_python_takes_a_shape_and_a_part(tmp_path):
     file = talweg.save(SCENE, tmp_path / "a.pdf", shape="paper-column", part="chart")
     assert pypdfium2.PdfDocument(file)[0].get_size() == pytest.approx((240, 240))
     assert min(point_sizes(file)) >= 7

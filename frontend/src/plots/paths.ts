@@ -151,8 +151,10 @@ export function startSign(frame: Frame, start: Point): { marks: Mark[]; taken: B
 export function nameMarks(frame: Frame, run: Run, left: number, y: number, room: number) {
   const { rem, palette } = frame;
   const name = { ...smallPrint(frame, run.label, left + rem, y), size: 0.97 * rem, weight: 650 };
-  for (let letters = run.label.length; letters > 1 && rem + textWidth(name) > room; letters--) {
-    name.text = shortened(run.label, letters);
+  // How a run differs says more than its optimizer's name.
+  const gist = run.auto_label ? run.label.replace(/^.*?, /, "") : run.label;
+  for (let letters = gist.length; letters > 1 && rem + textWidth(name) > room; letters--) {
+    name.text = shortened(gist, letters);
   }
   const marks = [headMark(frame, run, [left + 0.4 * rem, y], 0.28), { ...name, color: runColor(palette, run) }];
   return { marks, width: rem + textWidth(name) };

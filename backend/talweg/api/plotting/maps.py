@@ -1,6 +1,6 @@
 """Basin maps, hyperparameter maps and clouds."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -85,7 +85,7 @@ def hypermap(ax: Axes | None, result: "Hypermap") -> Axes:
         if result.boundary:
             key += ax.plot(*result.boundary.values(), color="#b3261e", linestyle="dashed", label="edge of stability")
         if result.optimum:
-            key += ax.plot(*map(result.optimum.get, result.axes), "*", color="#b3261e", label="optimum")
+            key += ax.plot(*[result.optimum[name] for name in result.axes], "*", color="#b3261e", label="optimum")
     for side, axis in zip("xy", view.axes, strict=False):
         if axis.scale == "complement":
             getattr(ax, f"set_{side}scale")("function", functions=(_complement, lambda place: 1 - 10.0**-place))
@@ -104,7 +104,13 @@ def clouds(ax: Axes | None, result: "Clouds", plane: Plane) -> Axes:
     for run, copies in zip(result.scene.runs, result.runs, strict=True):
         if not run.hidden:
             ax.add_collection(LineCollection(list(copies.path), color=color_of(run), linewidth=0.4, alpha=0.08))
-            dots = {"linestyle": "none", "markevery": 1, "markersize": 3, "markeredgewidth": 0, "alpha": 0.7}
+            dots: dict[str, Any] = {
+                "linestyle": "none",
+                "markevery": 1,
+                "markersize": 3,
+                "markeredgewidth": 0,
+                "alpha": 0.7,
+            }
             key += ax.plot(*copies.path[:, -1].T, **look(run) | dots)
     ground(ax, result.scene, plane)
     legend(ax, key)

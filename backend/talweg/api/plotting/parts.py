@@ -58,7 +58,7 @@ def look(run: Run) -> dict[str, Any]:
 def legend(ax: Axes, handles: Sequence[Artist]) -> None:
     """Beneath the axes, where it covers nothing."""
     if handles:
-        place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4}
+        place: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4}
         longest = max(len(str(handle.get_label())) for handle in handles)
         ax.legend(handles=handles, ncols=max(1, min(4, 64 // (longest + 6))), frameon=False, fontsize="small", **place)
 
@@ -66,7 +66,8 @@ def legend(ax: Axes, handles: Sequence[Artist]) -> None:
 class _AsManyAsFit(FixedLocator):
     def __call__(self) -> Sequence[float]:
         assert isinstance(self.axis, Axis)
-        return self.locs[:: math.ceil(len(self.locs) / max(1, self.axis.get_tick_space())) or 1]
+        ticks = super().__call__()
+        return ticks[:: math.ceil(len(ticks) / max(1, self.axis.get_tick_space())) or 1]
 
 
 def color_scale(ax: Axes, colors: ScalarMappable, name: str, levels: np.ndarray) -> None:

@@ -20,10 +20,14 @@ const TWIN_LEAVES = 0.6;
 /** The share of its height that a chart gives up to a docked plot above it, which needs it more. */
 const CHART_CEDES = 0.3;
 const LEADING = 1.15;
+/** In rem, what the other plots need for their axes. */
+const LEAST_ROOM = 8;
 
 /** What the page says of a plot in words, flowed into lines at the top of its cell. */
 function captionOf(drawing: Drawing, sheet: Sheet, cell: Box): Label[] {
   const { rem, palette } = sheet;
+  // A chart's axes say what it shows, and a low one needs the line more.
+  if (drawing.role === "chart" && !drawing.key?.(palette).length && cell.height < 1.25 * LEAST_ROOM * rem) return [];
   const [left, width, leading] = [cell.left + 0.5 * rem, cell.width - 0.5 * rem, LEADING * rem];
 
   const first = { kind: "text", x: left, y: cell.top + leading / 2, size: 0.9 * rem } as const;
@@ -83,7 +87,8 @@ export function arrange([main, ...company]: Drawing[], sheet: Sheet, room: Box):
   };
   if (!others.length) return mainPanels(room);
   const aside = 1 - MAIN_SHARES[Math.min(others.length, MAIN_SHARES.length) - 1];
-  const kept = (1 - aside * (twin || main.role === "twin" ? TWIN_LEAVES : 1)) * room[extent];
+  const share = (1 - aside * (twin || main.role === "twin" ? TWIN_LEAVES : 1)) * room[extent];
+  const kept = Math.min(share, Math.max(room[extent] / 2, room[extent] - gap - LEAST_ROOM * sheet.rem));
   const rest = cells(
     { ...room, [edge]: room[edge] + kept + gap, [extent]: room[extent] - kept - gap },
     others.length,
