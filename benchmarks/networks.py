@@ -60,3 +60,8 @@ report("One run, against PyTorch", f"{loop / ours:.0f}× as fast ({ours * 1e3:.1
 report("One run, against a bare scan", f"{ours / scan:.2f}× the time", "2.5×", ours / scan <= 2.5)
 report("An ensemble of eight, against one run", f"{eight / ours:.2f}× the time", "4×", eight / ours < 4)
 report("Four runs and their landscape, against one in PyTorch", f"{race / loop:.2f}× the time", "1×", race < loop)
+trained = scene("adam")
+diagram, tiles = (
+    median_seconds(lambda job=job: list(perform(job, trained, {})), 5) for job in ("diagram", "predictions")
+)
+report("A run's diagram, against its decision boundaries", f"{diagram / tiles:.2f}× the time ({diagram * 1e3:.0f} ms)")
