@@ -165,3 +165,11 @@ def test_it_goes_into_stills_and_videos(app):
     first, last = (len(ink(frames[at], NEGATIVE)) + len(ink(frames[at], POSITIVE)) for at in (0, -1))
     assert min(first, last) > 200
     assert (abs(frames[0] - frames[-1]).max(axis=2) > 30).mean() > 0.005
+
+
+def test_a_lesson_comes_to_rest_on_the_step_that_its_text_explains(new_app, server):
+    app = opened(new_app(), f"{server.url}#lesson=backpropagation&step=4")
+    app.page.keyboard.press("PageDown")
+    app.page.get_by_text("Only Adam.").wait_for()
+    assert "thickest 0.01" in drawn(app, "words")
+    assert app.page.get_by_label("Step", exact=True).input_value() == "1"

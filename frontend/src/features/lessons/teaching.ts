@@ -91,12 +91,15 @@ export const teachingOf = perFigure((figure) => {
   });
   watch(() => {
     if (!staged.value) return;
-    const { pending, play, playing, position, setView, steps } = staged.value.figure;
+    const { described, pending, play, playing, position, restAt, setView, steps } = staged.value.figure;
     // Playing waits for the results, so that no part of a slow run plays unseen.
     if (pending.value.has("paths")) return;
     if (phase.value === "computing") playIsDue.value = false, play();
     // From here on a slider moves the paths at once, and does not conceal them again.
-    else if (phase.value === "playing" && !playing.value && position.value >= steps.value) setView({ conceal: false });
+    else if (phase.value === "playing" && !playing.value && position.value >= steps.value) {
+      setView({ conceal: false });
+      restAt(described.peek().scene.view.step);
+    }
   });
   return { backward, forward, isChanged, openInApp, phase, resetScene, staged };
 });

@@ -90,6 +90,7 @@ function linkMarks({ palette, rem }: Sheet, panel: Panel, target?: Target): Mark
   }
   const reach = reachOf(panel);
   const thickest = rem * Math.max(0.13, Math.min(0.4, 3.6 / Math.sqrt(links.length)));
+  const faintest = Math.max(0.13, Math.min(0.3, 2.6 / Math.sqrt(links.length)));
   const styled = links.map((link) => {
     const value = reading.link(quantity, link);
     const share = (Math.min(LEVELS, Math.round(LEVELS * Math.sqrt(Math.abs(value) / reach)) || 0) / LEVELS) ** 2;
@@ -98,7 +99,7 @@ function linkMarks({ palette, rem }: Sheet, panel: Panel, target?: Target): Mark
       return { link, color, opacity: 1, width: Math.max(rem / 8, share * thickest) };
     }
     const emphasis = showsDropout(panel) && reading.isCut(link) ? 0.12 : emphasisOf(link, target);
-    const opacity = Math.min(0.9, emphasis * Math.min(0.9, 0.13 + 1.5 * share));
+    const opacity = Math.min(0.9, emphasis * Math.min(0.9, faintest + 1.5 * share));
     return { link, color, opacity, width: Math.max(0.5, share * thickest) };
   });
   styled.sort((one, other) => one.opacity - other.opacity);
@@ -140,7 +141,7 @@ function captionMarks(sheet: Sheet, panel: Panel): Mark[] {
   const beneath = Math.max(...columns.map(foot)) + 0.75 * rem;
   /** The first wording that fits. */
   const fitted = (texts: string[], x: number, y: number): Label[] => {
-    const room = Math.min(pitch - 0.2 * rem, 2 * (x - box.left) + rem, 2 * (box.left + box.width - x) + rem);
+    const room = Math.min(pitch - 0.5 * rem, 2 * (x - box.left) + rem, 2 * (box.left + box.width - x) + rem);
     return texts.map((text) => note(sheet, text, x, y, "center")).filter((label) => textWidth(label) <= room).slice(
       0,
       1,
