@@ -20,17 +20,16 @@ function Amount() {
 }
 
 export function MapChooser() {
-  const { available, chosen, onSurface, recorded, setView, showing, shows } = useFigure(mapsOf, surfaceOf);
+  const { available, onSurface, recorded, setMaps, showing, shows } = useFigure(mapsOf, surfaceOf);
   const offered = Object.entries(TITLES).filter(([show]) => available(show));
   if (!shows("maps") || offered.length < 2) return null;
-  const choose = (show: Show) => setView({ maps: { ...chosen.peek(), show }, ...show === "basins" && { mode: "2d" } });
   return (
     <div class="map-chooser">
       <Select
         label="Map"
         choices={Object.fromEntries(offered) as typeof TITLES}
         value={showing.value}
-        onChange={choose}
+        onChange={(show) => setMaps({ show })}
       />
       {showing.value !== "none" && onSurface.value && !recorded.value && <Amount />}
     </div>

@@ -15,9 +15,13 @@ export const mapsOf = perFigure((figure) => {
   const resolution = computed(() => chosen.value.resolution);
 
   const editMaps = (change: Partial<MapsView>): void => editView({ maps: { ...chosen.peek(), ...change } });
-  /** A map takes the room of the step view. */
+  /** A map takes the room of the step view, and basins are drawn in 2D alone. */
   const setMaps = (change: Partial<MapsView>): void =>
-    setView({ maps: { ...chosen.peek(), ...change }, ...change.show && change.show !== "none" && { inspect: null } });
+    setView({
+      maps: { ...chosen.peek(), ...change },
+      ...change.show && change.show !== "none" && { inspect: null },
+      ...change.show === "basins" && { mode: "2d" },
+    });
 
   /** An exported page has its map as it was computed, and can compute no other. */
   const recorded = computed(() => !offers("tune"));
