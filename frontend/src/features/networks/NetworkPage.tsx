@@ -80,7 +80,7 @@ export const networkPageOf = perFigure((figure) => {
     plots: () =>
       !scene.value.network ? [] : [
         showsLandscape.value && weightPlane.drawing,
-        shows("predictions") && predictionTiles,
+        shows("predictions") && (view.value.mode === "3d" ? { ...predictionTiles, role: undefined } : predictionTiles),
         showsDiagram.value && diagram,
         shows("chart") && (chartIsMain.value ? { ...trainingChart, role: "main", part: "chart" } : trainingChart),
         ...shownDiagnostics.value.map((name) => diagnosticPlots[name]),
