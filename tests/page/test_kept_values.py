@@ -110,11 +110,26 @@ def test_the_picker_the_tabs_back_and_the_theme(new_app, server):
     app.page.locator(".network-views").wait_for()
     for expected in (other, own):
         app.page.go_back()
-        app.button(expected.problem.title).wait_for()
+        app.button(expected.surface.name.title()).wait_for()
         assert app.scene() == expected
     app.button("Dark theme").click()
     app.page.reload()
     expect(app.button("Light theme")).to_be_visible()
+
+
+def test_options_and_a_test_share_outlive_a_change_of_problem(new_app, server):
+    def pick(shown, title):
+        app.button(shown).click()
+        app.page.get_by_role("dialog").get_by_text(title, exact=True).click()
+        app.button(title).wait_for()
+        return app.scene()
+
+    app = new_app().open(server.url, {"surface": "himmelblau"})
+    app.type_into("Adam Momentum value", "0.5")
+    assert [run.options["beta1"] for run in pick("Himmelblau", "Booth").runs if run.optimizer == "adam"] == [0.5]
+    open_network(app, server.url, {**MOONS, "runs": []}).page.locator("summary", has_text="Data").click()
+    app.type_into("Test share value", "0.5")
+    assert pick("Moons", "Circles").network.test_share == 0.5
 
 
 def test_what_is_changed_in_the_preview_is_handed_on(new_app, server, tmp_path):

@@ -25,7 +25,8 @@ const changed = (change: Change) => (scene: Scene): Scene =>
 
 /** A run's options that other data may not allow. */
 const OF_THE_DATA = ["loss", "pretrain", "flip", "jitter", "cutmix", "cutout", "fractional_pooling", "shift"];
-const MODEL_KEYS = ["hidden", "activation", "init", "init_scale", "batch_norm", "residual"];
+/** What holds for any data. */
+const LASTING_KEYS = ["test_share", "hidden", "activation", "init", "init_scale", "batch_norm", "residual"];
 
 export const networkOf = perFigure((figure) => {
   const { apply, complain, described, edit, inGesture, isOpen, revise, runs, scene, setView, undo, view, watch } =
@@ -78,7 +79,7 @@ export const networkOf = perFigure((figure) => {
   const changeData = (data: object, refused?: Revision["refused"]): Promise<boolean> =>
     revise((scene) =>
       !scene.network ? { network: data } : {
-        network: { ...setByUser(figure, scene.network, MODEL_KEYS, "network."), ...data },
+        network: { ...setByUser(figure, scene.network, LASTING_KEYS, "network."), ...data },
         ...setByUser(figure, scene, ["steps", "seed", "noise", "batch_size"]),
         runs: scene.runs.map((run) =>
           Object.fromEntries(Object.entries(run).filter(([key]) => !OF_THE_DATA.includes(key)))

@@ -2,12 +2,13 @@ import { signal, useSignal } from "@preact/signals";
 import { ChevronDown } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Dialog } from "../../controls/Dialog.tsx";
-import type { Catalogue, SurfaceEntry, Thumbnail } from "../../generated.ts";
+import type { Catalogue, Run, SurfaceEntry, Thumbnail } from "../../generated.ts";
 import { SurfaceThumbnail } from "../../plots/SurfaceThumbnail.tsx";
 import { perFigure, useFigure } from "../../state/context.ts";
 import { setByUser, viewAfresh } from "../../state/drafts.ts";
 import type { Job } from "../../state/requests.ts";
 import { surfaceOf } from "../../state/surface.ts";
+import { runPath } from "../../state/userSet.ts";
 
 interface Offer {
   entries: SurfaceEntry[];
@@ -22,18 +23,24 @@ const CATALOGUE: Job<Catalogue | Thumbnail, Offer> = {
       : { ...shown!, thumbnails: { ...shown!.thumbnails, [message.name]: message } },
 };
 
+const PASSING = ["lr", "start", "batch_size", "hidden"];
+
 const surfacePickerOf = perFigure((figure) => {
-  const { described, resource, revise } = figure;
+  const { described, isSet, resource, revise } = figure;
   const { surface } = surfaceOf(figure);
 
   const isPicking = signal(false);
   const catalogue = resource(CATALOGUE, () => isPicking.value && { subject: "" }).answer;
 
+  /** Whether the user gave a run a name, a look or an option that would hold on any surface. */
+  const isOwn = (run: Run) => Object.keys(run).some((key) => !PASSING.includes(key) && isSet(runPath(run, key)));
+
   /** Another surface is another problem, with its own start and rates. The user's runs, steps and noise come along. */
   function changeSurface(name: string): void {
     if (name === surface.peek().name) return;
     revise((scene) => {
-      const keepsRuns = scene.runs.map((run) => run.optimizer).join() !== described.peek().race.join();
+      const keepsRuns = scene.runs.some(isOwn) ||
+        scene.runs.map((run) => run.optimizer).join() !== described.peek().race.join();
       return {
         surface: name,
         ...setByUser(figure, scene, ["steps", "seed", "noise"]),
