@@ -19,6 +19,10 @@ def pytest_configure(config):
         os.environ["TALWEG_CACHE_DIR"] = folder.name
 
 
+def pytest_addoption(parser):
+    parser.addoption("--seeds", help="gives the test of random use every action, once for each seed, such as 1,2,3")
+
+
 @pytest.fixture(scope="session")
 def server():
     with LiveServer() as running:

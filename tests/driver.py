@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from playwright.sync_api import sync_playwright
 import talweg
 
 LAPTOP, PROJECTOR, PHONE = ({"width": w, "height": h} for w, h in ((1440, 900), (1920, 1080), (390, 844)))
+PATIENCE_SECONDS = 20
 
 
 @contextmanager
@@ -148,6 +150,18 @@ class BreakableSocket:
         yield
         self.page.evaluate("WebSocket.isCut = false")
         banner.wait_for(state="detached")
+
+
+def eventually(page, check):
+    """Retry until a check passes: the address and the plots trail the scene by a moment."""
+    began = time.monotonic()
+    while True:
+        try:
+            return check()
+        except AssertionError:
+            if (waited := time.monotonic() - began) > PATIENCE_SECONDS:
+                raise
+            page.wait_for_timeout(100 + 1000 * waited)
 
 
 def drop(app, contents, name="trees.csv"):
