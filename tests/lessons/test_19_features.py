@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 from lesson_networks import last, trainings
 from lesson_steps import over_seeds, runs, scene
@@ -25,6 +26,9 @@ def test_hog_makes_the_landscape_gentle():
     (steep, along), (gentle, _) = (np.linalg.eigh(np.cov(each.inputs[: each.train].T)) for each in (pixels, hog))
     assert steep[-1] > 20 * gentle[-1]
     assert abs(np.sign(along[:, -1]).mean()) > 0.9
+    # However well it is optimised, a linear model of the pixels tests badly.
+    solved = LogisticRegression(max_iter=1000).fit(pixels.inputs[: pixels.train], pixels.raw_target[: pixels.train])
+    assert solved.score(pixels.inputs[pixels.train : pixels.size], pixels.raw_target[pixels.train :]) < 0.5
 
 
 def test_visual_words_tell_the_shapes():

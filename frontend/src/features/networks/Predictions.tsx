@@ -113,10 +113,18 @@ export const predictionsOf = perFigure((figure) => {
     if (points.value.view === "gallery") {
       return galleryMarks(tile, points.value, message?.type === "gallery" ? message : undefined, frame);
     }
+    const { train_rows, test_rows } = networkInfo.value;
+    const used = (Number(run.data_size) || Infinity) * points.value.x.length / (train_rows + test_rows);
+    const members = message?.type === "boundary" || message?.type === "curve"
+      ? memberMarks(tile, message, frame, run)
+      : [];
     const marks = [
-      ...message?.type === "boundary" || message?.type === "curve" ? memberMarks(tile, message, frame, run) : [],
       ...message?.type === "boundary" ? boundaryMarks(tile, message, frame, classifies.value) : [],
-      ...dataMarks(tile, points.value, classifies.value),
+      // Pale behind an ensemble, whose thin lines they would hide.
+      ...dataMarks(tile, points.value, classifies.value, used).map((mark) =>
+        members.length ? { opacity: 0.4, ...mark } : mark
+      ),
+      ...members,
       ...message?.type === "curve" ? fitMarks(tile, message, frame, run, classifies.value) : [],
       ...message && "wrong" in message && message.wrong ? [errorMark(tile, points.value, message.wrong, frame)] : [],
     ];
@@ -142,7 +150,8 @@ export const predictionsOf = perFigure((figure) => {
       const hasMembers = shown.some(({ message }) =>
         message?.type === "curve" ? message.members : message?.type === "boundary" && message.member_label
       );
-      const key = layOutKey(frame, points.value, networkInfo.value, box.width, hasMembers);
+      const hasUnused = shown.some(({ run }) => (Number(run.data_size) || Infinity) < networkInfo.value.train_rows);
+      const key = layOutKey(frame, points.value, networkInfo.value, box.width, { hasMembers, hasUnused });
       const boxes = tilesIn({ ...box, height: box.height - key.height - 0.2 * rem }, shown.length, kind.value, rem);
       const tiles = shown.flatMap(({ run, index, message }, place) => {
         const tile = flatFrame(frame, boxes[place], points.value?.window ?? frame.window);

@@ -64,7 +64,7 @@ function keyMarks(frame: Frame, pieces: Piece[]): Mark[] {
 /** A run's name and total, above a bar whose pieces carry their values where those fit. */
 function barMarks(frame: Frame, run: Run, pieces: Piece[], top: number, height: number, longest: number): Mark[] {
   const { box, palette, rem } = frame;
-  const [y, thickness] = [top + 0.6 * rem, Math.max(0.25 * rem, Math.min(1.9 * rem, height - 1.6 * rem))];
+  const [y, thickness] = [top + 0.6 * rem, Math.max(0.25 * rem, Math.min(3.2 * rem, height - 1.6 * rem))];
   const total: Label = {
     ...smallPrint(frame, formatNumber(totalOf(pieces), 2), box.left + box.width, y),
     align: "right",
@@ -103,9 +103,16 @@ export const errorSplitOf = perFigure((figure) => {
       // The bars fill the width at the end, and until then shrink to fit.
       const [now, last] = [at(step), at(Infinity)];
       const longest = Math.max(...[...now, ...last].map(totalOf).filter(Number.isFinite));
-      const height = Math.min(4.2 * rem, (box.height - 1.6 * rem) / shown.length);
+      const height = (box.height - 1.6 * rem) / shown.length;
       const bars = shown.flatMap(({ run }, place) =>
-        barMarks(frame, run, now[place], box.top + 1.6 * rem + place * height, height, longest)
+        barMarks(
+          frame,
+          run,
+          now[place],
+          box.top + 1.6 * rem + place * height + Math.max(0, height / 2 - 3.2 * rem),
+          height,
+          longest,
+        )
       );
       return [...keyMarks(frame, now[0]), ...bars];
     },

@@ -8,7 +8,7 @@ import { smallPrint } from "../../plots/legend.ts";
 import type { Mark } from "../../plots/marks.ts";
 import { textWidth } from "../../plots/paint.ts";
 import { memberLine } from "./members.ts";
-import { crossMark, rowMarks, sampleMark } from "./tiles.ts";
+import { crossMark, rowMarks, sampleMark, UNUSED } from "./tiles.ts";
 
 export interface Entry {
   text: string;
@@ -68,10 +68,14 @@ function entriesOf(frame: Frame, points: Points | null, info: NetworkInfo): Entr
 }
 
 /** Confusion matrices have no points. */
-export function layOutKey(frame: Frame, points: Points | null, info: NetworkInfo, room: number, hasMembers = false) {
+export function layOutKey(frame: Frame, points: Points | null, info: NetworkInfo, room: number, { hasMembers = false, hasUnused = false } = {}) {
   const { palette, rem } = frame;
   const member: Entry = { text: "members", sign: [1, (x, y) => [memberLine(frame, [x, y, x + rem, y], palette.ink)]] };
-  return flowed(frame, [...entriesOf(frame, points, info), ...hasMembers ? [member] : []], room);
+  const unused: Entry = {
+    text: "not given to the run",
+    sign: [0.5, (x, y) => [{ kind: "dots", points: [x + rem / 4, y], radius: rem / 4, color: palette.ink, opacity: UNUSED }]],
+  };
+  return flowed(frame, [...entriesOf(frame, points, info), ...hasMembers ? [member] : [], ...hasUnused && points?.x.length ? [unused] : []], room);
 }
 
 /** From the top left corner, in as many lines as it takes. */

@@ -42,7 +42,7 @@ function linesOf(tile: Frame, message: Boundary | Curve, frame: number): number[
 }
 
 export const memberLine = ({ rem }: Frame, points: number[], color: string): Mark => (
-  { kind: "line", points, color, width: rem / 14, opacity: 0.4 }
+  { kind: "line", points, color, width: rem / 14, opacity: 0.55 }
 );
 
 export const memberMarks = (tile: Frame, message: Boundary | Curve, frame: number, run: Run): Mark[] =>

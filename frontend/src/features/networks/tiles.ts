@@ -11,6 +11,8 @@ import { lineWidth } from "../../plots/paths.ts";
 import { runColor } from "../../state/theme.ts";
 
 const SIDE = 8;
+/** The opacity of a row that a run does not train on. */
+export const UNUSED = 0.15;
 const SHADES = 12;
 
 /** Training rows are filled, and test rows hollow. */
@@ -37,17 +39,19 @@ export function errorMark(tile: Frame, { x, y }: Points, wrong: Uint8Array, fram
   return crossMark(tile, rows.map((row) => tile.project(x[row], y[row])), 1.25 * dotRadius(tile, x.length));
 }
 
-export function dataMarks(tile: Frame, { x, y, target, is_test, view }: Points, classifies: boolean): Mark[] {
+/** Training rows from the `used`th on are pale. */
+export function dataMarks(tile: Frame, { x, y, target, is_test, view }: Points, classifies: boolean, used = Infinity): Mark[] {
   const colorOf = (row: number) => {
     if (classifies) return hex(classInk(target[row]));
     return view === "curve" ? tile.palette.muted : hex(blendedInk(Math.round(target[row] * SHADES) / SHADES));
   };
   const radius = dotRadius(tile, x.length);
   return [...Map.groupBy(x.keys(), colorOf)].flatMap(([color, rows]) => {
-    const [train, test] = [0, 1].map((side) =>
-      rows.filter((row) => is_test[row] === side).flatMap((row) => tile.project(x[row], y[row]))
+    const [train, unused, test] = [0, 1, 2].map((kind) =>
+      rows.filter((row) => (is_test[row] ? 2 : +(row >= used)) === kind).flatMap((row) => tile.project(x[row], y[row]))
     );
-    return rowMarks(train, test, color, tile.palette.page, radius);
+    const pale: Mark[] = unused.length ? [{ kind: "dots", points: unused, color, radius, opacity: UNUSED }] : [];
+    return [...pale, ...rowMarks(train, test, color, tile.palette.page, radius)];
   });
 }
 
