@@ -50,7 +50,7 @@ def member_starts(model: Model, init: str, scale: float, seed: int, count: int, 
     if isinstance(seed, jax.core.Tracer):
         starts = jax.lax.map(lambda own: first_weights(model, init, scale, own), jnp.array(seeds))
     else:
-        starts = np.stack([first_weights(model, init, scale, own) for own in seeds])  # type: ignore[assignment]
+        starts = np.stack([first_weights(model, init, scale, own) for own in seeds])
     return xp.where(is_idle[:, None] & (model.depths() == len(model.hidden)), np.float32(0), starts)
 
 

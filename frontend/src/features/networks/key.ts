@@ -68,14 +68,27 @@ function entriesOf(frame: Frame, points: Points | null, info: NetworkInfo): Entr
 }
 
 /** Confusion matrices have no points. */
-export function layOutKey(frame: Frame, points: Points | null, info: NetworkInfo, room: number, { hasMembers = false, hasUnused = false } = {}) {
+export function layOutKey(
+  frame: Frame,
+  points: Points | null,
+  info: NetworkInfo,
+  room: number,
+  { hasMembers = false, hasUnused = false } = {},
+) {
   const { palette, rem } = frame;
   const member: Entry = { text: "members", sign: [1, (x, y) => [memberLine(frame, [x, y, x + rem, y], palette.ink)]] };
   const unused: Entry = {
     text: "not given to the run",
-    sign: [0.5, (x, y) => [{ kind: "dots", points: [x + rem / 4, y], radius: rem / 4, color: palette.ink, opacity: UNUSED }]],
+    sign: [
+      0.5,
+      (x, y) => [{ kind: "dots", points: [x + rem / 4, y], radius: rem / 4, color: palette.ink, opacity: UNUSED }],
+    ],
   };
-  return flowed(frame, [...entriesOf(frame, points, info), ...hasMembers ? [member] : [], ...hasUnused && points?.x.length ? [unused] : []], room);
+  return flowed(frame, [
+    ...entriesOf(frame, points, info),
+    ...hasMembers ? [member] : [],
+    ...hasUnused && points?.x.length ? [unused] : [],
+  ], room);
 }
 
 /** From the top left corner, in as many lines as it takes. */

@@ -40,7 +40,12 @@ export function errorMark(tile: Frame, { x, y }: Points, wrong: Uint8Array, fram
 }
 
 /** Training rows from the `used`th on are pale. */
-export function dataMarks(tile: Frame, { x, y, target, is_test, view }: Points, classifies: boolean, used = Infinity): Mark[] {
+export function dataMarks(
+  tile: Frame,
+  { x, y, target, is_test, view }: Points,
+  classifies: boolean,
+  used = Infinity,
+): Mark[] {
   const colorOf = (row: number) => {
     if (classifies) return hex(classInk(target[row]));
     return view === "curve" ? tile.palette.muted : hex(blendedInk(Math.round(target[row] * SHADES) / SHADES));
