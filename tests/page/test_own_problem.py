@@ -42,19 +42,29 @@ def tex_of(locator):
     return " ".join(locator.locator("annotation").all_text_contents())
 
 
-def test_a_formula_is_echoed_as_typed_and_only_the_last_is_compiled(new_app, server):
+def test_the_plot_follows_each_keystroke_and_a_burst_is_one_step_to_undo(new_app, server):
     sent = watched(app := new_app())
+    app.page.clock.install()
     app.open(server.url).button("Edit the formula").click()
-    app.page.keyboard.type("(x-k)^2+y^2")
+    # With the clock stopped, the typing never pauses.
+    app.page.clock.pause_at(app.page.evaluate("Date.now()") / 1000 + 60)
+    for text in ("(x-k)", "(x-k)^2", "(x-k)^2+y^2"):
+        app.page.get_by_label("Formula", exact=True).fill(text)
+        for _ in range(2400):
+            if text in {request["scene"]["surface"]["formula"] for request in sent if request["job"] == "paths"}:
+                break
+            app.page.wait_for_timeout(50)
+        else:
+            pytest.fail(f"{text} was not plotted")
+    app.page.clock.resume()
     expect(app.page.locator(".formula annotation")).to_have_text("f(x, y) = (x - k)^{2} + y^{2}")
     app.page.keyboard.press("Enter")
     expect(app.button("Edit the formula")).to_be_focused()
     app.type_into("k value", "2")
     assert "(2.000, 0.000)" in app.results.inner_text()
-    compiled = {request["scene"]["surface"]["formula"] for request in sent if request["job"] == "paths"}
-    # A busy machine may pause once or twice within the text.
-    assert "(x-k)^2+y^2" in compiled
-    assert len(compiled - {None}) <= 3
+    for _ in range(2):
+        app.button("Undo").click()
+    assert app.scene().surface.name == "rosenbrock"
 
 
 def test_a_fault_is_pointed_at_while_the_last_good_surface_stays(app):

@@ -39,13 +39,18 @@ export function createHistory() {
     show({ ...version, scene: { ...changed, runs: labelled(changed.runs, version.description.runs) } }, true);
   }
 
-  /** Show a version as one step to undo. */
-  function record(version: Version): void {
+  /** The series that the newest version belongs to. */
+  let latest: { series?: symbol; version?: Version } = {};
+
+  /** Show a version as one step to undo. Those of one `series`, such as a word's letters, are one step together. */
+  function record(version: Version, series?: symbol): void {
     const { versions, at } = past.peek();
+    const goesOn = series !== undefined && series === latest.series && versions[at] === latest.version;
     batch(() => {
       show(version, false);
       if (sameJson(version.scene, versions[at]?.scene)) return;
-      const kept = [...versions.slice(0, at + 1), version].slice(-MAX_VERSIONS);
+      const kept = [...versions.slice(0, goesOn ? at : at + 1), version].slice(-MAX_VERSIONS);
+      latest = { series, version };
       past.value = { versions: kept, at: kept.length - 1 };
     });
   }

@@ -12,6 +12,8 @@ import { byKey } from "./wording.ts";
 export interface Revision {
   refused?(failure: Failure, draft: unknown): void;
   stop?: AbortSignal;
+  /** Revisions of one series are undone together. */
+  series?: symbol;
 }
 
 export function createRevisions(
@@ -46,9 +48,9 @@ export function createRevisions(
     return work;
   }
 
-  function record(description: Description, userSet: Values): void {
+  function record(description: Description, userSet: Values, series?: symbol): void {
     const { scene } = description;
-    history.record({ scene: { ...scene, view: { ...scene.view, step: null } }, description, userSet });
+    history.record({ scene: { ...scene, view: { ...scene.view, step: null } }, description, userSet }, series);
   }
 
   /** Replace the scene with a draft, which may leave defaults out. It overtakes all changes that still wait. */
@@ -65,7 +67,7 @@ export function createRevisions(
   function revise(draftOf: (scene: Scene) => unknown, how: Revision = {}): Promise<boolean> {
     return inTurn(() => draftOf(history.scene.peek()), (description, draft) => {
       const changed = changedValues(valuesOf(history.scene.peek()), valuesOf(draft));
-      record(description, { ...history.userSet.peek(), ...changed });
+      record(description, { ...history.userSet.peek(), ...changed }, how.series);
       if (description.scene.view.step !== null) restAt(description.scene.view.step);
     }, how);
   }

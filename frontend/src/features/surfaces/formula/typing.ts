@@ -1,4 +1,4 @@
-/** A formula as it is typed: echoed at once, and put on the plot when the typing pauses. */
+/** A formula as it is typed: echoed, and put on the plot, at each keystroke that can be read. */
 
 import { computed, signal } from "@preact/signals";
 import type { Echo, Failure, Run, Scene } from "../../../generated.ts";
@@ -9,7 +9,7 @@ import { viewAfresh } from "../../../state/drafts.ts";
 import { surfaceOf } from "../../../state/surface.ts";
 import { runPath } from "../../../state/userSet.ts";
 
-/** Each formula costs a compile, so those passed through on the way are never sent. */
+/** Half-typed text is usually wrong, so a fault is shown only after a pause this long. It also ends a step to undo. */
 const PAUSE_MS = 350;
 
 export const typingOf = perFigure((figure) => {
@@ -25,6 +25,7 @@ export const typingOf = perFigure((figure) => {
   /** Typing over the whole text begins a new problem, which keeps only what the user set. */
   const isAfresh = signal(false);
   let typing = new AbortController();
+  let series = Symbol();
 
   function base(): string | null {
     const { name, based_on } = surface.peek();
@@ -48,7 +49,7 @@ export const typingOf = perFigure((figure) => {
       },
       runs: withOwnRates(rest.runs),
       ...keeps("start") && { start },
-      ...has_table && { batch_size },
+      ...has_table && { batch_size: batch_size ?? userSet.peek().batch_size },
       view: isAfresh.peek() ? viewAfresh(view, true) : view,
     };
   }
@@ -62,15 +63,17 @@ export const typingOf = perFigure((figure) => {
       return true;
     }
     const [formula, paused] = [text.trimEnd(), new Promise((resolve) => setTimeout(resolve, pause))];
-    const refused = (failure: Failure) => refusal.value = { text, failure, over: surfaceKey.peek() };
+    const ownSeries = series;
+    paused.then(() => stop.aborted || (series = Symbol()));
+    const refused = (failure: Failure) =>
+      paused.then(() => stop.aborted || (refusal.value = { text, failure, over: surfaceKey.peek() }));
     const echo = await ask<Echo>("echo", { ask: { formula, based_on: base() } }, stop);
-    if (echo?.type === "echo") [echoed.value, refusal.value] = [echo.tex, null];
-    // Half-typed text is usually wrong, so a fault waits for the pause too.
-    await paused;
     if (!echo || stop.aborted) return false;
     if (echo.type === "failure") refused(echo);
+    else [echoed.value, refusal.value] = [echo.tex, null];
+    const how = { refused, stop, series: ownSeries };
     const shown = echo.type === "echo" &&
-      await revise((scene) => scene.surface ? withFormula(scene, formula, echo) : scene, { refused, stop });
+      await revise((scene) => scene.surface ? withFormula(scene, formula, echo) : scene, how);
     if (!stop.aborted) echoed.value = null;
     return shown;
   }
