@@ -25,7 +25,7 @@ _IDLE_SECONDS = 30.0
 
 def _compile_requests(connection: Connection) -> None:
     """A compiler's life. It leaves each program in its file."""
-    become_helper(5)
+    become_helper()
     with own_settings(), suppress(EOFError):
         while True:
             request = connection.recv_bytes()

@@ -6,8 +6,8 @@ import signal
 import threading
 
 
-def become_helper(niceness: int) -> None:
-    """Give way to the parent process on the cores, and end when it does."""
+def become_helper(niceness: int = 0) -> None:
+    """End when the parent process does, and give way to it on the cores by this much."""
 
     def exit_with_parent() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
