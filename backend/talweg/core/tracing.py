@@ -59,7 +59,9 @@ def cached(most: int) -> Callable[[Callable[Given, Result]], Callable[Given, Res
 
     def decorate(function: Callable[Given, Result]) -> Callable[Given, Result]:
         remembering: Any = lru_cache(most)(function)
-        return wraps(function)(lambda *args: (function if is_traced(*args) else remembering)(*args))
+        traced: Any = function
+        either: Any = wraps(function)(lambda *args: (traced if is_traced(*args) else remembering)(*args))
+        return either
 
     return decorate
 

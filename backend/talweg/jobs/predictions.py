@@ -66,7 +66,8 @@ def _carry(problem: ExportedNetwork) -> Iterator[Live | Recorded]:
     # A recording holds only the rows that it plots.
     has_only_matrices = view.network.confusion and data_of(problem.scene).rows.classes and not problem.runs_offline
     if view.shows("predictions") and not has_only_matrices:
-        learned, points = (partial(each, DataView.of(problem.scene)) for each in (_learned, _points))
+        shown = DataView.of(problem.scene)
+        learned, points = partial(_learned, shown), partial(_points, shown)
         yield problem.programs.frames("predictions", learned, points) if problem.runs_offline else Recorded(problem)
 
 

@@ -107,7 +107,7 @@ def _discriminants(scaled: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 
 def _explained(points: np.ndarray, wanted: np.ndarray) -> float:
     """The share of the target's variance that each point's neighbours explain."""
-    distances = sum((axis[:, None] - axis) ** 2 for axis in points.T)
+    distances = ((points.T[:, :, None] - points.T[:, None]) ** 2).sum(axis=0)
     np.fill_diagonal(distances, np.inf)
     count = min(_NEIGHBOURS, len(points) - 1)
     guess = wanted[distances.argpartition(count - 1)[:, :count]].mean(axis=1)

@@ -194,9 +194,8 @@ class Kind:
 
     def trained(self, frames: Any) -> Trained:
         steps, shape = jax.ShapeDtypeStruct((frames,), int), self.example.config.checkpoint_shape
-        return Trained(
-            self.example, steps, steps, floats(frames, row_size(self.example.config)), floats(frames, *shape)
-        )  # type: ignore[arg-type]
+        arrays: Any = steps, steps, floats(frames, row_size(self.example.config)), floats(frames, *shape)
+        return Trained(self.example, *arrays)
 
 
 def _advance(plan: Plan, given: RunInputs, carry: Carry, done: Any, stop: Any, block: Any, draws: Any) -> Any:
