@@ -30,6 +30,8 @@ class RunInfo(TypedDict):
     source: str
     rule: tuple[Equation, ...]
     options: list[Option]
+    # Those that a hyperparameter map can vary, once their `when` holds.
+    axes: list[str]
 
 
 class Description(TypedDict):
@@ -63,6 +65,7 @@ def description(problem: Problem) -> Description:
                     source=optimizer.source,
                     rule=optimizer.rule,
                     options=problem.offered(run),
+                    axes=list(problem.axis_options(run)),
                 )
                 for run in problem.scene.runs
                 for optimizer in [optimizer_of(run)]

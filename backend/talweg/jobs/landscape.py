@@ -20,6 +20,7 @@ from talweg.problems.network.offline_landscape import live_landscape, live_line
 from talweg.problems.network.plan import data_of, model_of, network_of
 from talweg.problems.network.plane import sound_paths
 from talweg.problems.network.problem import ExportedNetwork, NetworkProblem
+from talweg.problems.plane import widened
 from talweg.problems.problem import Live
 from talweg.scene import Scene, Schema
 from talweg.scene.base import Window
@@ -32,6 +33,8 @@ _MISMATCH = "Choose two runs of the same model."
 class LandscapeAsk(Schema):
     # By default the plane's own window.
     window: Window | None = None
+    # The plot's width over its height. The plane's own window is widened to fill that at equal scales.
+    shape: Annotated[float, Field(ge=0.01, le=100)] | None = None
     # A coarse grid keeps up with a gesture.
     fine: Annotated[bool, Field(strict=True)] = True
 
@@ -105,11 +108,12 @@ def _carry_landscapes(problem: ExportedNetwork) -> Iterator[Live | Recorded]:
 @job("landscape", "long", _carry_landscapes)
 def landscape(problem: NetworkProblem, ask: LandscapeAsk) -> Stream[Landscape | Projection | Grid]:
     view = yield from plane_in_view(problem.scene)
+    whole = widened(view.plane.window, ask.shape) if ask.shape else view.plane.window
     yield SLOW
     yield Landscape(
         type="landscape",
         kind=view.hold.kind,
-        window=view.plane.window,
+        window=whole,
         explained=(yield from view.plane.explained(sound_paths(list(view.trainings.values())))),
         runs=list(view.trainings),
         note=_note(problem.scene, view.plane.model),
@@ -119,7 +123,7 @@ def landscape(problem: NetworkProblem, ask: LandscapeAsk) -> Stream[Landscape | 
     )
     for run in view.trainings:
         yield Projection(type="projection", run=run, **(yield from view.projection(run)))
-    yield Grid(type="grid", **(yield from view.grid(ask.window or view.plane.window, ask.fine)))
+    yield Grid(type="grid", **(yield from view.grid(ask.window or whole, ask.fine)))
 
 
 def _carry_lines(problem: ExportedNetwork) -> Iterator[Live | Recorded]:

@@ -52,6 +52,13 @@ class Sketch(NamedTuple):
     strokes: list[Stroke]
 
 
+def widened(window: Window, shape: float) -> Window:
+    """The least window around this one whose width is `shape` times its height."""
+    (x0, x1), (y0, y1) = window
+    across, up = max(0, (y1 - y0) * shape - (x1 - x0)) / 2, max(0, (x1 - x0) / shape - (y1 - y0)) / 2
+    return (x0 - across, x1 + across), (y0 - up, y1 + up)
+
+
 def framed(window: np.ndarray) -> np.ndarray:
     """Widened to a sketch's shape, so that a round bowl looks round, unless the axes have different scales."""
     unit = np.ptp(window, axis=1) / (WIDE, HIGH)

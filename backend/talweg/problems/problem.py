@@ -186,15 +186,20 @@ class Problem(ABC):
         """Repeats the run at other values of the options with these names."""
         return self.sweep_type(self, run, names)
 
+    def axis_options(self, run: Run) -> dict[str, Option]:
+        """The run's numeric options that can change its result, once their `when` holds."""
+        return {
+            option.name: option
+            for option in self.offered(run)
+            if option.kind in ("number", "integer") and option.group != "Averaging" and not option.inherits
+        }
+
     def sweep_options(self, run: Run) -> dict[str, Option]:
-        """The run's numeric options that have an effect as it is set."""
+        """Those of them that have an effect as it is set."""
         return {
             name: option
-            for name, option in self.options(optimizer_of(run)).items()
-            if option.kind in ("number", "integer")
-            and option.group != "Averaging"
-            and not option.inherits
-            and (option.when is None or run.options[option.when.name] in option.when.values)
+            for name, option in self.axis_options(run).items()
+            if option.when is None or run.options[option.when.name] in option.when.values
         }
 
     def main_options(self, run: Run) -> list[str]:

@@ -33,6 +33,8 @@ export interface LossPlane {
   grid: ReadonlySignal<Grid | null>;
   /** Receives the window that the grid should cover. Without it, the plot takes the shape of the domain. */
   gridWindow?: Signal<Window | null>;
+  /** Receives about the plot's width over its height, which the domain should take. Null in 3D. */
+  shape?: Signal<number | null>;
   domain: ReadonlySignal<Window>;
   /** True while it shows directions, for which even a lopsided domain gets equal scales. */
   showsAngles?(): boolean;
@@ -51,6 +53,8 @@ export interface LossPlane {
   legend?: Layer;
   headroom?(sheet: Sheet): number;
 }
+
+export const UNIT_WINDOW: Window = [[-1, 1], [-1, 1]];
 
 export function createLandscape(figure: Figure, plane: LossPlane) {
   const { commit, concealed, editView, editable, showsFuture, view, watch } = figure;
@@ -78,6 +82,13 @@ export function createLandscape(figure: Figure, plane: LossPlane) {
   }
   const windowOn = (sheet: Sheet): Window => is3d.value ? bareWindow() : flatOn(sheet).window;
   watch(() => void (room.value && plane.gridWindow && (plane.gridWindow.value = windowOn(room.value))));
+  watch(() => {
+    if (!room.value || !plane.shape) return;
+    const { width, height } = contourBox(room.value, UNIT_WINDOW, 0);
+    // A small change of size is not worth a new grid.
+    if (is3d.value) plane.shape.value = null;
+    else if (!(Math.abs(width / height / plane.shape.peek()! - 1) < 0.1)) plane.shape.value = +(width / height).toPrecision(3);
+  });
 
   const drawing: Drawing = {
     label: () => "The loss surface, with each run's path on it",

@@ -82,7 +82,8 @@ function valueMarks(frame: Frame, grid: Grid): { marks: Mark[]; taken: Box[] } {
     width: box.width - 2 * rem,
     height: box.height - 3.6 * rem,
   };
-  for (let index = levels.length - 1; index >= 0; index--) {
+  // The deepest is left to the runs, which gather there.
+  for (let index = levels.length - 1; index > 0; index--) {
     const label = { ...smallPrint(frame, formatRound(levels[index]), 0, 0, "center"), size: 0.8 * rem };
     const half = textWidth(label) / 2 + 0.3 * rem;
     const along = stations(placed(contoursOf(grid)[index + 1].line, grid.window, frame.project), half, box);

@@ -1,6 +1,6 @@
 /** Ties the overlay to a Plotly figure: where each point of the data lands, in pixels. */
 
-import type { Point, Window } from "../geometry.ts";
+import { type Point, widened, type Window } from "../geometry.ts";
 import type { Palette } from "../state/theme.ts";
 import { valueAt } from "../state/tracks.ts";
 import type { Box } from "./marks.ts";
@@ -77,15 +77,7 @@ export function shapedLike(window: Window, box: Box): Box {
 }
 
 /** Widen a window to fill a box at equal scales, so that right angles look right. */
-export function filling(window: Window, box: Box): Window {
-  const shape = span(window[0]) / span(window[1]);
-  const excess = box.width / box.height / shape;
-  const widened = ([low, high]: Point, by: number): Point => {
-    const extra = (high - low) * (Math.max(1, by) - 1) / 2;
-    return [low - extra, high + extra];
-  };
-  return [widened(window[0], excess), widened(window[1], 1 / excess)];
-}
+export const filling = (window: Window, box: Box): Window => widened(window, box.width / box.height);
 
 /** The shares of a segment at which it enters and leaves the window (Liang and Barsky). */
 function crossing([xs, ys]: Window, x: number, y: number, dx: number, dy: number): Point | null {

@@ -89,7 +89,8 @@ const suitedTo = memoized((grid: Grid): Heights => {
   const share = (sorted[sorted.length >> 1] - low) / (high - low);
   // A level floor is a shape of its own, and no bend would show more of it.
   if (!(share < FLAT_SHARE) || share === 0) return "linear";
-  return canBeLog(grid) ? "log" : "compressed";
+  // A loss that comes near zero makes a log scale a deep, narrow pit, which hides the runs in it.
+  return canBeLog(grid) && low >= reliefOf(grid).levels[0] / 10 ? "log" : "compressed";
 });
 
 /** Those that were chosen, if the grid allows them. */

@@ -31,7 +31,7 @@ from talweg.scene.base import Window
 
 _MARGIN = 0.25
 # The window's least side, in lengths of the paths' longer reach. It is drawn at equal scales, so it must be no sliver.
-_SHORTEST = 1.25
+_SHORTEST = 0.8
 
 
 @register_dataclass

@@ -21,7 +21,7 @@ from talweg.problems.network.fitted import Fitted
 from talweg.problems.network.plan import check_plans, data_of, model_of, network_of, plan_of
 from talweg.problems.network.plane import started_plan, trained
 from talweg.problems.network.reader import read_file
-from talweg.problems.network.regularisers import IMAGES
+from talweg.problems.network.regularisers import IMAGES, REGULARISERS
 from talweg.problems.network.resolving import dataset_of, resolved_network
 from talweg.problems.network.settings import PRETRAIN, run_options
 from talweg.problems.network.sketch import data_sketch
@@ -33,6 +33,7 @@ from talweg.problems.results import PathRows, RunResult
 from talweg.scene import Run, Scene
 from talweg.scene.model import BATCH_SIZE, NOISE, SEED, STEPS
 
+_NEED_HIDDEN_LAYERS = ("dropout", "stochastic_depth", "width", "freeze", "freeze_rate")
 _COUNTS_ROWS = ("batch_size", "data_size")
 
 
@@ -143,8 +144,12 @@ class NetworkProblem(Problem):
         return run_options(optimizer)
 
     def offered(self, run: Run) -> list[Option]:
-        has_pixels, choices = data_of(self.scene).pixels, ("none", *sources(self.scene))
-        options = [option for option in super().offered(run) if has_pixels or option.group != IMAGES]
+        plan, choices = plan_of(self.scene, run), ("none", *sources(self.scene))
+        # What a switch needs is known only once it is on.
+        strengths = [each for each in REGULARISERS if each.option.kind != "toggle"]
+        unmet = {each.name for each in strengths if each.needs and not each.needs.is_met(plan)}
+        options = [option for option in super().offered(run) if data_of(self.scene).pixels or option.group != IMAGES]
+        options = [option for option in options if option.name not in unmet]
         return [replace(option, choices=choices) if option is PRETRAIN else option for option in options]
 
     def path(self, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
@@ -169,10 +174,12 @@ class NetworkProblem(Problem):
     def is_random(self, run: Run) -> bool:
         return True
 
-    def sweep_options(self, run: Run) -> dict[str, Option]:
+    def axis_options(self, run: Run) -> dict[str, Option]:
         """A count of rows runs from the fewest that can be trained on to all of them."""
         fewest = 2 if model_of(self.scene, run).batch_norm or run.options["early_stopping"] else 1
-        options, rows = super().sweep_options(run), (fewest, max(fewest + 1, data_of(self.scene).train))
+        options, rows = super().axis_options(run), (fewest, max(fewest + 1, data_of(self.scene).train))
+        idle = () if model_of(self.scene, run).hidden else _NEED_HIDDEN_LAYERS
+        options = {name: option for name, option in options.items() if name not in idle}
         return options | {name: replace(options[name], range=rows) for name in _COUNTS_ROWS}
 
     def main_options(self, run: Run) -> list[str]:

@@ -3,9 +3,9 @@
 import { computed, signal } from "@preact/signals";
 import { formatShare } from "../../format.ts";
 import type { Grid, Landscape, Projection } from "../../generated.ts";
-import type { Point, Window } from "../../geometry.ts";
+import type { Point } from "../../geometry.ts";
 import { span } from "../../plots/frame.ts";
-import { createLandscape } from "../../plots/Landscape.tsx";
+import { createLandscape, UNIT_WINDOW } from "../../plots/Landscape.tsx";
 import { perFigure } from "../../state/context.ts";
 import { type Job, type Resource, unmovedTest } from "../../state/requests.ts";
 import { rowAmong, tracksOf } from "../../state/tracks.ts";
@@ -21,8 +21,6 @@ interface Picture {
 const sameGrid = (a: Grid, b: Grid): boolean =>
   a.size === b.size && String(a.window) === String(b.window) &&
   a.loss.every((loss, node) => Object.is(loss, b.loss[node]));
-
-const UNIT_WINDOW: Window = [[-1, 1], [-1, 1]];
 
 export const weightPlaneOf = perFigure((figure) => {
   const { edit, inGesture, resource, runs, view } = figure;
@@ -46,12 +44,13 @@ export const weightPlaneOf = perFigure((figure) => {
     },
   };
 
+  const shape = signal<number | null>(null);
   const isUnmoved = unmovedTest(inGesture);
   const picture: Resource<Picture> = resource(LANDSCAPE, () => {
     const asked = showsLandscape.value && question({ plane: networkView.value.plane, selected: selected.value });
     if (!asked) return null;
     const [{ window }, { plane }] = [view.value, network.value];
-    return { ...asked, ask: { window, fine: isUnmoved([window, !plane && asked]) || (!!plane && !window) } };
+    return { ...asked, ask: { window, shape: shape.value, fine: isUnmoved([window, !plane && asked]) || (!!plane && !window) } };
   });
   const landscape = computed(() => picture.answer.value?.landscape ?? null);
   const grid = computed(() => picture.answer.value?.grid ?? null);
@@ -87,6 +86,7 @@ export const weightPlaneOf = perFigure((figure) => {
 
   const weightPlane = createLandscape(figure, {
     grid,
+    shape,
     stale: picture.stale,
     domain: computed(() => JSON.parse(domainText.value)),
     axes: computed(() => [axisName(0), axisName(1)]),

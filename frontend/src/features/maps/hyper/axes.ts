@@ -4,7 +4,6 @@ import { computed } from "@preact/signals";
 import { BENDS } from "../../../controls/scales.ts";
 import type { Axis, AxisInfo, Option } from "../../../generated.ts";
 import type { Point } from "../../../geometry.ts";
-import { AS_SCENE } from "../../../overrides.ts";
 import { perFigure } from "../../../state/context.ts";
 import { surfaceOf } from "../../../state/surface.ts";
 import { mapsOf } from "../state.ts";
@@ -36,12 +35,12 @@ export const mapAxesOf = perFigure((figure) => {
   const mappedRun = computed(() => runs.value[runIndex.value]);
 
   /** The numbers that can be an axis. */
-  const options = computed(() =>
-    (described.value.runs[runIndex.value]?.options ?? []).filter(({ kind, group, when, default: usual }) =>
-      (kind === "number" || kind === "integer") && group !== "Averaging" && usual !== AS_SCENE &&
-      (!when || when.values.includes(mappedRun.value[when.name] as never))
-    )
-  );
+  const options = computed(() => {
+    const { options = [], axes = [] } = described.value.runs[runIndex.value] ?? {};
+    return options.filter(({ name, when }) =>
+      axes.includes(name) && (!when || when.values.includes(mappedRun.value[when.name] as never))
+    );
+  });
   const trainRows = () => described.value.network!.train_rows;
 
   const optionNamed = (name: string): Option => options.value.find((option) => option.name === name)!;

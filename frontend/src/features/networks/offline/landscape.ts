@@ -11,7 +11,7 @@ import type {
   Projection,
   Scene,
 } from "../../../generated.ts";
-import type { Window } from "../../../geometry.ts";
+import { widened, type Window } from "../../../geometry.ts";
 import { kept } from "./kept.ts";
 import { Network, type Work } from "./network.ts";
 import { heldPlane, pathsOf, type Plane, planeOf, sound, trained } from "./plane.ts";
@@ -63,10 +63,11 @@ export function* landscape(from: Programs, scene: Scene, ask: LandscapeAsk): Ans
   const [{ plane, model }, { data }, trainings] = [shown, network, [] as Training[]];
   for (const index of runs) trainings.push(yield* trained(network, scene.runs[index]));
   const used = sound(trainings);
+  const whole = ask.shape ? widened(plane.window, ask.shape) : plane.window;
   const first: Landscape = {
     type: "landscape",
     kind: hold.kind,
-    window: plane.window,
+    window: whole,
     explained: used.length ? network.call(`explained.${model}`, { plane, ...pathsOf(used) }) : [0, 0],
     runs,
     note: from.layout<LandscapeLayout>("landscape").notes[model],
@@ -82,7 +83,7 @@ export function* landscape(from: Programs, scene: Scene, ask: LandscapeAsk): Ans
     const projection: Projection = { ...path, type: "projection", run: runs[place] };
     yield projection;
   }
-  const window = ask.window ?? plane.window;
+  const window = ask.window ?? whole;
   const soon = ask.fine ? yield* gridOf(network, shown, window, "fine", performance.now() + PATIENCE_MS) : null;
   yield soon ?? (yield* gridOf(network, shown, window, "coarse"))!;
   if (ask.fine && !soon) yield (yield* gridOf(network, shown, window, "fine"))!;
