@@ -80,13 +80,26 @@ def counting_app(browser: Browser, url: str, scene: dict[str, object]) -> App:
     return app.open(url, scene)
 
 
-def drag_rate(app: App) -> float:
-    """New paths painted a second."""
+def held_drag(app: App) -> tuple[float, float]:
+    """New paths painted a second, and the milliseconds of the page's main thread for each. The button stays down."""
+    session = app.page.context.new_cdp_session(app.page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def spent() -> float:
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return next(metric["value"] for metric in metrics if metric["name"] == "ThreadTime")
+
     app.handle.hover()
     app.page.mouse.down()
+    before = spent()
     rate = app.page.evaluate(DRAG, SECONDS)
-    app.page.mouse.up()
-    app.settle()
+    return rate, 1000 * (spent() - before) / max(1, rate * SECONDS)
+
+
+def report_drag(app: App, title: str, display: float) -> float:
+    rate, cost = held_drag(app)
+    figures = f"{rate:.0f} a second, on {rate / display:.0%} of the display's frames; {cost:.1f} ms of CPU each"
+    report(title, figures, "90%", rate >= 0.9 * display)
     return rate
 
 
@@ -110,15 +123,14 @@ def main() -> None:
         display = browser.new_page().evaluate(DISPLAY_RATE)
         baselines = {"paths alone": restyle_rate(browser, False), "paths and loss curves": restyle_rate(browser, True)}
         app = counting_app(browser, server.url, SIX)
-        rate = drag_rate(app)
-        figures = f"{rate:.0f} a second, on {rate / display:.0%} of the display's frames"
-        report("Dragging six runs × 1,000 steps", figures, "90%", rate >= 0.9 * display)
+        rate = report_drag(app, "Dragging six runs × 1,000 steps", display)
+        app.page.mouse.up()
         for what, restyle in baselines.items():
             figures = f"{restyle:.0f} a second: the drag has {rate / restyle:.1f}× its rate"
             report(f"`Plotly.restyle` of the {what}", figures, "3×", rate >= 3 * restyle)
         app.button("3D").click()
         app.page.locator(".gl-container canvas").wait_for(state="attached")
-        report("Dragging in 3D, with WebGL in software", f"{drag_rate(app.settle()):.0f} a second")
+        report_drag(app.settle(), "Dragging in 3D, with WebGL in software", display)
 
 
 if __name__ == "__main__":

@@ -44,3 +44,21 @@ def test_the_race_beats_a_poor_rate_and_repeats_its_best_trial():
 def test_too_much_training_is_refused(work):
     with pytest.raises(ValueError, match="too much training"):
         work({"network": {"dataset": "moons", "hidden": [128, 128]}, "steps": 100_000, "runs": ["sgd"]})
+
+
+@pytest.mark.parametrize(
+    ("network", "offered", "left_out"),
+    [
+        ({"dataset": "moons"}, {"dropout", "label_smoothing"}, {"shift", "stochastic_depth"}),
+        ({"dataset": "wave", "hidden": []}, {"l2"}, {"label_smoothing", "dropout", "width"}),
+        ({"dataset": "digits", "hidden": [8, 8], "residual": True}, {"shift", "stochastic_depth"}, set()),
+    ],
+)
+def test_only_axes_that_work_are_offered(network, offered, left_out):
+    (described,) = items(perform("describe", {"network": network, "runs": ["sgd"]}, {}))
+    (run,) = described["runs"]
+    assert offered <= set(run["axes"])
+    assert not left_out & set(run["axes"])
+    for option in run["options"]:
+        if option.name in run["axes"] and option.when is None:
+            talweg.load({"network": network, "runs": [{"optimizer": "sgd", option.name: option.range[1]}]})

@@ -87,7 +87,9 @@ export function createLandscape(figure: Figure, plane: LossPlane) {
     const { width, height } = contourBox(room.value, UNIT_WINDOW, 0);
     // A small change of size is not worth a new grid.
     if (is3d.value) plane.shape.value = null;
-    else if (!(Math.abs(width / height / plane.shape.peek()! - 1) < 0.1)) plane.shape.value = +(width / height).toPrecision(3);
+    else if (!(Math.abs(width / height / plane.shape.peek()! - 1) < 0.1)) {
+      plane.shape.value = +(width / height).toPrecision(3);
+    }
   });
 
   const drawing: Drawing = {

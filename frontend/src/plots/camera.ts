@@ -8,11 +8,11 @@ import type { Box } from "./marks.ts";
 
 export type Vector = [number, number, number];
 
-export const DEFAULT_EYE: Vector = [0.56, -1.32, 0.98];
+export const DEFAULT_EYE: Vector = [0.5, -1.17, 1.18];
 /** The surface's relief, as a share of the ground's longer side. */
-const RELIEF = 0.44;
+const RELIEF = 0.36;
 /** The height of the floor. The surface's own run from 0 to 1. */
-export const FLOOR = -0.5;
+export const FLOOR = -0.7;
 /** Ground must rise this far above a line of sight to block it, or a slope would hide itself. */
 const CLEARANCE = 0.012;
 

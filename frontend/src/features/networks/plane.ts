@@ -50,7 +50,10 @@ export const weightPlaneOf = perFigure((figure) => {
     const asked = showsLandscape.value && question({ plane: networkView.value.plane, selected: selected.value });
     if (!asked) return null;
     const [{ window }, { plane }] = [view.value, network.value];
-    return { ...asked, ask: { window, shape: shape.value, fine: isUnmoved([window, !plane && asked]) || (!!plane && !window) } };
+    return {
+      ...asked,
+      ask: { window, shape: shape.value, fine: isUnmoved([window, !plane && asked]) || (!!plane && !window) },
+    };
   });
   const landscape = computed(() => picture.answer.value?.landscape ?? null);
   const grid = computed(() => picture.answer.value?.grid ?? null);
