@@ -38,8 +38,9 @@ DRAG = """async (seconds) => {
     const handle = document.querySelector("[data-testid=start-handle]");
     const { x, y, width } = handle.getBoundingClientRect();
     const began = await new Promise(requestAnimationFrame);
-    window.paints = 0;
+    window.paints = window.drawnFrames = 0;
     for (let now = began; now - began < 1000 * seconds; now = await new Promise(requestAnimationFrame)) {
+        window.drawnFrames++;
         const turn = (now - began) / 400;
         const [dx, dy] = [150 * (1 - Math.cos(turn)), 150 * Math.sin(turn)];
         const at = { clientX: x + width / 2 + dx, clientY: y + width / 2 + dy };
@@ -81,7 +82,7 @@ def counting_app(browser: Browser, url: str, scene: dict[str, object]) -> App:
 
 
 def held_drag(app: App) -> tuple[float, float]:
-    """New paths painted a second, and the milliseconds of the page's main thread for each. The button stays down."""
+    """New paths painted a second, and the milliseconds of the page's main thread a frame. The button stays down."""
     session = app.page.context.new_cdp_session(app.page)
     session.send("Performance.enable", {"timeDomain": "threadTicks"})
 
@@ -93,12 +94,19 @@ def held_drag(app: App) -> tuple[float, float]:
     app.page.mouse.down()
     before = spent()
     rate = app.page.evaluate(DRAG, SECONDS)
-    return rate, 1000 * (spent() - before) / max(1, rate * SECONDS)
+    return rate, 1000 * (spent() - before) / app.page.evaluate("drawnFrames")
+
+
+def drag_rate(app: App) -> float:
+    rate, _ = held_drag(app)
+    app.page.mouse.up()
+    app.settle()
+    return rate
 
 
 def report_drag(app: App, title: str, display: float) -> float:
     rate, cost = held_drag(app)
-    figures = f"{rate:.0f} a second, on {rate / display:.0%} of the display's frames; {cost:.1f} ms of CPU each"
+    figures = f"{rate:.0f} a second, on {rate / display:.0%} of the display's frames; {cost:.1f} ms of CPU a frame"
     report(title, figures, "90%", rate >= 0.9 * display)
     return rate
 

@@ -22,6 +22,12 @@ def words(app, plot=".landscape"):
     return [text for text, *_ in written(app, plot)]
 
 
+def wait_for_words(app, text):
+    """In 3D, which is drawn a while after the answers have come."""
+    canvases = "[...document.querySelectorAll('.landscape canvas')]"
+    app.page.wait_for_function(f"(text) => {canvases}.some((one) => one.written?.join().includes(text))", arg=text)
+
+
 def ticks(app, plot, axis):
     return app.page.locator(f"{plot} .{axis}axislayer-above text").all_text_contents()
 
@@ -72,18 +78,16 @@ def test_a_chart_reads_true_with_no_minimum_and_under_the_pointer(show):
 def test_3d_has_a_height_axis_and_dims_what_a_hill_hides(show):
     scene = {"surface": "rosenbrock", "start": [-0.5, 0.25], "runs": [{"optimizer": "sgd", "lr": 0.001}]}
     app = show({**scene, "view": {"mode": "3d"}})
-    app.page.wait_for_function("document.querySelector('.backdrop > canvas:last-child').written?.length")
+    wait_for_words(app, "2000")
     assert {"loss", "0", "1000", "2000", "x", "y"} <= set(words(app))
     assert not any("behind" in text for text in words(app))
     in_sight = len(ink(app.pixels(), "#0072b2"))
     app.page.get_by_label("Heights").select_option("log")
-    app.page.wait_for_function(
-        "document.querySelector('.backdrop > canvas:last-child').written.some(([text]) => text == 'loss, log scale')"
-    )
+    wait_for_words(app, "loss, log scale")
     assert app.scene().view.heights == "log"
 
     show({**scene, "view": {"mode": "3d", "eye": [0.1, 1.7, 0.1]}})
-    app.page.wait_for_function("document.querySelector('.landscape > canvas').written.join().includes('behind')")
+    wait_for_words(app, "behind the hill")
     assert len(ink(app.pixels(), "#0072b2")) < 0.6 * in_sight
 
 

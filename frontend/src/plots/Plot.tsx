@@ -43,6 +43,9 @@ interface Props {
   children?: ComponentChildren;
 }
 
+/** By then Plotly's camera has come to rest. */
+const REST_MS = 400;
+
 export function Plot({ drawing, gestures, children, ...props }: Props) {
   const { embed, palette, position } = useFigure();
   const root = useRef<HTMLDivElement>(null);
@@ -125,7 +128,19 @@ function keepBackdrop(
 ) {
   const [under, plot, over] = layers.children as unknown as [HTMLCanvasElement, HTMLElement, HTMLCanvasElement];
   let [was3d, flatAxes] = [false, ""];
+  let resting: ReturnType<typeof setTimeout>;
+  /** Without a graphics card, a WebGL canvas on show slows every frame. So at rest a copy takes its place. */
+  function flatten({ frame, ...marks }: Backdrop): void {
+    const source = plot.querySelector<HTMLCanvasElement>(".gl-container canvas")!;
+    const surface: Mark = { kind: "picture", source, box: frame.box, smooth: true };
+    paintLayer(under, frame, [...marks.under ?? [], surface, ...marks.over ?? []]);
+    paintLayer(over, frame);
+    plot.style.visibility = "hidden";
+  }
+  let latest: Backdrop | null = null;
   const show = paced(async (backdrop: Backdrop | null) => {
+    latest = backdrop;
+    clearTimeout(resting);
     // A page may hold only a few WebGL contexts, so one that is out of sight gives its own back.
     if (was3d && (!backdrop || backdrop.frame.flat)) releaseWebGL(plot);
     was3d = backdrop?.frame.flat === false;
@@ -134,6 +149,10 @@ function keepBackdrop(
     const axes = was3d ? "" : JSON.stringify([backdrop.data, backdrop.layout]);
     if (was3d || axes !== flatAxes) await drawBackdrop(plot, backdrop);
     flatAxes = axes;
+    plot.style.visibility = "";
+    if (was3d) {
+      resting = setTimeout(() => requestAnimationFrame(() => latest === backdrop && flatten(backdrop)), REST_MS);
+    }
     paintLayer(under, backdrop.frame, backdrop.under);
     paintLayer(over, backdrop.frame, backdrop.over);
     const { box, width } = backdrop.frame;
