@@ -81,8 +81,8 @@ export function curveWindow(curves: Pick<Curve, "y" | "runaway">[], scale: Scale
 }
 
 /** An axis that holds few powers of ten gets their doubles and halves too, or it could not be read. */
-function logTicks(decades: number[], [low, high]: Point): object {
-  if (high - low > 1.5 || Math.abs(low) > 2 || Math.abs(high) > 3) {
+function logTicks(decades: number[], [low, high]: Point, room: number): object {
+  if (high - low > Math.min(1.5, room / 2.1) || Math.abs(low) > 2 || Math.abs(high) > 3) {
     return { tickvals: decades, ticktext: decades.map((power) => power ? powerOfTen(power) : "1") };
   }
   const values = [0, 1, 2].flatMap((up) => [1, 2, 5].map((times) => times * 10 ** (Math.floor(low) + up)));
@@ -121,7 +121,7 @@ export function curveBackdrop(sheet: Sheet, window: Window, scale: Scale, axes: 
     ? scale.percent ? { tickformat: "~%" } : { exponentformat: "e" }
     : scale.linearWithin
     ? signedTicks(scale, window[1], room)
-    : logTicks(decades(), window[1]);
+    : logTicks(decades(), window[1], room);
   const xaxis = {
     showline: true,
     linecolor: sheet.palette.rule,

@@ -54,6 +54,9 @@ export const baseLayout = ({ width, height, rem, palette, box }: Frame) => ({
   dragmode: false,
 });
 
+/** Plotly may draw under half as many as it is allowed, so a short axis is allowed more than would be roomy. */
+const tickCount = (roomy: number): number => Math.round(Math.max(3, roomy, Math.min(7, 2.4 * roomy)));
+
 /** A layout whose axes span exactly the frame's window and box. */
 export function flatLayout(frame: Frame, xaxis: object = {}, yaxis: object = {}): object {
   const { box, window, palette } = frame;
@@ -68,8 +71,8 @@ export function flatLayout(frame: Frame, xaxis: object = {}, yaxis: object = {})
   };
   return {
     ...baseLayout(frame),
-    xaxis: { ...axis, range: [...window[0]], nticks: Math.max(3, Math.round(box.width / frame.rem / 6)), ...xaxis },
-    yaxis: { ...axis, range: [...window[1]], nticks: Math.max(3, Math.round(box.height / frame.rem / 4)), ...yaxis },
+    xaxis: { ...axis, range: [...window[0]], nticks: tickCount(box.width / frame.rem / 6), ...xaxis },
+    yaxis: { ...axis, range: [...window[1]], nticks: tickCount(box.height / frame.rem / 4), ...yaxis },
   };
 }
 
