@@ -212,8 +212,13 @@ KEEP_WRITING = """{
             clearRect.apply(this, box);
         },
         fillText(text, x, y) {
-            const at = this.getTransform().transformPoint({ x, y });
-            this.canvas.written?.push([text, at.x / devicePixelRatio, at.y / devicePixelRatio]);
+            const matrix = new DOMMatrix().scale(1 / devicePixelRatio).multiply(this.getTransform());
+            const [at, ink] = [matrix.transformPoint({ x, y }), this.measureText(text)];
+            const corners = [x - ink.actualBoundingBoxLeft, x + ink.actualBoundingBoxRight].flatMap((x) =>
+                [-ink.actualBoundingBoxAscent, ink.actualBoundingBoxDescent].map((down) =>
+                    matrix.transformPoint({ x, y: y + down })));
+            const size = parseFloat(this.font.match(/[0-9.]+px/)) * Math.hypot(matrix.a, matrix.b);
+            this.canvas.written?.push([text, at.x, at.y, corners, size]);
             fillText.call(this, text, x, y);
         },
     });

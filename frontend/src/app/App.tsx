@@ -76,7 +76,7 @@ export function showApp(figure: Figure): void {
     const { embed, enlargement, palette, presenting } = frontOf(figure);
     for (const [name, value] of Object.entries(paletteStyle(palette.value))) style.setProperty(name, value);
     pageRem.value = presenting.value
-      ? enlargement.value * presentedRem(width.value, height.value)
+      ? presentedRem(width.value, height.value, enlargement.value)
       : remAt(width.value, embed.value?.magnification ?? 1);
     style.fontSize = `${pageRem.peek()}px`;
   });

@@ -19,10 +19,13 @@ function fit(room: HTMLElement): void {
   for (resize(share); room.clientWidth && overflows() && share > SMALLEST;) resize(share *= 0.95);
 }
 
+/** For an element of the class `fitted`, with one child. */
+export const keepFitted = (room: HTMLElement): () => void => whenResized([room], () => fit(room));
+
 /** Mathematics, never cut: it shrinks a little, then wraps, then shrinks as far as its room demands. */
 export function Fitted({ children, class: extra = "" }: { children: ComponentChildren; class?: string }) {
   const root = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => whenResized([root.current!], () => fit(root.current!)));
+  useLayoutEffect(() => keepFitted(root.current!));
   return (
     <div ref={root} class={`fitted ${extra}`}>
       <div>{children}</div>

@@ -40,6 +40,7 @@ export function NumberBox({ label, value, limits: [low, high], whole = false, on
     <input
       type="text"
       class="number"
+      style={{ "--letters": spelled(value).length }}
       aria-label={label}
       data-settled={typed.value === null}
       autocomplete="off"

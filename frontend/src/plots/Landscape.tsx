@@ -13,6 +13,7 @@ import { DEFAULT_EYE, orbited } from "./camera.ts";
 import { contourBackdrop, contourBox, nearestNode } from "./contours.ts";
 import { filling, flatFrame, type Frame, isLopsided, pointUnder, shapedLike, type Sheet, span } from "./frame.ts";
 import type { Gestures } from "./gestures.ts";
+import { clearValues, textBoxes } from "./labels.ts";
 import { canBeLog, type Heights, heightsFor } from "./heights.ts";
 import { STRETCHED, tooltip } from "./legend.ts";
 import { boxPath, type Mark } from "./marks.ts";
@@ -109,15 +110,17 @@ export function createLandscape(figure: Figure, plane: LossPlane) {
     },
     marks(frame, step) {
       const start = startSign(frame, plane.start());
-      const taken = [start.taken, noteBoxes(frame, view.value.notes)].flat();
-      const marks = [
-        ...plane.under?.(frame, step) ?? [],
+      const [under, over] = [plane.under, plane.over].map((layer) => layer?.(frame, step) ?? []);
+      const taken = [start.taken, noteBoxes(frame, view.value.notes), textBoxes(under), textBoxes(over)].flat();
+      const drawn = [
+        ...under,
         ...concealed.value ? [] : trailMarks(frame, plane.trails(step), taken, showsFuture.value),
         ...start.marks,
         ...plane.ownStarts?.().flatMap(({ run, at }) => startMarks(frame, at, runColor(frame.palette, run))) ?? [],
-        ...plane.over?.(frame, step) ?? [],
+        ...over,
         ...noteMarks(frame, view.value.notes),
       ];
+      const marks = [...clearValues(frame, [...taken, ...textBoxes(drawn)]), ...drawn];
       // A 3D view that is zoomed in reaches past its box.
       const clip = frame.flat ? undefined : boxPath(frame.box);
       return [{ kind: "group", marks, clip }, ...plane.legend?.(frame, step) ?? []];

@@ -72,7 +72,7 @@ function stations(points: number[], stride: number, box: Box): Point[] {
 }
 
 /** Values written along the contours, where a line is straight and has room on both sides, and far from each other. */
-function valueMarks(frame: Frame, grid: Grid): { marks: Mark[]; taken: Box[] } {
+function valueMarks(frame: Frame, grid: Grid): Frame["values"] {
   const { box, palette, rem } = frame;
   const { levels } = reliefOf(grid);
   const [marks, taken]: [Mark[], Box[]] = [[], []];
@@ -118,17 +118,16 @@ function valueMarks(frame: Frame, grid: Grid): { marks: Mark[]; taken: Box[] } {
     const [width, height] = [Math.cos, Math.sin].map((part) => 2 * half * Math.abs(part(best.angle)) + 0.6 * rem);
     taken.push({ left: best.at[0] - width / 2, top: best.at[1] - height / 2, width, height });
   }
-  return { marks, taken };
+  return marks.map((mark, index) => ({ mark, place: taken[index] }));
 }
 
 export function contourBackdrop(bare: Frame, grid: Grid | null, names: [string, string]): Backdrop {
   const { box, palette } = bare;
-  const values = grid && valueMarks(bare, grid);
   const edge = { showline: true, mirror: true, linecolor: palette.rule };
   const { marks: scale, left } = grid ? colorScale(bare, grid) : { marks: [], left: Infinity };
-  const ground: Mark[] = grid ? [...groundMarks(bare, grid), ...values!.marks] : [];
+  const ground: Mark[] = grid ? groundMarks(bare, grid) : [];
   return {
-    frame: { ...bare, taken: [toolsRoom(bare), ...values?.taken ?? []] },
+    frame: { ...bare, taken: [toolsRoom(bare)], values: grid ? valueMarks(bare, grid) : [] },
     data: [],
     layout: flatLayout(bare, edge, edge),
     under: [

@@ -3,7 +3,7 @@
 import { type Point, widened, type Window } from "../geometry.ts";
 import type { Palette } from "../state/theme.ts";
 import { valueAt } from "../state/tracks.ts";
-import type { Box } from "./marks.ts";
+import type { Box, Mark } from "./marks.ts";
 
 /** The room and the look that a figure is drawn for: the screen, or a still. */
 export interface Sheet {
@@ -26,6 +26,8 @@ export interface Frame extends Sheet {
   hides?(x: number, y: number): boolean;
   /** Where the backdrop has text, which other labels keep clear of. */
   taken?: Box[];
+  /** The values on contours. Each is drawn only while no other text needs its place. */
+  values?: { mark: Mark; place: Box }[];
 }
 
 export const span = ([low, high]: Point): number => high - low;

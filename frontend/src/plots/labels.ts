@@ -30,6 +30,19 @@ export const toolsRoom = ({ box, rem }: Frame): Box => (
   { left: box.left + box.width - 8.8 * rem, top: box.top, width: 8.8 * rem, height: 2.5 * rem }
 );
 
+/** Where the upright text among some marks lies. */
+export const textBoxes = (marks: Mark[]): Box[] =>
+  marks.flatMap((mark) => {
+    if (mark.kind !== "text") return mark.kind === "group" && !mark.matrix ? textBoxes(mark.marks) : [];
+    const width = textWidth(mark);
+    const left = mark.x - width * { left: 0, center: 0.5, right: 1 }[mark.align ?? "left"];
+    return [{ left, top: mark.y - mark.size / 2, width, height: mark.size }];
+  });
+
+/** The contours' values that nothing covers. */
+export const clearValues = ({ values = [] }: Frame, covers: Box[]): Mark[] =>
+  values.filter(({ place }) => !covers.some((cover) => overlap(place, cover))).map(({ mark }) => mark);
+
 /** `taken` are boxes to keep clear; `lines` are points that are better not covered. */
 export function labelMarks(frame: Frame, named: Named[], taken: Box[] = [], lines: number[][] = []): Mark[] {
   const { rem, box, palette } = frame;
@@ -40,7 +53,7 @@ export function labelMarks(frame: Frame, named: Named[], taken: Box[] = [], line
     const text = shortened(whole, MAX_LETTERS);
     const width = textWidth({ ...font, text });
     let best = { cost: Infinity, left: 0, top: 0, width, height };
-    for (let rows = 0; rows <= named.length + 1 && best.cost > rows; rows++) {
+    for (let rows = 0; rows <= named.length + 3 && best.cost > rows; rows++) {
       for (const [side, sign] of [[1, 1], [-1, -1], [1, -1], [-1, 1]]) {
         const place = {
           left: side > 0 ? at[0] + gap : at[0] - gap - width,

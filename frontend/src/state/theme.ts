@@ -95,9 +95,11 @@ export const paletteStyle = ({ runs, ...colors }: Palette): Record<string, strin
 export const remAt = (width: number, magnification: number): number =>
   magnification * Math.min(24, Math.max(15, width / 104));
 
-/** Presenting enlarges it, as far as leaves a figure 48 × 33 rem. */
-export const presentedRem = (width: number, height: number): number =>
-  Math.max(remAt(width, 1), Math.min(remAt(width, 1.4), width / 48, height / 33));
+/** Presenting enlarges it as far as leaves a figure 48 × 33 rem, and the presenter as far as leaves it 24 × 20. */
+export function presentedRem(width: number, height: number, enlargement: number): number {
+  const within = (rem: number, across: number, down: number) => Math.min(rem, width / across, height / down);
+  return within(enlargement * Math.max(remAt(width, 1), within(remAt(width, 1.4), 48, 33)), 24, 20);
+}
 
 /** The document's own rem. */
 export const pageRem = signal(15);

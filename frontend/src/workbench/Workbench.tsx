@@ -1,5 +1,6 @@
 /** The layout that every kind of problem shares, in the app and in embeds. */
 
+import { useComputed } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useFolds } from "../controls/folds.ts";
 import { Segmented } from "../controls/Segmented.tsx";
@@ -71,7 +72,7 @@ export function Workbench({ toolbar, about, settings, chart, outcome, hasLandsca
   // The app's own sidebar is for working in, and scrolls.
   const root = useFolds(embed.value || presenting.value ? FOLDS : [], ".controls > *", sidebarFits);
   // Under Predict first there is nothing to see until Play. A series of figures has its own button for that.
-  const showsPlayback = shows("timeline") || (view.value.conceal && !pager);
+  const showsPlayback = useComputed(() => shows("timeline") || (view.value.conceal && !pager)).value;
   const figure = useFigure();
   const showsRuns = ["runs", "sliders", "options"].some(shows) ||
     described.value.runs.some(({ options }) => options.some((option) => namesRunOption(figure, option)));

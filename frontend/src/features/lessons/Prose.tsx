@@ -1,5 +1,6 @@
 import katex from "katex";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { keepFitted } from "../../controls/Fitted.tsx";
 
 interface Props {
   html: string;
@@ -21,6 +22,9 @@ export function Prose({ html, as = "div", read, ...props }: Props) {
         strict: false,
       });
     }
+    const displays = [...element.current!.querySelectorAll<HTMLElement>(".katex-display")];
+    const stops = displays.map((display) => (display.classList.add("fitted"), keepFitted(display)));
+    return () => stops.forEach((stop) => stop());
   }, [html]);
   useLayoutEffect(() => {
     for (const reading of element.current!.querySelectorAll<HTMLElement>(".reading")) {

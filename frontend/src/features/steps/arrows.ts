@@ -4,9 +4,10 @@ import { formatNumber } from "../../format.ts";
 import type { Step } from "../../generated.ts";
 import type { Point } from "../../geometry.ts";
 import { contains, type Frame, linePoints, span } from "../../plots/frame.ts";
-import { around, labelMarks, type Named } from "../../plots/labels.ts";
+import { around, labelMarks, type Named, overlap } from "../../plots/labels.ts";
 import { smallPrint } from "../../plots/legend.ts";
-import { arrowhead, type Mark } from "../../plots/marks.ts";
+import { arrowhead, type Box, type Mark } from "../../plots/marks.ts";
+import { textWidth } from "../../plots/paint.ts";
 import type { Figure } from "../../state/figure.ts";
 import { surfaceOf } from "../../state/surface.ts";
 import type { Floats } from "../../state/tracks.ts";
@@ -56,6 +57,20 @@ function trail(figure: Figure, frame: Frame): Mark[] {
     ...showsFuture.value ? [{ ...line, points: linePoints(frame, x, y, done.value!), opacity: 0.25 }] : [],
     { ...line, points: linePoints(frame, x, y, 0, done.value!) },
   ];
+}
+
+/** Small print in the corner where it covers least. */
+function cornerNote(frame: Frame, text: string, taken: Box[]) {
+  const { box, palette, rem } = frame;
+  const [width, height] = [textWidth(smallPrint(frame, text, 0, 0)) + 0.8 * rem, 1.6 * rem];
+  const covered = (place: Box) => [...frame.taken ?? [], ...taken].reduce((sum, one) => sum + overlap(place, one), 0);
+  const [place] = [box.top, box.top + box.height - height]
+    .flatMap((top) => [box.left, box.left + box.width - width].map((left) => ({ left, top, width, height })))
+    .sort((a, b) => covered(a) - covered(b));
+  return {
+    place,
+    mark: { ...smallPrint(frame, text, place.left + 0.4 * rem, place.top + height / 2), halo: palette.low },
+  };
 }
 
 export function stepMarks(figure: Figure, frame: Frame): Mark[] {
@@ -110,17 +125,12 @@ export function stepMarks(figure: Figure, frame: Frame): Mark[] {
     }
   }
   name("step", reach(arrays.step[0], arrays.step[1]), palette.ink);
-  const note = smallPrint(
-    frame,
-    times < 1e5 ? `The step is enlarged ${times}×` : `Enlarged ${formatNumber(times, 1)} times`,
-    box.left + box.width / 2,
-    box.top + rem,
-    "center",
-  );
+  const text = times < 1e5 ? `The step is enlarged ${times}×` : `Enlarged ${formatNumber(times, 1)} times`;
+  const note = times > 1 ? [cornerNote(frame, text, names.map(({ at }) => around(at, rem)))] : [];
   return [
     ...marks,
     { kind: "dots", points: origin, radius: 0.22 * rem, color: palette.ink },
-    ...labelMarks(frame, names, [around(origin, 0.5 * rem)]),
-    ...times > 1 ? [note] : [],
+    ...labelMarks(frame, names, [around(origin, 0.5 * rem), ...note.map(({ place }) => place)]),
+    ...note.map(({ mark }) => mark),
   ];
 }

@@ -17,7 +17,7 @@ export function Formula() {
   const typeset = (
     <Fitted class="formula">
       {equation && <Tex tex={equation} />}
-      {helpers.length > 0 && <Tex class="helpers" tex={helpers.join(",\\quad ")} />}
+      {helpers.length > 0 && <span class="helpers">{helpers.map((tex) => <Tex key={tex} tex={tex} />)}</span>}
     </Fitted>
   );
   if (!offers("echo")) return typeset;
