@@ -8,44 +8,36 @@ import statistics
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
-import jax
+import psutil
+import torch
 from dragging import SIX, counting_app, drag_rate
+from paths import torch_loops
 from playwright.sync_api import Browser
-from timing import report
+from timing import median_seconds, report
 from websockets.sync.client import ClientConnection
 
 from driver import LAPTOP, App, chromium
 from live_server import LiveServer, decode, request, send
+from talweg.formula import FormulaError, parse
 
 EVERY_LAYER = ["critical", "field", "flow", "curvature", "limit"]
 TYPED = "(1-x)^2 + 100(y-x^2)^2 + sin(3x) cos(2y)"
-# Quick typing, with no pause as long as the page waits for.
 KEY_MS = 120
 REPEATS = 9
+FOUR = ["sgd", "momentum", "adam", "lbfgs"]
+LONG = r"\sum_{i=1}^{18} \sum_{j=1}^{18} \sin(i x + j y)/(i j)"
 
 
 def formula(number: int) -> str:
     return f"(1-x)^2 + {100 + number}(y-x^2)^2"
 
 
-def bare_compile_seconds(number: int) -> float:
-    slope = jax.grad(lambda point: (1 - point[0]) ** 2 + (100 + number) * (point[1] - point[0] ** 2) ** 2)
-
-    def walk(start: jax.Array, lr: float) -> jax.Array:
-        return jax.lax.scan(lambda point, _: (point - lr * slope(point), point), start, None, 1000)[1]
-
-    with jax.enable_x64(True):
-        start = jax.numpy.zeros(2)
-        began = time.perf_counter()
-        jax.jit(walk).lower(start, 0.001).compile()
-        return time.perf_counter() - began
-
-
-def arrivals(socket: ClientConnection, number: int, runs: list[str]) -> dict[str, float]:
+def arrivals(socket: ClientConnection, text: str, runs: list[str]) -> dict[str, float]:
     """Seconds from sending a new formula to the first message of each type, asking as the page does."""
     began, first, waiting = time.perf_counter(), {}, 2
-    scene = request(socket, "describe", {"surface": {"formula": formula(number)}, "runs": runs})[0]["scene"]
+    scene = request(socket, "describe", {"surface": {"formula": text}, "steps": 1000, "runs": runs})[0]["scene"]
     send(socket, 1, "grid", scene, window=scene["surface"]["domain"])
     send(socket, 2, "paths", scene)
     while waiting:
@@ -53,28 +45,29 @@ def arrivals(socket: ClientConnection, number: int, runs: list[str]) -> dict[str
             assert message["type"] != "failure", message
             first.setdefault(message["type"], time.perf_counter() - began)
             waiting -= message["type"] == "done"
-    return first
+    return first | {"all": time.perf_counter() - began}
 
 
-def first_path(server: LiveServer) -> None:
+def unseen(server: LiveServer) -> None:
     with server.socket() as socket:
-        request(socket, "catalogue")
-        rounds = [
-            (bare_compile_seconds(number), arrivals(socket, number, ["sgd", "momentum", "adam"]))
-            for number in range(REPEATS + 1)
-        ][1:]
-    bare = statistics.median(seconds for seconds, _ in rounds)
-    grid, path = (statistics.median(first[kind] for _, first in rounds) for kind in ("grid", "path"))
-    report("A new formula's surface", f"{1000 * grid:.0f} ms", "before the first path", grid < path)
-    figures = f"{1000 * path:.0f} ms: {path / bare:.1f}× a bare SGD scan's compile ({1000 * bare:.0f} ms)"
-    report("Its first path", figures, "3×", path <= 3 * bare)
+        rounds = [arrivals(socket, formula(number), FOUR) for number in range(REPEATS + 1)][1:]
+        ours, theirs = statistics.median(first["all"] for first in rounds), median_seconds(torch_loops, 3)
+        figures = f"{1000 * ours:.0f} ms: 1/{theirs / ours:.0f} of the PyTorch loop of `paths.py`"
+        report(
+            "An unseen formula, four runs with L-BFGS, to all paths and the plot", figures, "1/30", 30 * ours <= theirs
+        )
+        arrivals(socket, LONG.replace("sin", "cos"), FOUR)
+        seconds = arrivals(socket, LONG, FOUR)["path"]
+        size = psutil.Process(server.process.pid).memory_info().rss / 1e9
+        figures = f"{seconds:.2f} s, {seconds / theirs:.1f}× that loop; {size:.2f} GB"
+        report("One of 3,900 operations, to a path", figures, "1 s, 1 GB", seconds < 1 and size < 1)
 
 
 def memory(server: LiveServer, count: int) -> None:
     sizes = []
     with server.socket() as socket:
         for number in range(count):
-            arrivals(socket, 1000 + number, ["sgd"])
+            arrivals(socket, formula(1000 + number), ["sgd"])
             if (number + 1) % (count // 5) == 0:
                 sizes.append(int(subprocess.check_output(["ps", "-o", "rss=", str(server.process.pid)])) / 1024)
     figures = f"{', '.join(f'{size:.0f}' for size in sizes)} MB after each fifth"
@@ -89,8 +82,14 @@ def typing(browser: Browser, url: str) -> None:
     app.page.keyboard.type(TYPED + "\n", delay=KEY_MS)
     app.page.get_by_role("button", name="Your formula").wait_for()
     app.settle().page.close()
-    compiled = {asked["scene"]["surface"]["formula"] for asked in sent if asked["job"] == "paths"} - {None}
-    report(f"Typing {len(TYPED)} letters, {KEY_MS} ms apart", f"{len(compiled)} compiled", "1", len(compiled) == 1)
+    plotted = {asked["scene"]["surface"]["formula"] for asked in sent if asked["job"] == "paths"} - {None}
+    readable = set()
+    for end in range(len(TYPED)):
+        with suppress(FormulaError):
+            parse(TYPED[: end + 1])
+            readable.add(TYPED[: end + 1].rstrip())
+    figures = f"{len(plotted)} plotted, of {len(readable)} that can be read"
+    report(f"Typing {len(TYPED)} letters, {KEY_MS} ms apart", figures, "all", plotted == readable)
 
 
 def layers(browser: Browser, url: str) -> None:
@@ -106,7 +105,8 @@ def layers(browser: Browser, url: str) -> None:
 
 def main() -> None:
     with LiveServer() as server:
-        first_path(server)
+        torch.set_num_threads(1)
+        unseen(server)
         with chromium() as browser:
             typing(browser, server.url)
             layers(browser, server.url)

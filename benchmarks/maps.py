@@ -1,5 +1,6 @@
 """Basin maps of 256² starts × 500 steps on Himmelblau, against hand-written NumPy and JavaScript."""
 
+import os
 import resource
 import subprocess
 import sys
@@ -66,6 +67,13 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
+def without_avx512() -> None:
+    """In a process where neither XLA nor NumPy may use it."""
+    masked = {"XLA_FLAGS": "--xla_cpu_max_isa=AVX2", "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR"}
+    ratio = float(subprocess.check_output([sys.executable, __file__, "--ratio"], env=os.environ | masked))
+    report("momentum against NumPy, without AVX-512", f"{ratio:.1f}× as fast", "5×", ratio >= 5)
+
+
 def main() -> None:
     ours("adam", 64)
     for what, size, steps, limit in (("64² × 20,000 steps", 64, 20_000, 10), ("1024² × 500 steps", 1024, STEPS, 500)):
@@ -82,4 +90,10 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    if "--ratio" in sys.argv:
+        print(
+            median_seconds(partial(by_hand, "momentum"), REPEATS) / median_seconds(partial(ours, "momentum"), REPEATS)
+        )
+    else:
+        main()
+        without_avx512()

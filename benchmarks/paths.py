@@ -98,8 +98,9 @@ def command() -> None:
     def seconds(*arguments: str) -> float:
         return median_seconds(lambda: subprocess.run([sys.executable, *arguments], capture_output=True, check=True), 3)
 
-    ours, imports = seconds("-m", "talweg", "run", json.dumps(SIX)), seconds("-c", "import optax")
-    report("`talweg run`, the same, cold", f"{ours:.1f} s: {ours / imports:.1f}× importing JAX and optax")
+    ours, imports = seconds("-m", "talweg", "run", json.dumps(SIX)), seconds("-c", "import jax")
+    figures = f"{ours:.1f} s: {ours / imports:.1f}× importing JAX"
+    report("`talweg run`, the same, the second time on a machine", figures, "1.8×", ours <= 1.8 * imports)
 
 
 if __name__ == "__main__":

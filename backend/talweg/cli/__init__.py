@@ -1,5 +1,6 @@
 """The `talweg` command. Each file in `commands/` is the subcommand of its name."""
 
+import gc
 import os
 import pkgutil
 import sys
@@ -30,6 +31,8 @@ def _open(context: typer.Context) -> None:
 def main() -> None:
     # This process and its children are Talweg's own, so JAX need not open a GPU at all.
     os.environ["JAX_PLATFORMS"] = "cpu"
+    # Importing JAX makes many objects and little garbage.
+    gc.set_threshold(20_000)
     try:
         app()
     except SystemExit as stop:

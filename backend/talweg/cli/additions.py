@@ -20,6 +20,8 @@ LessonFolders = Annotated[
 
 
 def load_additions(plugins: list[Path] | None, folders: list[Path] | None, lessons: list[Path] | None = None) -> None:
+    if not (plugins or folders or lessons):
+        return
     from talweg import add_surfaces
     from talweg.api.plugins import run_plugin
     from talweg.lessons.shelf import add_lessons

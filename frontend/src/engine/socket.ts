@@ -14,9 +14,16 @@ interface Sent {
   owner: Shown;
   question: Question;
   receive: (message: Tagged) => void;
+  /** Set while it is held back. */
+  due?: number;
 }
 
 const RETRY_MS = 500;
+/**
+ * With this many of a lane's requests unanswered, the newest waits for an answer, or for this long. An overloaded server
+ * then spends its time on answers, and not on reading requests that it will pass over.
+ */
+const [MOST_UNANSWERED, HOLD_MS] = [3, 250];
 const TRY_AGAIN_LATER = 1013;
 
 export function connect(url: URL): Engine {
@@ -34,7 +41,11 @@ export function connect(url: URL): Engine {
   /** The jitter spreads a full hall's return. */
   const later = (retry: () => void) => setTimeout(retry, RETRY_MS * (1 + Math.random()));
 
-  const sendRequest = ({ id, job, lane, question }: Sent) => send({ id, job, lane, ...question });
+  function sendRequest(sent: Sent): void {
+    sent.due = undefined;
+    send({ id: sent.id, job: sent.job, lane: sent.lane, ...sent.question });
+  }
+
   const ofJob = (job: string) => open.filter((sent) => sent.job === job);
   const inOneLane = (one: Sent, other: Sent) => one.job === other.job && one.lane === other.lane;
   const isNewest = (sent: Sent) => open.findLast((other) => inOneLane(sent, other)) === sent;
@@ -46,6 +57,7 @@ export function connect(url: URL): Engine {
     if (message.type === "busy") return void later(() => isNewest(sent) && sendRequest(sent));
     // An answer means that the server has passed over the lane's earlier requests.
     open = open.filter((other) => other === sent ? !isLast(message) : other.id > sent.id || !inOneLane(sent, other));
+    open.filter((other) => other.due && inOneLane(sent, other)).forEach(sendRequest);
     sent.receive(message);
   }
 
@@ -71,8 +83,13 @@ export function connect(url: URL): Engine {
       const others = ofJob(job);
       let lane = others.find((sent) => sent.owner === owner)?.lane ?? 0;
       while (others.some((sent) => sent.lane === lane && sent.owner !== owner)) lane++;
-      open.push({ id: ++lastId, job, lane, owner, question, receive });
-      sendRequest(open.at(-1)!);
+      const sent: Sent = { id: ++lastId, job, lane, owner, question, receive };
+      const ahead = others.filter((other) => inOneLane(sent, other));
+      const held = ahead.find((other) => other.due);
+      open = [...open.filter((other) => other !== held), sent];
+      if (!held && ahead.length < MOST_UNANSWERED) return sendRequest(sent);
+      sent.due = held?.due ?? Date.now() + HOLD_MS;
+      setTimeout(() => sent.due && open.includes(sent) && sendRequest(sent), sent.due - Date.now());
     },
     cancel(job) {
       const own = ofJob(job).find((sent) => sent.owner === owner);
