@@ -53,9 +53,7 @@ def unseen(server: LiveServer) -> None:
         rounds = [arrivals(socket, formula(number), FOUR) for number in range(REPEATS + 1)][1:]
         ours, theirs = statistics.median(first["all"] for first in rounds), median_seconds(torch_loops, 3)
         figures = f"{1000 * ours:.0f} ms: 1/{theirs / ours:.0f} of the PyTorch loop of `paths.py`"
-        report(
-            "An unseen formula, four runs with L-BFGS, to all paths and the plot", figures, "1/30", 30 * ours <= theirs
-        )
+        report("An unseen formula, four runs, to all paths and the plot", figures, "1/30", 30 * ours <= theirs)
         arrivals(socket, LONG.replace("sin", "cos"), FOUR)
         seconds = arrivals(socket, LONG, FOUR)["path"]
         size = psutil.Process(server.process.pid).memory_info().rss / 1e9

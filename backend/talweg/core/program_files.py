@@ -84,7 +84,7 @@ def _installation() -> bytes:
         digest.update(path.read_bytes())
     processor = [platform.machine(), np.show_config("dicts").get("SIMD Extensions")]
     with suppress(OSError), open("/proc/cpuinfo") as lines:
-        processor.append(next((line for line in lines if line.startswith(("flags", "Features"))), None))
+        processor.append(next((line for line in lines if line.startswith(("flags", "Features"))), ""))
     digest.update(repr([sys.version, sys.platform, *map(version, _LIBRARIES), processor]).encode())
     return digest.digest()
 
@@ -111,8 +111,8 @@ def _checksum(path: Path, contents: bytes) -> bytes:
     return hashlib.sha256(path.name.encode() + contents).digest()
 
 
-def _loaded(*serialized: Any) -> jax.stages.Compiled:
-    return deserialize_and_load(*serialized, backend="cpu", execution_devices=jax.devices("cpu")[:1])
+def _loaded(code: bytes, inputs: Any, outputs: Any) -> jax.stages.Compiled:
+    return deserialize_and_load(code, inputs, outputs, "cpu", jax.devices("cpu")[:1])
 
 
 def _read(path: Path) -> Any:

@@ -76,7 +76,7 @@ class _Assembler:
         match instruction.op, instruction.literal, operands:
             case "load", str(name), _:
                 return self.places[name]
-            case "load", float(value) | int(value), _:
+            case "load", float() | int() as value, _:
                 return constant(value)
             case "whole_power", int(n), [base]:
                 return self.whole_power(base, n)
