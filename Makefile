@@ -13,7 +13,7 @@ PAGE := backend/talweg/static/index.html
 run: $(PAGE)
 	$(BIN)/talweg $(ARGS)
 
-test: lint browser
+test: lint browser .venv/torch
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
 lint: $(PAGE) types
@@ -34,10 +34,9 @@ reference: .venv/app
 page: $(PAGE)
 
 browser: .venv/dev
-	command -v chromium || command -v chromium-browser || $(BIN)/playwright install --with-deps --only-shell chromium
+	command -v chromium-headless-shell || command -v chromium || command -v chromium-browser || $(BIN)/playwright install --with-deps --only-shell chromium
 
-benchmarks: $(PAGE) browser
-	$(BIN)/python -c "import torch" 2>/dev/null || $(INSTALL) --group reference
+benchmarks: $(PAGE) browser .venv/torch
 	for file in $(filter-out benchmarks/timing.py,$(wildcard benchmarks/*.py)); do $(BIN)/python $$file || exit; done
 
 pins: $(BIN)/uv
@@ -54,6 +53,11 @@ $(BIN)/uv:
 
 .venv/dev: .venv/app
 	$(INSTALL) --group dev
+	touch $@
+
+# The reference for tests and benchmarks. It comes through pip, whose settings may offer a build for the CPU alone.
+.venv/torch: .venv/dev
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check torch==2.13.0
 	touch $@
 
 $(PAGE): .venv/app $(shell find frontend -name node_modules -prune -o -type f ! -name generated.ts -print)

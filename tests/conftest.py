@@ -1,4 +1,5 @@
 import os
+import signal
 import tempfile
 
 import pytest
@@ -13,6 +14,8 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     """One folder of compiled programs for the workers, the servers and the commands, and not the user's own."""
+    # A shell ignores Ctrl+C in its background jobs, and the commands under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if "TALWEG_CACHE_DIR" not in os.environ:
         folder = tempfile.TemporaryDirectory()
         config.add_cleanup(folder.cleanup)

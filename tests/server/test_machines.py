@@ -19,14 +19,14 @@ from live_server import LiveServer, send
 from talweg.server.app import create_app
 
 LOOPS = """
-import threading, time, talweg
-def stuck(point):
+import threading, time, optax, talweg
+def stuck(lr):
     if threading.current_thread() is not threading.main_thread():
         print("looping", flush=True)
         while True:
             time.sleep(0.01)
-    return point[0] + point[1]
-talweg.add_surface("stuck", stuck)
+    return optax.sgd(lr)
+talweg.add_optimizer("stuck", stuck)
 """
 
 
@@ -37,7 +37,7 @@ def test_a_server_raises_its_file_limit_and_stops_at_one_ctrl_c_though_a_plugin_
     try:
         with LiveServer("--plugin", tmp_path / "loops.py", "--max-pages", 250) as server, server.socket() as socket:
             assert psutil.Process(server.process.pid).rlimit(psutil.RLIMIT_NOFILE)[0] > 2 * 250
-            send(socket, 1, "floor", {"surface": "stuck", "runs": []})
+            send(socket, 1, "paths", {"surface": "bowl", "runs": ["stuck"]})
             assert server.process.stdout.readline() == "looping\n"
             server.process.send_signal(signal.SIGINT)
             assert server.process.wait(60) == 130
