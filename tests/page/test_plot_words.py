@@ -81,7 +81,14 @@ def test_3d_has_a_height_axis_and_dims_what_a_hill_hides(show):
     wait_for_words(app, "2000")
     assert {"loss", "0", "1000", "2000", "x", "y"} <= set(words(app))
     assert not any("behind" in text for text in words(app))
+    # At rest a copy stands in for the WebGL canvas. It holds the shaded wall, which is darker than any flat ground.
+    app.page.locator(".gl-container canvas").wait_for(state="hidden")
+    assert len(ink(app.pixels(), "#7f8e9b")) > 8000
     in_sight = len(ink(app.pixels(), "#0072b2"))
+    # Dragged off the surface, the start follows along its edge.
+    app.press_and_move(centre(app.handle), -20, 330, steps=1)
+    app.page.mouse.up()
+    assert app.scene().start[1] == pytest.approx(-1, abs=0.02)
     app.page.get_by_label("Heights").select_option("log")
     wait_for_words(app, "loss, log scale")
     assert app.scene().view.heights == "log"

@@ -11,7 +11,7 @@ import { type Gestures, listenForGestures, pointerIn } from "./gestures.ts";
 import type { Mark } from "./marks.ts";
 import { onFrames, paced } from "./pacing.ts";
 import { paint } from "./paint.ts";
-import { type Backdrop, drawBackdrop, Plotly } from "./plotly.ts";
+import { type Backdrop, drawBackdrop, Plotly, renderedCanvas } from "./plotly.ts";
 
 /** A plot at any size and step, for the page or for a picture. Its functions may read signals. */
 export interface Drawing {
@@ -131,8 +131,7 @@ function keepBackdrop(
   let resting: ReturnType<typeof setTimeout>;
   /** Without a graphics card, a WebGL canvas on show slows every frame. So at rest a copy takes its place. */
   function flatten({ frame, ...marks }: Backdrop): void {
-    const source = plot.querySelector<HTMLCanvasElement>(".gl-container canvas")!;
-    const surface: Mark = { kind: "picture", source, box: frame.box, smooth: true };
+    const surface: Mark = { kind: "picture", source: renderedCanvas(plot), box: frame.box, smooth: true };
     paintLayer(under, frame, [...marks.under ?? [], surface, ...marks.over ?? []]);
     paintLayer(over, frame);
     plot.style.visibility = "hidden";

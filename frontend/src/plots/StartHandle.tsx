@@ -74,7 +74,8 @@ export function StartHandle(
       }}
       onPointerMove={(event) => {
         const [px, py] = grip.current ? pointer(event) : [];
-        const to = grip.current && frame.locate(px! + grip.current[0], py! + grip.current[1]);
+        const pixel = grip.current && [px! + grip.current[0], py! + grip.current[1]] as Point;
+        const to = pixel && (frame.locate(...pixel) ?? frame.nearest?.(...pixel));
         if (to) move(placed(frame, to));
       }}
       onLostPointerCapture={letGo}

@@ -15,6 +15,8 @@ const RELIEF = 0.36;
 export const FLOOR = -0.7;
 /** Ground must rise this far above a line of sight to block it, or a slope would hide itself. */
 const CLEARANCE = 0.012;
+/** The places that a search tries to each side. */
+const SEARCH = 24;
 
 const tiltOf = (eye: Vector) => Math.atan2(eye[2], Math.hypot(eye[0], eye[1]));
 
@@ -84,6 +86,21 @@ export function cameraOn(sheet: Sheet, box: Box, grid: Grid, field: Float32Array
       const column = Math.round((x - xs[0]) / cellX), row = Math.round((y - ys[0]) / cellY);
       return Math.min(column, row) >= 0 && Math.max(column, row) < grid.size &&
         (known[row * grid.size + column] ||= isBlocked(xs[0] + column * cellX, ys[0] + row * cellY) ? 1 : -1) > 0;
+    },
+    nearest(px, py) {
+      let [least, best]: [number, Point] = [Infinity, [midX, midY]];
+      // Over all the ground, and then around the best place.
+      for (const reach of [0.5, 0.5 / SEARCH]) {
+        const [aroundX, aroundY] = best;
+        for (let row = -SEARCH; row <= SEARCH; row++) {
+          for (let column = -SEARCH; column <= SEARCH; column++) {
+            const x = aroundX + column / SEARCH * reach * span(xs), y = aroundY + row / SEARCH * reach * span(ys);
+            const at = place(x, y, valueOn(grid, field, x, y)), apart = (at[0] - px) ** 2 + (at[1] - py) ** 2;
+            if (apart < least && isOver(x, y)) [least, best] = [apart, [x, y]];
+          }
+        }
+      }
+      return best;
     },
     // Follow the line of sight until it passes through the ground.
     locate(px, py) {

@@ -22,6 +22,8 @@ export interface Frame extends Sheet {
   project(x: number, y: number): Point;
   /** The data under a pixel, if there is any. */
   locate(px: number, py: number): Point | null;
+  /** The data that is drawn nearest to a pixel with none under it. */
+  nearest?(px: number, py: number): Point;
   /** Whether a hill stands between a point and the viewer. */
   hides?(x: number, y: number): boolean;
   /** Where the backdrop has text, which other labels keep clear of. */

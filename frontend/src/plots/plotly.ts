@@ -34,6 +34,14 @@ export async function drawBackdrop(element: HTMLElement, { data, layout, frame }
   await Plotly.react(element, data as Library.Data[], layout, config);
 }
 
+/** The WebGL canvas of a 3D plot, drawn afresh. It holds its pixels only until the page is next painted. */
+export function renderedCanvas(element: HTMLElement): HTMLCanvasElement {
+  type Drawn = { _fullLayout: { scene: { _scene: { glplot: { redraw(): void; canvas: HTMLCanvasElement } } } } };
+  const { glplot } = (element as unknown as Drawn)._fullLayout.scene._scene;
+  glplot.redraw();
+  return glplot.canvas;
+}
+
 const CLEAR = "rgba(0, 0, 0, 0)";
 
 export const baseLayout = ({ width, height, rem, palette, box }: Frame) => ({
