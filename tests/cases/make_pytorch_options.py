@@ -48,7 +48,7 @@ GROUPS = {
 
 def path(run):
     point = torch.nn.ParameterList([torch.tensor(START, dtype=torch.float64)])
-    options = {name: run[name] for name in ("lr", "momentum", "eps", "weight_decay") if name in run}
+    options = {name: run[name] for name in ("lr", "momentum", "eps", "weight_decay", "betas", "amsgrad") if name in run}
     rule = RULES[run["optimizer"]](point.parameters(), **options)
     schedule = SCHEDULES[run.get("schedule", "constant")](rule)
     average = optim.swa_utils.AveragedModel(point)

@@ -40,7 +40,7 @@ def test_the_ensemble_usually_beats_the_latest_weights_in_loss_but_not_accuracy(
 def test_the_ensemble_takes_the_same_steps_and_beats_its_typical_member():
     latest, ensemble = trainings(LESSON, 2)
     np.testing.assert_allclose(latest.weights[:10], ensemble.weights[:10], atol=1e-4)
-    data, model = ensemble.plan.data, ensemble.plan.recipe.model
+    data, model = ensemble.plan.data, ensemble.plan.config.model
     test = slice(data.train, data.size)
     sign = 2 * data.raw_target[test] - 1
     scores = np.array(

@@ -42,7 +42,7 @@ def test_the_race_beats_a_poor_rate_and_repeats_its_best_trial():
 
 @pytest.mark.parametrize("work", [talweg.tune, lambda scene: talweg.hypermap(scene, resolution=500)])
 def test_too_much_training_is_refused(work):
-    with pytest.raises(ValueError, match="too much training"):
+    with pytest.raises(ValueError, match="too much work"):
         work({"network": {"dataset": "moons", "hidden": [128, 128]}, "steps": 100_000, "runs": ["sgd"]})
 
 

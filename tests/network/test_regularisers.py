@@ -17,7 +17,7 @@ def trained(network, run, steps):
 def assert_ends_at_its_best(training, status):
     validation = training.series()["validation_loss"]
     best = validation[:-1].argmin()
-    assert training.progress.ending["status"] == status
+    assert training.ending["status"] == status
     assert validation[-1] == validation[best] < validation[-2]
     np.testing.assert_array_equal(training.weights[-1], training.weights[best])
 
@@ -36,7 +36,7 @@ def test_early_stopping_keeps_the_best_weights_of_a_run_that_diverges():
 
 def test_a_run_that_is_best_at_its_end_was_not_stopped():
     training = trained(OVERFITS, {"optimizer": "sgd", "lr": 0.001, "early_stopping": True}, 5)
-    assert training.progress.ending["status"] == "max_steps"
+    assert training.ending["status"] == "max_steps"
 
 
 def test_max_norm_holds_for_the_average_that_schedule_free_reports():

@@ -37,14 +37,14 @@ def test_sharpness_matches_a_dense_hessian():
     scene = talweg.load(given)
     plan = plan_of(scene, scene.runs[0])
     hessian = jax.jit(jax.hessian(lambda weights: data_loss(plan.config.model, weights, *plan.data.sample(400))))
-    dense = [np.linalg.eigvalsh(hessian(weights))[-1] for weights in training_of(plan).weights[[0, -1]]]
+    dense = [np.linalg.eigvalsh(hessian(weights))[-1] for weights in training_of(plan).so_far.weights[[0, -1]]]
     np.testing.assert_allclose(sharpness[[0, -1]], dense, rtol=1e-3)
 
 
 def test_random_directions_are_as_long_as_the_unit_they_move():
     scene = talweg.load(LINE_FIT)
     plane = finish(plane_of(scene, "random", scene.runs))
-    np.testing.assert_array_equal(plane.origin, training_of(plan_of(scene, scene.runs[0])).weights[-1])
+    np.testing.assert_array_equal(plane.origin, training_of(plan_of(scene, scene.runs[0])).so_far.weights[-1])
     gram = plane.axes @ plane.axes.T
     np.testing.assert_allclose(gram, np.eye(2) * (plane.origin @ plane.origin), atol=1e-6)
 
@@ -70,4 +70,4 @@ def test_the_stability_limit_is_where_gradient_descent_starts_to_diverge():
 )
 def test_no_stability_limit_is_drawn_where_it_is_not_2_over_the_rate(scene, run):
     given = {**LINE_FIT, "steps": 2, "batch_size": 10_000, **scene, "runs": [{"optimizer": "sgd", **run}]}
-    assert by_type("diagnostics", given)["diagnostics"]["stability_limit"] is None
+    assert np.isnan(by_type("diagnostics", given)["diagnostics"]["stability_limit"]).all()
