@@ -57,6 +57,9 @@ VIEWS = {
     "step": View({"inspect": 1}, "plane", ("The loss along the step",), covers=("against the data",)),
     "layers": View({"layers": ["critical", "field", "curvature"]}, "plane", ("eigenvalues",)),
     "diagnostics": View({"network": {"diagnostics": True}}, "layers", ("Sharpness", "layer 1"), ("diagnostics",)),
+    "diagram": View(
+        {"network": {"diagram": {"run": None, "links": "update"}}}, "layers", ("4 units", "thickest"), ("diagram",)
+    ),
 }
 # Each output, and the one that it must look the same as. That one is checked along with it.
 OUTPUTS = {"page": None, "offline": "embed", "video": "still"}

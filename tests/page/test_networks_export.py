@@ -132,7 +132,12 @@ def test_the_limits_leave_every_lesson_live():
 
 @pytest.mark.parametrize(
     ("parts", "jobs"),
-    [(["predictions", "chart"], {"predictions"}), (["diagnostics:line"], {"line"}), ([], {"landscape"})],
+    [
+        (["predictions", "chart"], {"predictions"}),
+        (["diagnostics:line"], {"line"}),
+        (["diagram"], {"diagram"}),
+        ([], {"landscape"}),
+    ],
 )
 def test_only_the_views_on_show_are_recorded(parts, jobs, low_limit):
     assert set(Package(problem_of(embedded(MOONS, *parts))).contents["recordings"]) == {"paths", *jobs}

@@ -131,7 +131,7 @@ export function Numbers({ frame, at }: { frame: Frame; at: Point }) {
   if (!panel || !target) return null;
   const { title, rows, remarks } = cardOf(frame, panel, target);
   return (
-    <div ref={root} class="diagram-numbers" role="status" data-testid="diagram-numbers">
+    <div ref={root} class="diagram-numbers" role="tooltip" data-testid="diagram-numbers">
       <strong>{title}</strong>
       {"unit" in target && <Enlarged {...{ frame, panel }} unit={target.unit} />}
       <dl>
