@@ -11,7 +11,15 @@ from talweg.core.status import STATUSES
 from talweg.optimizers.stepping import State
 from talweg.problems.surface.inputs import PathConfig, Setting
 from talweg.problems.surface.loss_function import XY, LossFunction
-from talweg.problems.surface.path_stats import TOLERANCE, PathStats, distance, is_good, raised_peaks, tail_start
+from talweg.problems.surface.path_stats import (
+    TOLERANCE,
+    PathStats,
+    distance,
+    is_good,
+    peak_starts,
+    raised_peaks,
+    tail_start,
+)
 from talweg.problems.surface.rest import ARRIVED, plainly_converged, will_stay
 from talweg.problems.surface.runner import Runner, RunState
 from talweg.problems.surface.verdict import status_code
@@ -82,14 +90,14 @@ def _recorded_step(runner: Runner, run_state: RunState, done: jax.Array, draw: j
 
 
 def _light_step(runner: Runner, carry: tuple[Any, ...], done: jax.Array, draw: jax.Array) -> tuple[Any, ...]:
-    """A step that keeps only `anchor`, `settled` and `peaks` of the progress. A bad point makes `settled` infinite."""
-    state, anchor, settled, peaks = carry
+    """A step that keeps only `anchor`, `settled` and the highest loss. A bad point makes `settled` infinite."""
+    state, anchor, settled, peak = carry
     point = runner.stepper.position(state)
     moved = distance(runner.setting, point, anchor) > TOLERANCE
     settled = jnp.maximum(settled, jnp.where(_is_sound(runner, state), jnp.where(moved, done, 0), jnp.inf))
     anchor = (jnp.where(moved, point[0], anchor[0]), jnp.where(moved, point[1], anchor[1]))
-    peaks = raised_peaks(runner.setting, peaks, done, runner.loss_function.bind(runner.setting.params)(point))
-    return runner.step(state, done, draw)[0], anchor, settled, peaks
+    peak = jnp.maximum(peak, runner.loss_function.bind(runner.setting.params)(point))
+    return runner.step(state, done, draw)[0], anchor, settled, peak
 
 
 def _is_sound(runner: Runner, state: State) -> jax.Array:
@@ -100,8 +108,9 @@ def _is_sound(runner: Runner, state: State) -> jax.Array:
 def _skim(lane: _Lane, run_state: RunState, begin: jax.Array, end: jax.Array) -> tuple[jax.Array, RunState]:
     """Take light steps up to `end`, or none if a path would be cut on the way. Gives the step reached."""
     stats = run_state.stats
-    kept = (run_state.state, stats.anchor, stats.settled, stats.peaks)
-    state, anchor, settled, peaks = lane.repeat(_light_step, begin, end, kept)
+    kept = (run_state.state, stats.anchor, stats.settled, jnp.full_like(stats.last_loss, -jnp.inf))
+    state, anchor, settled, peak = lane.repeat(_light_step, begin, end, kept)
+    peaks = raised_peaks(lane.runner.setting, stats.peaks, begin, peak)
     sound = lane.in_all((stats.cut != 0) | (jnp.isfinite(settled) & _is_sound(lane.runner, state)))
     skimmed = RunState(state, stats._replace(anchor=anchor, settled=settled, peaks=peaks))
     return jax.lax.cond(sound, lambda: (end, skimmed), lambda: (begin, run_state))
@@ -125,6 +134,9 @@ def _finish(lane: _Lane) -> Summary:
         if lane.tiling.lanes > 1:
             # Recording costs several times what a step does. It is needed at the start, in the tail, and at a cut.
             end = jnp.where(done == 0, 1, jnp.minimum(done + _BLOCK, jnp.where(done <= tail, tail + 1, points)))
+            # A block lies within one stretch of the peaks, so that one peak serves it.
+            for start in map(jnp.int32, peak_starts(runner.setting)):
+                end = jnp.where(done <= start, jnp.minimum(end, start + 1), end)
             done, run_state = _skim(lane, run_state, done, jnp.where(done <= tail, end - 1, done))
         run_state = lane.repeat(_recorded_step, done, end, run_state)
         return end, run_state, (end < points) & ~_is_over(lane, run_state)

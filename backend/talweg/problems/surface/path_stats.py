@@ -38,13 +38,16 @@ def tail_start(setting: Setting) -> jax.Array:
     return jnp.floor((1 - _TAIL) * setting.steps)
 
 
-def raised_peaks(setting: Setting, peaks: tuple[Any, ...], done: jax.Array, loss: jax.Array) -> tuple[Any, ...]:
+def peak_starts(setting: Setting) -> list[jax.Array]:
+    """The step after which each of the peaks is kept."""
     # A stretch shorter than three steps can miss the top of a zigzag.
     stretch = jnp.maximum(3, jnp.floor(setting.steps / 10))
-    return tuple(
-        jnp.where(done > setting.steps - count * stretch, jnp.maximum(peak, loss), peak)
-        for count, peak in enumerate(peaks, 1)
-    )
+    return [setting.steps - count * stretch for count in range(1, _PEAKS + 1)]
+
+
+def raised_peaks(setting: Setting, peaks: tuple[Any, ...], done: jax.Array, loss: jax.Array) -> tuple[Any, ...]:
+    starts = peak_starts(setting)
+    return tuple(jnp.where(done > at, jnp.maximum(peak, loss), peak) for at, peak in zip(starts, peaks, strict=True))
 
 
 def _where(condition: jax.Array, chosen: Any, other: Any) -> Any:
