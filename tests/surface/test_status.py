@@ -42,7 +42,6 @@ ENDINGS = [
     ("undefined", "tan(x) + y^2", "bfgs", [1, 1], {}),
     ("undefined", "-1/(x^2 + y^2)", "bfgs", [1, 1], {}),
     ("undefined", "log(x^2 + y^2)", "bfgs", [1, 0.7], {}),
-    ("undefined", "log(x^2 + y^2)", "adam", [1, 0.7], {"lr": 0.02}),
     # A cusp and a narrow well are steep too, but have a bottom.
     ("converged", "(x^2 + y^2)^0.25", "bfgs", [1, 0.7], {}),
     ("converged", "-1/(x^2 + y^2 + 1e-8)", "bfgs", [1, 1], {}),
@@ -76,3 +75,9 @@ def test_the_settled_step_is_where_the_path_stops_moving():
     left = np.abs(run.path - run.path[-1]).max(axis=1)
     assert left[run.settled] < 6e-4 < left[run.settled // 2]
     assert run.steps == 1000
+
+
+def test_a_run_that_a_pole_throws_about_is_never_at_a_minimum():
+    # It is chaotic: at the last step it is either caught, or on its way back.
+    endings = {run_one("log(x^2 + y^2)", "adam", [1 + nudge / 1e9, 0.7], lr=0.02).status for nudge in range(20)}
+    assert endings == {"undefined", "max_steps"}
