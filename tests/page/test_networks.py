@@ -25,7 +25,7 @@ def test_the_cards_show_what_python_computes(moons):
 def test_every_view_follows_the_timeline(new_app, server):
     app = open_network(new_app(), server.url, with_view(MOONS, diagnostics=True))
     names = (
-        "Loss: train",
+        "Loss of each run",
         "Decision boundaries",
         "Gradient norm by layer",
         "Histogram",
@@ -56,13 +56,15 @@ def test_a_boundary_puts_each_class_on_its_own_ground(new_app, server):
 
 def test_dragging_the_start_retrains_on_a_plane_that_stays_still(moons):
     ground = moons.page.locator(".landscape .backdrop > canvas").first
-    contours = lambda: ground.evaluate("canvas => canvas.toDataURL()")  # noqa: E731
+    # Its middle, without the axes' titles, whose shares of variance follow the paths.
+    middle = "(c) => c.getContext('2d').getImageData(c.width / 4, c.height / 4, c.width / 2, c.height / 2).data.join()"
+    contours = lambda: hash(ground.evaluate(middle))  # noqa: E731
+    assert len(set(ground.evaluate(middle).split(","))) > 20
     before, results, start = contours(), moons.results.inner_text(), centre(moons.handle)
     moons.press_and_move(start, 120, -60)
     assert moons.results.inner_text() != results
     moons.page.mouse.up()
     scene = moons.scene()
-    assert len(before) > 20_000
     assert contours() == before
     assert centre(moons.handle) == pytest.approx(start + np.array([120, -60]), abs=2)
     assert f"loss {talweg.run(scene).runs[0].loss[-1]:.3g}" in moons.results.inner_text()

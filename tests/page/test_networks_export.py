@@ -1,5 +1,6 @@
 """A network opened from a file, live or as a recording, and as a video."""
 
+import re
 from html import escape
 
 import pytest
@@ -69,7 +70,14 @@ def test_a_file_retrains_as_the_server_does(new_app, server, tmp_path):
 
 
 def test_a_recording_shows_what_the_server_does(new_app, server, tmp_path, low_limit):
-    served = open_network(new_app(), server.url, THREE_RUNS)
+    # A recording's plane cannot be widened to the shape of its plot, so the server is not asked to do that either.
+    def without_shape(page_side):
+        server_side = page_side.connect_to_server()
+        page_side.on_message(lambda text: server_side.send(re.sub(r'"shape":[\d.]+', '"shape":null', text)))
+
+    served = new_app()
+    served.page.route_web_socket("**/socket", without_shape)
+    open_network(served, server.url, THREE_RUNS)
     exported = opened(new_app, tmp_path, talweg.to_html(THREE_RUNS))
     # These take room from the plots.
     exported.page.add_style_tag(content="[data-testid=why-recorded] { display: none }")

@@ -74,8 +74,8 @@ export function createLandscape(figure: Figure, plane: LossPlane) {
   );
   const headroom = (sheet: Sheet) => plane.headroom?.(sheet) ?? 0;
 
-  function flatOn({ width, height, rem, palette }: Sheet): Frame {
-    const sheet = { width, height, rem, palette };
+  function flatOn({ width, height, rem, palette, hasTools }: Sheet): Frame {
+    const sheet = { width, height, rem, palette, hasTools };
     const window = bareWindow();
     const box = contourBox(sheet, window, headroom(sheet));
     if (!plane.gridWindow) return flatFrame(sheet, shapedLike(window, box), window);

@@ -103,7 +103,13 @@ function watchRoom(element: HTMLElement, sheet: Signal<Sheet | null>, palette: R
   resizes.observe(element);
   sightings.observe(element);
   const stop = effect(() => {
-    const room = { width: width.value, height: height.value, rem: pageRem.value, palette: palette.value };
+    const room = {
+      width: width.value,
+      height: height.value,
+      rem: pageRem.value,
+      palette: palette.value,
+      hasTools: true,
+    };
     sheet.value = inSight.value && Math.min(room.width, room.height) > 40 ? room : null;
   });
   return () => (resizes.disconnect(), sightings.disconnect(), stop());

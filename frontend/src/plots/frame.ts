@@ -11,6 +11,8 @@ export interface Sheet {
   height: number;
   rem: number;
   palette: Palette;
+  /** True on the page, where buttons lie over the plot. */
+  hasTools?: boolean;
 }
 
 export interface Frame extends Sheet {

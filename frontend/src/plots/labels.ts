@@ -26,8 +26,8 @@ export const around = ([x, y]: Point, radius: number): Box => ({
 });
 
 /** Where the page has a plot's zoom buttons. */
-export const toolsRoom = ({ box, rem }: Frame): Box => (
-  { left: box.left + box.width - 8.8 * rem, top: box.top, width: 8.8 * rem, height: 2.5 * rem }
+export const toolsRoom = ({ box, rem, hasTools }: Frame): Box => (
+  { left: box.left + box.width - 8.8 * rem, top: box.top, width: 8.8 * rem, height: hasTools ? 2.5 * rem : 0 }
 );
 
 /** Where the upright text among some marks lies. */

@@ -48,7 +48,8 @@ export function axisTitles(
   const { box, rem } = frame;
   const [left, right] = [box.left - margin * rem, Math.min(end, frame.width)];
   const below = fitted(smallPrint(frame, across, 0, box.top + box.height + 2 * rem, "center"), right - left);
-  below.x = Math.min(box.left + box.width / 2, right - textWidth(below) / 2);
+  const middle = (box.left + Math.min(box.left + box.width, end)) / 2;
+  below.x = Math.max(left + textWidth(below) / 2, Math.min(middle, right - textWidth(below) / 2));
   const beside = fitted(smallPrint(frame, up, left + 0.65 * rem, 0, "center"), frame.height - 0.4 * rem);
   beside.y = Math.max(box.top + box.height / 2, textWidth(beside) / 2 + 0.2 * rem);
   // A symbol stays upright.

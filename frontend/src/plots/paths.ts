@@ -6,7 +6,7 @@ import type { Point } from "../geometry.ts";
 import { runColor } from "../state/theme.ts";
 import { valueAt } from "../state/tracks.ts";
 import { contains, type Frame, linePoints } from "./frame.ts";
-import { around, labelMarks, type Named } from "./labels.ts";
+import { around, labelMarks, type Named, overlap, toolsRoom } from "./labels.ts";
 import { smallPrint } from "./legend.ts";
 import { type Area, arrowhead, type Box, type Label, type Line, type Mark, markerPoints, runDash } from "./marks.ts";
 import { textWidth } from "./paint.ts";
@@ -133,6 +133,12 @@ export function startSign(frame: Frame, start: Point): { marks: Mark[]; taken: B
   ];
   const isInView = String(within(0)) === String([x, y]);
   const at = isInView ? edge : within(0.3 * rem);
+  const tools = toolsRoom(frame);
+  // The arrow moves along the edge until it is clear of the zoom buttons.
+  if (!isInView && overlap(around(at, 0.5 * rem), tools)) {
+    if (x > box.left + box.width) at[1] = tools.top + tools.height + rem;
+    else at[0] = tools.left - rem;
+  }
   const angle = Math.atan2(y - at[1], x - at[0]);
   const outline = { color: palette.low, width: rem / 11 };
   const marks: Mark[] = isInView

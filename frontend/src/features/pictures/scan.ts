@@ -41,7 +41,9 @@ function ownMarks(element: SVGGraphicsElement, style: CSSStyleDeclaration, opaci
   const dash = style.strokeDasharray === "none" ? undefined : style.strokeDasharray.split(",").map(parseFloat);
   const line = { color: style.stroke, opacity: opacity * +style.strokeOpacity };
   const marks: Mark[] = [];
-  if (fill.color !== "none" && fill.opacity) marks.push({ kind: "shape", path, ...fill });
+  // Some PDF readers draw a fill with no area as a black hairline.
+  const box = element.getBBox();
+  if (fill.color !== "none" && fill.opacity && box.width * box.height) marks.push({ kind: "shape", path, ...fill });
   if (line.color !== "none" && line.opacity && width) {
     marks.push({ kind: "shape", path, ...line, stroke: { width, join: "round", dash } });
   }
