@@ -89,12 +89,13 @@ def test_a_matrix_rule_is_refused_on_a_surface_and_gets_a_networks_matrices():
 
 
 def test_on_a_network_a_slider_is_the_rules_own_or_is_refused():
-    talweg.add_optimizer("mine", lambda lr, noise: optax.sgd(lr * noise), lr=0.1, sliders={"noise": 2.0})
+    talweg.add_optimizer("mine", lambda lr, gain: optax.sgd(lr * gain), lr=0.1, sliders={"gain": 2.0})
     own, built_in = talweg.run({**MOONS, "runs": ["mine", {"optimizer": "sgd", "lr": 0.2}]}).runs
     assert own.loss == pytest.approx(built_in.loss, rel=1e-5)
-    talweg.add_optimizer("mine", lambda lr, dropout: optax.sgd(lr * dropout), sliders={"dropout": 0.5})
-    with pytest.raises(ValueError, match="already has 'dropout'"):
-        talweg.run({**MOONS, "runs": ["mine"]})
+    for name in ("dropout", "noise"):
+        talweg.add_optimizer("mine", lambda lr, **sliders: optax.sgd(lr), sliders={name: 0.5})
+        with pytest.raises(ValueError, match=f"already has '{name}'"):
+            talweg.run({**MOONS, "runs": ["mine"]})
 
 
 def test_a_whole_number_slider_is_exported_at_each_runs_value(new_app, tmp_path):
