@@ -1,6 +1,7 @@
 /** Keeps runs' names true while their options change. It follows `problems/labels.py`, and shares its test cases. */
 
 import type { Option, Run, RunInfo } from "./generated.ts";
+import { AS_SCENE } from "./overrides.ts";
 
 /** The keys of a run that change no result. */
 export const LOOK = ["label", "auto_label", "color", "dash", "slot", "hidden"];
@@ -22,7 +23,9 @@ function phrases(run: Run, options: Option[]): Map<string, string> {
   return new Map([...new Set(["lr", ...keys])].flatMap((key) => {
     const [value, option, name] = [run[key] ?? null, options.find(({ name }) => name === key), text(key)];
     const idle = option?.when && !option.when.values.includes(run[option.when.name] as string);
-    if (value === null || idle || (option && option.group !== "main" && value === option.default)) return [];
+    if (
+      value === null || value === AS_SCENE || idle || (option && option.group !== "main" && value === option.default)
+    ) return [];
     return [[key, value === true ? name : value === false ? `no ${name}` : `${name} ${text(value)}`]];
   }));
 }

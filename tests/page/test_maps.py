@@ -32,10 +32,13 @@ def opened(new_app, server):
     return open_scene
 
 
-def assert_shares(app, result):
+def assert_shares(app, result, window=((-np.inf, np.inf),) * 2):
+    """A legend names only the minima in view."""
+    (x0, x1), (y0, y1) = window
     for shown, run in zip(shares_shown(app), result.runs, strict=True):
-        for index in range(len(result.minima)):
-            assert shown.get("ABCD"[index], 0) == pytest.approx(100 * (run.minimum == index).mean(), abs=1)
+        for index, minimum in enumerate(result.minima):
+            share = (run.minimum == index).mean() if x0 <= minimum["x"] <= x1 and y0 <= minimum["y"] <= y1 else 0
+            assert shown.get("ABCD"[index], 0) == pytest.approx(100 * share, abs=1)
 
 
 def test_basins_have_pythons_shares_and_one_colour_for_each_minimum(opened):
@@ -76,7 +79,7 @@ def test_the_start_moves_with_no_new_map_and_a_zoom_recomputes_every_panel(opene
     app.drag(centre(app.handle) + 60, 90, 40)
     window = app.scene().view.window
     assert np.ptp(window[0]) < np.ptp(talweg.load(BASINS).surface.domain[0])
-    assert_shares(app, talweg.basins(BASINS, 96, window))
+    assert_shares(app, talweg.basins(BASINS, 96, window), window)
     app.button("Reset the view").click()
     assert_shares(app.settle(), talweg.basins(BASINS, 96))
 

@@ -86,7 +86,7 @@ def test_a_run_with_another_model_is_left_off_until_selected(new_app, server):
     assert on_it() == ["SGD"]
 
 
-def test_the_model_changes_on_request_and_a_refused_change_is_taken_back(moons):
+def test_the_model_changes_on_request_and_a_refused_change_is_taken_back(moons, server):
     assert not moons.page.get_by_label("Hidden layers", exact=True).is_visible()
     moons.page.get_by_text("17 parameters").click()
     moons.type_into("Hidden layers value", "0")
@@ -95,11 +95,16 @@ def test_the_model_changes_on_request_and_a_refused_change_is_taken_back(moons):
     moons.button("Undo").click()
     moons.button("Options of SGD").click()
     moons.page.get_by_text("Dropout", exact=True).click()
-    moons.type_into("SGD Layer drop probability value", "0.5")
-    assert (
-        moons.page.locator(".notice.bad").inner_text().startswith("Layer drop probability of SGD: this needs residual")
-    )
-    assert moons.scene() == talweg.load(MOONS)
+    # It needs residual connections, so it is not offered.
+    assert moons.page.get_by_label("SGD Hidden drop probability value").is_visible()
+    assert not moons.page.get_by_label("SGD Layer drop probability value").count()
+
+    normed = {**MOONS, "network": {**MOONS["network"], "batch_norm": True}}
+    open_network(moons, server.url, normed)
+    moons.page.get_by_text("Steps, batches and seed").click()
+    moons.type_into("Batch size value", "1")
+    assert "batch normalisation needs at least 2 rows" in moons.page.locator(".notice.bad").inner_text()
+    assert moons.scene() == talweg.load(normed)
 
 
 @pytest.mark.parametrize(
