@@ -72,6 +72,8 @@ def test_a_result_gives_a_plotly_figure():
     ground, line, start = result.figure().data
     x, y = np.meshgrid(ground.x, ground.y)
     np.testing.assert_allclose(ground.customdata, (x**2 + y - 11) ** 2 + (x + y**2 - 7) ** 2, atol=1e-9)
+    for height, text in zip(ground.colorbar.tickvals, ground.colorbar.ticktext, strict=True):
+        assert ground.customdata.flat[np.abs(ground.z - height).argmin()] == pytest.approx(float(text), rel=0.02)
     np.testing.assert_array_equal(np.column_stack([line.x, line.y]), result.runs[0].path)
     assert [*start.x, *start.y] == SMALL["start"]
     assert (unescape(line.name), set(line.name) & set("<$"), line.line.color) == ("<b>$x$</b>", set(), COLORS[2])

@@ -30,6 +30,11 @@ def _line(run: Run, x: np.ndarray, y: np.ndarray, **more: Any) -> go.Scatter:
 def _ground(plane: Plane, window: Window) -> go.Contour:
     ground = finish(plane.grid(window, True))
     x, y = (np.linspace(low, high, ground["size"]) for low, high in window)
+    # Heights rise with the loss, so each tick takes the height of its round loss.
+    has_value = np.isfinite(ground["loss"])
+    loss, height = (np.sort(grid[has_value]) for grid in (ground["loss"], ground["height"]))
+    marked = [float(f"{np.interp(at, height, loss):.2g}") for at in np.linspace(0.1, 0.9, 5) if loss.size]
+    ticks = {"tickvals": [np.interp(at, loss, height) for at in marked], "ticktext": [f"{at:g}" for at in marked]}
     return go.Contour(
         x=x,
         y=y,
@@ -39,7 +44,7 @@ def _ground(plane: Plane, window: Window) -> go.Contour:
         contours={"start": 1 / _LEVELS, "end": 1 - 0.5 / _LEVELS, "size": 1 / _LEVELS},
         colorscale=[LOW, HIGH],
         line={"color": "rgba(52, 78, 104, 0.22)", "width": 0.8},
-        showscale=False,
+        colorbar={"title": "loss", "thickness": 12, "len": 0.5, "y": 0, "yanchor": "bottom", **ticks},
     )
 
 
