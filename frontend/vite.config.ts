@@ -49,16 +49,20 @@ function leanPlotly(): Plugin {
   };
 }
 
-const apiReference: Plugin = {
-  name: "api-reference",
+const PYODIDE = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json", "python_stdlib.zip"];
+
+/** The API's reference, and Python for a static site. */
+const copied: Plugin = {
+  name: "copied",
   writeBundle() {
+    for (const file of PYODIDE) cpSync(`node_modules/pyodide/${file}`, `${outDir}/pyodide/${file}`);
     for (const file of ["swagger-ui-bundle.js", "swagger-ui.css", "LICENSE"]) {
       cpSync(`node_modules/swagger-ui-dist/${file}`, `${outDir}/swagger/${file}`);
     }
   },
 };
 
-const live: UserConfig = { build: { ...build, outDir }, plugins: [leanPlotly(), apiReference] };
+const live: UserConfig = { build: { ...build, outDir }, plugins: [leanPlotly(), copied], worker: { format: "es" } };
 
 /** What exported pages are packed from. CommonJS modules load from text, where ES modules need an address. */
 const offline: UserConfig = {

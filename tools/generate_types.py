@@ -22,6 +22,8 @@ from talweg.problems.surface import offline as surfaces
 from talweg.scene import Schema
 from talweg.scene.embed import Part
 from talweg.server.session import JOBS
+from talweg.site import contents, folder
+from talweg.site.in_browser import jobs as in_browser
 
 FRONTEND = Path(__file__).parents[1] / "frontend"
 CONVERT = """
@@ -59,7 +61,7 @@ def main() -> None:
     files = [import_module(f"{jobs.__name__}.{file.name}") for file in pkgutil.iter_modules(jobs.__path__)]
     records = tuple(
         kind
-        for file in (*files, lessons, package, surfaces, offline, offline_landscape)
+        for file in (*files, lessons, package, surfaces, offline, offline_landscape, contents, folder, in_browser)
         for kind in vars(file).values()
         if is_typeddict(kind)
     )

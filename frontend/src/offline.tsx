@@ -2,20 +2,16 @@
 
 import { showApp } from "./app/App.tsx";
 import { offlineEngine } from "./engine/offline/engine.ts";
-import type { LiveJob } from "./engine/offline/live.ts";
 import { packages } from "./engine/offline/package.ts";
 import { greetHost } from "./features/lectures/host.ts";
 import { startExportedLessons } from "./features/lessons/exported.ts";
+import { handlers, jobs } from "./liveJobs.ts";
 import { createFigure } from "./state/figure.ts";
 
-type Exports = Record<"jobs" | "handlers", Record<string, LiveJob>>;
-
-const files = Object.values(import.meta.glob<Exports>("./features/*/{offline,background}.ts", { eager: true }));
-const all = (name: keyof Exports) => Object.assign({}, ...files.map((file) => file[name]));
 const [{ default: Background }] = Object.values(
   import.meta.glob<{ default: new () => Worker }>("./worker.ts", { eager: true, query: "?worker&inline" }),
 );
-const liveJobs = { jobs: all("jobs"), handlers: all("handlers"), startWorker: () => new Background() };
+const liveJobs = { jobs, handlers, startWorker: () => new Background() };
 const has3d = document.documentElement.dataset.chunks!.split(" ").includes("surface");
 const figure = createFigure(null, offlineEngine(packages, liveJobs, has3d), { fillsPage: true });
 greetHost(figure);

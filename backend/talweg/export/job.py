@@ -6,11 +6,10 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from talweg.core.stream import Stream
-from talweg.export.package import live_description
 from talweg.export.page import scene_page
 from talweg.jobs import job_table
 from talweg.jobs.declaration import job, never
-from talweg.jobs.describe import Description
+from talweg.jobs.describe import Description, live_description
 from talweg.problems import Problem
 from talweg.scene import Schema
 from talweg.scene.maps import MapsView

@@ -6,7 +6,7 @@ The page offers only the jobs that it carries.
 
 import base64
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import jax
@@ -16,13 +16,15 @@ from typing_extensions import TypedDict
 
 from talweg.core.arrays import Bytes
 from talweg.core.stream import items
+from talweg.export.checks import scene_schema
 from talweg.export.javascript import Untranslatable, translate, translate_named
 from talweg.jobs import job_table
 from talweg.jobs.declaration import Job, Message, Recorded
-from talweg.jobs.describe import Description, description
+from talweg.jobs.describe import Description, live_description
 from talweg.jobs.wire import encode
 from talweg.problems import Problem
 from talweg.problems.problem import Live, Program
+from talweg.scene import Scene
 from talweg.scene.embed import Embed
 
 
@@ -34,8 +36,20 @@ class Recording(TypedDict):
     messages: Bytes
 
 
+class Offer(TypedDict):
+    """What a draft leaves out, in a package that takes any list of runs like those of its description."""
+
+    usual: Scene
+    # A run of each optimizer, and the dash of each slot.
+    defaults: dict[str, dict[str, Any]]
+    dashes: list[str]
+
+
 class ScenePackage(TypedDict):
     description: Description
+    schema: dict[str, Any]
+    # Without one, the runs stay, and what a draft leaves out stays as exported.
+    offer: Offer | None
     # Why it only replays, if it could have been live.
     why_recorded: str
     # JavaScript, by name.
@@ -61,16 +75,12 @@ def translated(live: Live) -> dict[str, str]:
     return {name: _translated(program) for name, program in live.programs.items()}
 
 
-def live_description(exported: Problem) -> Description:
-    """Without the options that a translated program has fixed."""
-    described = description(exported)
-    for run, info in zip(exported.scene.runs, described["runs"], strict=True):
-        info["options"] = [option for option in info["options"] if exported.is_live(run, option)]
-    return described
-
-
 class Package:
-    def __init__(self, problem: Problem, with_3d: bool = False, with_data: bool = False) -> None:
+    def __init__(
+        self, problem: Problem, with_3d: bool = False, with_data: bool = False, without: Collection[str] = ()
+    ) -> None:
+        """`without` are jobs whose programs the page has from elsewhere."""
+        self._jobs = [job for name, job in job_table().items() if name not in without]
         view = problem.scene.view
         problem = problem.changed(view=view.changed(embed=view.embed or Embed()))
         # The front end's lazy chunks that the scene needs, by file name without its hash.
@@ -88,12 +98,14 @@ class Package:
         self.problem = problem
         self.contents = ScenePackage(
             description=live_description(problem) | {"scene": problem.scene.shared()},
+            schema=scene_schema(),
+            offer=None,
             why_recorded=problem.why_recorded,
             programs={},
             live={},
             recordings={},
         )
-        for job in job_table().values():
+        for job in self._jobs:
             for carried in job.offline(problem) if job.suits(type(problem)) else ():
                 if isinstance(carried, Live):
                     self._translate(job, carried)

@@ -82,6 +82,14 @@ def description(problem: Problem) -> Description:
     )
 
 
+def live_description(exported: Problem) -> Description:
+    """Without the options that a translated program has fixed."""
+    described = description(exported)
+    for run, info in zip(exported.scene.runs, described["runs"], strict=True):
+        info["options"] = [option for option in info["options"] if exported.is_live(run, option)]
+    return described
+
+
 @job("describe", "brief")
 def describe(problem: Problem) -> Stream[Description]:
     yield description(problem)

@@ -25,7 +25,7 @@ class Grid(LossGrid):
     type: Literal["grid"]
 
 
-@job("grid", "drag", lambda problem: [live_grid(problem.scene)])
+@job("grid", "drag", lambda problem: [live_grid(problem.scene, problem.carried_loss)])
 def grid(problem: SurfaceProblem, ask: GridAsk) -> Stream[Grid]:
     yield Grid(type="grid", **(yield from loss_grid(problem.scene, ask.window, ask.fine)))
 
@@ -38,7 +38,7 @@ class Floor(TypedDict):
     is_minimum: bool
 
 
-@job("floor", "drag", lambda problem: [live_floor(problem.scene)])
+@job("floor", "drag", lambda problem: [live_floor(problem.scene, problem.carried_loss)])
 def floor(problem: SurfaceProblem) -> Stream[Floor]:
     loss, is_minimum = yield from lowest_loss(problem.scene)
     yield Floor(type="floor", loss=loss, is_minimum=is_minimum)

@@ -48,8 +48,8 @@ def carried_probe(name: str, function: Callable[..., Named], numbers: int, size:
 def _probe_job(name: str, cost: Cost, is_shown: Callable[[SurfaceProblem], bool]) -> Job:
     def carry(problem: SurfaceProblem) -> Iterator[Live]:
         if is_shown(problem):
-            loss_function = problem.surface.loss_function
-            function = probe_function(name, loss_function, problem.surface.plot)
+            loss_function, plot = PROBES[name].needs(problem.surface, problem.carried_loss)
+            function = probe_function(name, loss_function, plot)
             program, layout = carried_probe(name, function, Setting.size(loss_function), PROBES[name].size)
             yield Live({name: program}, layout)
 

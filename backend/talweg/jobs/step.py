@@ -64,7 +64,7 @@ def _parts(optimizer: Optimizer) -> list[PartInfo]:
 def _carry(problem: SurfaceProblem) -> Iterator[Live]:
     if problem.scene.view.shows("step") or problem.scene.view.inspect is not None:
         programs, layouts = {}, {}
-        for config in export_configs(problem.scene):
+        for config in export_configs(problem.scene, problem.carried_loss):
             name, numbers = f"step.{config.key}", Setting.size(config.loss_function) + len(config.free)
             programs[name], probe = carried_probe(name, step_function(config), numbers, step_size(config))
             layouts[config.key] = StepLayout(probe=probe, parts=_parts(config.optimizer))

@@ -40,6 +40,8 @@ def _increasing(span: tuple[float, float]) -> tuple[float, float]:
 
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Point = tuple[Coordinate, Coordinate]
-Span = Annotated[tuple[Coordinate, Coordinate], AfterValidator(_increasing)]
+Span = Annotated[
+    tuple[Coordinate, Coordinate], AfterValidator(_increasing), Field(json_schema_extra={"x-increasing": True})
+]
 # [[x0, x1], [y0, y1]]
 Window = tuple[Span, Span]

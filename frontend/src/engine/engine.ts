@@ -17,7 +17,7 @@ export interface Channel {
   offers(job: string): boolean;
   /** Whether a changed scene can be computed. A recording's cannot. */
   editable(): boolean;
-  /** A sentence on why it is a recording, for an exported scene that could have been live. */
+  /** A sentence on why it is a recording, or on what else it needs a server for. */
   whyRecorded?(): string;
 }
 
@@ -25,7 +25,7 @@ export interface Channel {
 export type Shown = () => Description | null;
 
 export interface Engine {
-  status: ReadonlySignal<"ready" | "busy" | "lost">;
+  status: ReadonlySignal<"ready" | "busy" | "lost" | "loading">;
   /** How many jobs, of all its figures, are unanswered. */
   unanswered: Signal<number>;
   /** False in an exported page that left the 3D trace out. */

@@ -15,15 +15,14 @@ def command(
     scene: Annotated[
         str,
         typer.Argument(
-            help="A scene's file, link or JSON; a lesson's id or file; a folder of lessons; or `all` the lessons.",
+            help="A scene's file, link or JSON; a lesson's id or file; a folder of lessons; `all` the lessons; "
+            "or the whole `app`.",
             show_default=False,
         ),
     ],
     output: Annotated[
         Path,
-        typer.Option(
-            "--output", "-o", help="The file to write, or a folder for a site of lessons.", show_default=False
-        ),
+        typer.Option("--output", "-o", help="The file to write, or a folder for a site.", show_default=False),
     ],
     data: DataOption = None,
     with_3d: Annotated[bool, typer.Option("--with-3d", help="Give a 2D page the 3D switch, for 0.2 MB.")] = False,
@@ -46,7 +45,7 @@ def command(
 ) -> None:
     """Save a scene as a page that stays live with no server (.html), a still (.png .svg .pdf) or video (.mp4 .gif).
 
-    Lessons are saved as one such page, or as a site in a folder.
+    Lessons are saved as one such page, or as a site in a folder. `app` is the whole app, as a site for any file host.
     """
     from talweg.api.picture_browser import FORMATS, started_browser
 
@@ -55,7 +54,7 @@ def command(
     from talweg import save
     from talweg.core.errors import SceneError
     from talweg.export.lessons import save_lessons
-    from talweg.lessons.shelf import named_lessons
+    from talweg.lessons.shelf import named_lessons, shelf
 
     load_additions(plugin, surfaces, lessons)
     settings = picture.chosen(
@@ -70,13 +69,18 @@ def command(
         step=step,
         seconds=seconds,
     )
-    named = named_lessons(scene)
+    named = shelf() if scene == "app" else named_lessons(scene)
     for problem in named[1] if named else []:
         typer.echo(f"Left out: {problem}", err=True)
     if named and (misplaced := [*settings, *(["data"] if data else [])]):
         raise SceneError(misplaced[0], "this is for a scene. A lesson is saved as its file has it.")
     with picture.progress_bar() as progress:
-        if named:
+        if named and scene == "app":
+            from talweg.site.contents import Selection
+            from talweg.site.folder import save_site
+
+            files = save_site(output, Selection(lessons=named[0]), progress)
+        elif named:
             files = save_lessons(named[0], output, with_3d, progress, with_table)
         else:
             files = [

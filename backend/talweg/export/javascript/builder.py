@@ -21,7 +21,7 @@ class Builder:
     def __init__(self) -> None:
         self.root = self.block = Block()
         self._known: dict[Hashable, Value] = {}
-        self._tables: dict[bytes, Buffer] = {}
+        self._tables: dict[bytes | str, Buffer] = {}
 
     def emit(self, statement: Statement) -> None:
         self.block.statements.append(statement)
@@ -40,6 +40,9 @@ class Builder:
     def table(self, array: np.ndarray) -> Buffer:
         flat = np.ravel(array).astype(float)
         return self._tables.setdefault(flat.tobytes(), Buffer(self.root, flat.size, given=True, table=flat))
+
+    def routine(self, source: str) -> Buffer:
+        return self._tables.setdefault(source, Buffer(self.root, 0, given=True, source=source))
 
     def apply(self, operator: Operator, *given: Value | float) -> Value:
         operands = tuple(each if isinstance(each, Value) else self.constant(each) for each in given)

@@ -61,13 +61,14 @@ def _cond(site: Site, which: Tensor, *operands: Tensor) -> list[Tensor]:
     def take(place: int) -> None:
         filled.append(slots.fill(site.call(branches[place], operands)))
 
-    def choose_from(place: int) -> None:
-        if place == len(branches) - 1:
-            take(place)
-        else:
-            code.branch(code.apply(op.EQ, choice, place), partial(take, place), partial(choose_from, place + 1))
+    def bisect(first: int, last: int) -> None:
+        if first == last:
+            return take(first)
+        middle = (first + last) // 2
+        is_low = code.apply(op.EQ, code.apply(op.MAX, choice, middle) if middle > first else choice, middle)
+        code.branch(is_low, partial(bisect, first, middle), partial(bisect, middle + 1, last))
 
-    choose_from(0)
+    bisect(0, len(branches) - 1)
     # What every branch passes through needs no slot.
     for place, parts in enumerate(zip(*filled, strict=True)):
         if len(set(parts)) == 1 and parts[0].block.open:

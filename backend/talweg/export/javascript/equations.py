@@ -16,6 +16,8 @@ from talweg.export.javascript.tensor import Element, Tensor
 # Primitives that only call the jaxpr that they hold.
 _CALLS = {"jit", "closed_call", "core_call", "call", "eval_jaxpr", "remat2", "checkpoint"}
 _CALLS |= {"custom_jvp_call", "custom_vjp_call", "custom_vmap_call"}
+# Primitives that are translated from their own implementation. See `routines`.
+ROUTINES = ("jet",)
 # Primitives that read each element of an operand at most once, unless their result is larger.
 _READ_ONCE = {"reshape", "squeeze", "transpose", "slice", "rev", "broadcast_in_dim", "concatenate", "argmin", "argmax"}
 _READ_ONCE |= {f"reduce_{name}" for name in ("sum", "prod", "min", "max", "and", "or")}
@@ -79,7 +81,8 @@ def inlined(closed: Any, arguments: Sequence[Name], equations: list[Equation]) -
             outputs = inlined(expanded(*shapes), inputs, equations)
         else:
             outputs = [Name(var.aval) for var in eqn.outvars]
-            equations.append(Equation(primitive, eqn.params, inputs, outputs))
+            params = {**eqn.params, "impl": eqn.primitive.impl} if primitive in ROUTINES else eqn.params
+            equations.append(Equation(primitive, params, inputs, outputs))
         names.update(zip(eqn.outvars, outputs, strict=True))
     return [named(atom) for atom in jaxpr.outvars]
 

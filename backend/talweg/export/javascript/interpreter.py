@@ -9,8 +9,9 @@ import numpy as np
 from talweg.core.errors import SceneError
 from talweg.export.javascript import control, elementwise, indexing, layout, linear_algebra, products, reductions
 from talweg.export.javascript.builder import Builder
-from talweg.export.javascript.equations import Equation, Name, Site, as_array, inlined, planned
+from talweg.export.javascript.equations import ROUTINES, Equation, Name, Site, as_array, inlined, planned
 from talweg.export.javascript.operators import NARROW
+from talweg.export.javascript.routines import at_each_point
 from talweg.export.javascript.sizes import is_small
 from talweg.export.javascript.tensor import Tensor
 
@@ -43,6 +44,9 @@ def evaluate(code: Builder, jaxpr: Any, arguments: Sequence[Tensor]) -> list[Ten
         for name, tensor in zip(equation.outputs, made if isinstance(made, list) else [made], strict=True):
             tensors[name] = tensor if name in fused and not is_small(tensor.size) else tensor.held()
     return [read(name) for name in results]
+
+
+_RULES |= dict.fromkeys(ROUTINES, partial(at_each_point, evaluate))
 
 
 def _check(equation: Equation) -> None:

@@ -7,7 +7,7 @@ from jax.core import max_dim, min_dim
 
 from talweg.export.javascript import operators as op
 from talweg.export.javascript.equations import Rule, Site
-from talweg.export.javascript.sizes import Shape
+from talweg.export.javascript.sizes import Shape, is_small
 from talweg.export.javascript.statements import Value
 from talweg.export.javascript.tensor import Draft, Index, Tensor, for_each
 
@@ -130,6 +130,18 @@ def _iota(site: Site) -> Tensor:
     return tensor
 
 
+def _empty(site: Site) -> Tensor:
+    """A large one is left as its memory is."""
+    [aval] = site.avals
+    if is_small(aval.size):
+        return site.result(lambda _: site.code.constant(aval.dtype.type(0)))
+    return Tensor.in_buffer(site.code, aval.shape, aval.dtype, site.code.buffer(aval.size))
+
+
+def _stored(array: Tensor) -> Tensor:
+    return array if is_small(array.size) else Tensor.in_buffer(array.code, array.shape, array.dtype, array.buffered())
+
+
 RULES: dict[str, Rule] = {
     "reshape": _reshape,
     "squeeze": lambda site, array: reshaped(array, site.avals[0].shape),
@@ -145,6 +157,7 @@ RULES: dict[str, Rule] = {
     "pad": _pad,
     "iota": _iota,
     "dim_as_value": lambda site: site.result(lambda _: site.code.constant(site.params["dim"])),
-    "empty": lambda site: site.result(lambda _: site.code.constant(site.avals[0].dtype.type(0))),
-    **dict.fromkeys(("device_put", "optimization_barrier"), lambda site, *arrays: list(arrays)),
+    "empty": _empty,
+    "device_put": lambda site, *arrays: list(arrays),
+    "optimization_barrier": lambda site, *arrays: list(map(_stored, arrays)),
 }

@@ -94,6 +94,8 @@ class _Printer:
                 return operand.operator.template, ATOM
             assert operand.constant is not None
             return _literal(operand.constant)
+        if operand.source:
+            return self._constant(operand.source), ATOM
         contents = size_text(operand.size)
         if is_symbolic_dim(operand.size):
             self.resized[name := f"$${len(self.resized)}"] = f"new Float64Array({contents})"
@@ -177,12 +179,22 @@ class _Printer:
         return ""
 
 
-def printed(root: Block, inputs: Sequence[Buffer], outputs: Sequence[Buffer], dimensions: Sequence[str]) -> str:
-    """A function of the inputs and then the dimensions, inside one that allocates its buffers once."""
+def printed(
+    root: Block,
+    inputs: Sequence[Buffer],
+    outputs: Sequence[Buffer],
+    dimensions: Sequence[str],
+    is_routine: bool = False,
+) -> str:
+    """A function of the inputs and then the dimensions, inside one that allocates its buffers once.
+
+    A routine returns nothing: its outputs are among its inputs.
+    """
     uses = prune(root, outputs)
     printer = _Printer(uses, shared_buffers(root, outputs), inputs)
     body = printer.block(root)
-    body += f"return[{','.join(f'{printer.text(output)}.slice()' for output in outputs)}]"
+    if not is_routine:
+        body += f"return[{','.join(f'{printer.text(output)}.slice()' for output in outputs)}]"
     lengths = {size_text(name): f"_{name}" for name in dimensions}
     variables = {name: f"{given}|0" for name, given in lengths.items()} | printer.resized
     if lengths:

@@ -38,6 +38,8 @@ class Buffer:
     # An argument or a table, which is never written.
     given: bool = False
     table: np.ndarray | None = None
+    # If it is no array, but a function that a `Write` calls.
+    source: str = ""
 
 
 @dataclass(eq=False, slots=True)

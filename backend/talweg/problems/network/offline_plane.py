@@ -14,7 +14,7 @@ from talweg.problems.problem import Program
 
 NUMBER = np.float64(0)
 _DIMENSIONS: Any = jax.export.symbolic_shape("steps, rows, batch, length, frames")
-STEPS, ROWS, BATCH, LENGTH, FRAMES = _DIMENSIONS
+STEPS, ROWS, BATCH, LENGTH, FRAMES = (_DIMENSIONS[place] for place in range(5))
 
 
 def plane_example(model: Model) -> WeightPlane:

@@ -13,6 +13,6 @@ def largest_size(cost: int, dimensions: int, work: int = MAX_MAP_WORK) -> int:
 
 def passes(resolution: int, cost: int, dimensions: int) -> list[int]:
     """The size of each pass, up to the resolution or the limit on work."""
-    last = max(2, min(resolution, largest_size(cost, dimensions)))
+    last = max(2, min(resolution, largest_size(cost, dimensions, MAX_MAP_WORK)))
     first = min(max(largest_size(cost, dimensions, _FIRST_WORK), _FIRST_SIZES[0]), _FIRST_SIZES[1], last)
     return sorted({first, last} | {size for size in (last // 4, last // 16) if size >= 2 * first})

@@ -6,7 +6,7 @@ far as is asked for. JAX gives each operation's own derivatives, and the chain r
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import Any, NamedTuple
 
 import jax
@@ -34,6 +34,7 @@ class Loaded(NamedTuple):
     length: jax.Array
 
 
+@cache
 def _partials(name: str, order: int) -> Callable[..., list[jax.Array]]:
     """An operation's value, and its derivatives by its operands."""
     operation, arity = instruction_set(jnp)[name], 1 + (name in BINARY)

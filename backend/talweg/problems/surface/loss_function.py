@@ -23,7 +23,7 @@ Domain = tuple[tuple[float, float], tuple[float, float]]
 Table = tuple[tuple[str, tuple[float, ...]], ...]
 
 # Few, since each has its own programs. A larger one is slower to pass in.
-_CAPACITIES = (256, 6144)
+CAPACITIES = (256, 6144)
 # JAX prepares a Python function's operations anew for each shape, so it is always sampled at this many points.
 _BATCH = 1024
 
@@ -78,7 +78,7 @@ class LossFunction:
         """The loss at these slider values: the mean over the table, or over a batch given as row weights."""
         if not self.table:
             return lambda point: self.function(point[0], point[1], params)
-        columns = {name: jnp.asarray(column) for name, column in self.table}
+        columns = {name: jnp.asarray(params.get(name, column)) for name, column in self.table}
         shares = jnp.full(self.rows, 1 / self.rows) if weights is None else weights
 
         # Row by row: a grid then needs no array for each row, and XLA cannot put a large sum in one kernel.
@@ -103,13 +103,13 @@ class InterpretedLoss(LossFunction):
     padded: np.ndarray = field(compare=False, repr=False)
 
     @classmethod
-    def of(cls, loss_function: LossFunction) -> "InterpretedLoss":
+    def of(cls, loss_function: LossFunction, capacities: tuple[int, ...] = CAPACITIES) -> "InterpretedLoss":
         assert isinstance(loss_function.function, Formula)
         table, sliders = loss_function.table, loss_function.parameters
         columns = tuple(dict(table))
         instructions, constants = assemble(loss_function.function, columns)
         needed = max(len(instructions), len(sliders) + len(constants))
-        capacity = next((size for size in _CAPACITIES if size >= needed), needed)
+        capacity = next((size for size in capacities if size >= needed), needed)
         padded = np.concatenate(
             [
                 np.pad(constants, (0, capacity - len(sliders) - len(constants))),

@@ -25,6 +25,7 @@ from talweg.scene import Scene
 
 _MAX_SEEDS = 1024
 _BATCH = 64
+BOTTOMS_SHAPES = (_BATCH, 2), ()
 # Distances are in domain widths. Bottoms closer than this are one minimum.
 _SAME = 2e-3
 # Runs that end in one cell of a lattice this fine share a descent.
@@ -49,7 +50,7 @@ def _feel_down(loss: Loss, extent: XY, point: XY, level: jax.Array) -> tuple[XY,
     return jax.lax.fori_loop(0, 120, probe, (point, level, jnp.asarray(_SAME)))[:2]
 
 
-def _bottom_program(loss_function: LossFunction) -> Callable[..., Any]:
+def bottoms_function(loss_function: LossFunction) -> Callable[..., jax.Array]:
     """(scene numbers, points, count) -> below each point: x, y, the loss, and whether that is a minimum."""
 
     def bottoms(numbers: jax.Array, points: jax.Array, count: jax.Array) -> jax.Array:
@@ -66,8 +67,13 @@ def _bottom_program(loss_function: LossFunction) -> Callable[..., Any]:
             place = ((x - setting.low[0]) / width, (y - setting.low[1]) / height)
             return found.at[index].set(jnp.stack([*place, level, is_minimum & jnp.isfinite(level)]))
 
-        return jax.lax.fori_loop(jnp.int32(0), count, fill, jnp.zeros((_BATCH, 4)))
+        return jax.lax.fori_loop(jnp.int32(0), jnp.int32(count), fill, jnp.zeros((_BATCH, 4)))
 
+    return bottoms
+
+
+def _bottom_program(loss_function: LossFunction) -> Callable[..., Any]:
+    bottoms = bottoms_function(loss_function)
     examples = (np.zeros(Setting.size(loss_function)), np.zeros((_BATCH, 2)), np.int32(0))
     return compile_float64(as_one_kernel(bottoms), *examples, options=loss_function.compiler_options)
 

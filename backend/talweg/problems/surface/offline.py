@@ -12,12 +12,17 @@ A run begins with a carry of zeros and takes chunks until its verdict is `finish
 """
 
 import jax
+import numpy as np
 from typing_extensions import TypedDict
 
 from talweg.core.status import STATUSES
 from talweg.problems.problem import Live, OptionInput, Program
+from talweg.problems.surface.carried_loss import carried_loss
 from talweg.problems.surface.grid import COARSE_SIZE, FINE_SIZE, floor_function, grid_function
 from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, scene_numbers, surface_of
+from talweg.problems.surface.loss_function import LossFunction
+from talweg.problems.surface.minima import BOTTOMS_SHAPES, bottoms_function
+from talweg.problems.surface.quadratic import QUADRATIC_SHAPES, quadratic_function
 from talweg.problems.surface.runner import AVERAGE_SERIES, carry_size, chunk_function, series_names
 from talweg.problems.surface.verdict import VERDICT, judge_function, summary_size
 from talweg.scene import Scene
@@ -34,11 +39,18 @@ class PathLayout(TypedDict):
     carry_size: int
 
 
-class SurfaceLayout(TypedDict):
-    """How to call a surface's programs."""
-
+class LossLayout(TypedDict):
     # Each number's path in the scene's JSON. A null there is passed as 0.
     numbers: list[str]
+    # The loss's data follows them. It is zero but at these places.
+    data_size: int
+    data_places: list[int]
+    data_values: list[float]
+
+
+class SurfaceLayout(LossLayout):
+    """How to call a surface's programs."""
+
     # By optimizer: the options that are compiled in.
     fixed: dict[str, list[str]]
     # By the optimizer's name and the values of those options, joined with commas.
@@ -66,18 +78,34 @@ def _path(config: PathConfig) -> tuple[PathLayout, Program]:
     return layout, Program(chunk_function(config), shapes)
 
 
-def export_configs(scene: Scene) -> list[PathConfig]:
-    return list(dict.fromkeys(PathConfig.for_export(surface_of(scene).loss_function, run) for run in scene.runs))
+def export_configs(scene: Scene, loss_function: LossFunction) -> list[PathConfig]:
+    return list(dict.fromkeys(PathConfig.for_export(loss_function, run) for run in scene.runs))
 
 
-def live_paths(scene: Scene) -> Live:
-    loss_function, configs = surface_of(scene).loss_function, export_configs(scene)
+def loss_layout(scene: Scene, loss_function: LossFunction) -> LossLayout:
+    data = loss_function.data
+    places = np.flatnonzero((data != 0) | np.signbit(data))
+    return LossLayout(
+        numbers=list(scene_numbers(scene)),
+        data_size=data.size,
+        data_places=places.tolist(),
+        data_values=data[places].tolist(),
+    )
+
+
+def _own_loss(scene: Scene) -> LossFunction:
+    return carried_loss(surface_of(scene).loss_function)
+
+
+def live_paths(scene: Scene, loss_function: LossFunction | None = None) -> Live:
+    loss_function = loss_function or _own_loss(scene)
+    configs = export_configs(scene, loss_function)
     programs, paths = {"judge": Program(judge_function(loss_function), ((summary_size(loss_function),),))}, {}
     for config in configs:
         layout, program = _path(config)
         paths[config.key], programs[layout["program"]] = layout, program
     whole = SurfaceLayout(
-        numbers=list(scene_numbers(scene)),
+        **loss_layout(scene, loss_function),
         fixed={config.optimizer.name: list(dict(config.fixed)) for config in configs},
         paths=paths,
         optional_series={"average": list(AVERAGE_SERIES)},
@@ -90,12 +118,20 @@ def live_paths(scene: Scene) -> Live:
     return Live(programs, whole)
 
 
-def live_grid(scene: Scene) -> Live:
-    loss_function = surface_of(scene).loss_function
+def live_grid(scene: Scene, loss_function: LossFunction | None = None) -> Live:
+    loss_function = loss_function or _own_loss(scene)
     shapes = (Setting.size(loss_function),), (4,)
     return Live({f"grid.{name}": Program(grid_function(loss_function, n), shapes) for name, n in _GRID_SIZES.items()})
 
 
-def live_floor(scene: Scene) -> Live:
-    loss_function = surface_of(scene).loss_function
+def live_searches(loss_function: LossFunction) -> Live:
+    """What maps need besides, where a page computes them."""
+    numbers = (Setting.size(loss_function),)
+    bottoms = Program(bottoms_function(loss_function), (numbers, *BOTTOMS_SHAPES))
+    quadratic = Program(quadratic_function(loss_function), (numbers, *QUADRATIC_SHAPES))
+    return Live({"bottoms": bottoms, "quadratic": quadratic})
+
+
+def live_floor(scene: Scene, loss_function: LossFunction | None = None) -> Live:
+    loss_function = loss_function or _own_loss(scene)
     return Live({"floor": Program(floor_function(loss_function), ((Setting.size(loss_function),),))})

@@ -19,10 +19,12 @@ from talweg.problems.problem import Live, Problem
 from talweg.problems.results import PathRows, RunResult
 from talweg.problems.runs import as_run
 from talweg.problems.surface import grid, paths
+from talweg.problems.surface.carried_loss import carried_loss
 from talweg.problems.surface.catalogue import Surface, surface_name
 from talweg.problems.surface.domain import good_domain, including
 from talweg.problems.surface.functions import add_function
 from talweg.problems.surface.inputs import is_random, is_sampled, run_cost, spec_of, surface_of
+from talweg.problems.surface.loss_function import LossFunction
 from talweg.problems.surface.minima import find_minima
 from talweg.problems.surface.offline import live_paths
 from talweg.problems.surface.quadratic import quadratic_curvatures
@@ -59,6 +61,8 @@ class SurfaceRun(RunResult):
 class SurfaceProblem(Problem):
     run_result = SurfaceRun
     sweep_type = SurfaceSweep
+    # Whether its translated programs serve other formulas too.
+    shares_programs = False
 
     @classmethod
     def from_python(cls, spec: Any) -> Any:
@@ -170,8 +174,12 @@ class SurfaceProblem(Problem):
     def runs_offline(self) -> bool:
         return True
 
+    @property
+    def carried_loss(self) -> LossFunction:
+        return carried_loss(self.surface.loss_function, self.shares_programs)
+
     def live_paths(self) -> Live:
-        return live_paths(self.scene)
+        return live_paths(self.scene, self.carried_loss)
 
 
 def _checked_params(given: dict[str, Any], surface: Surface) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from talweg.scene import Scene
 
 # Half of the probes lie in the domain, and half far around it, where unstable runs go.
 _PROBES = 0.5 + (np.random.RandomState(0).random_sample((2, 512)) - 0.5) * np.repeat([1, 30], 256)
+QUADRATIC_SHAPES = (_PROBES.shape[1:],) * 2
 
 
 def curvatures(hessian: tuple[Any, Any, Any]) -> tuple[Any, Any]:
@@ -24,22 +25,29 @@ def curvatures(hessian: tuple[Any, Any, Any]) -> tuple[Any, Any]:
     return (a + c) / 2 - radius, (a + c) / 2 + radius
 
 
-def _probe_program(loss_function: LossFunction) -> Callable[..., Any]:
+def quadratic_function(loss_function: LossFunction) -> Callable[..., list[jax.Array]]:
+    """(scene numbers, x, y) -> at each probe the loss, the gradient's two entries and the Hessian's three."""
+
     def probe(numbers: jax.Array, x: jax.Array, y: jax.Array) -> Any:
         loss = loss_function.bind(Setting.unpack(loss_function, numbers).params)
-        return jax.vmap(lambda *point: (*jax.value_and_grad(loss)(point), hessian_2x2(loss, point)))(x, y)
+        jets = jax.vmap(lambda *point: (*jax.value_and_grad(loss)(point), hessian_2x2(loss, point)))(x, y)
+        return jax.tree.leaves(jets)
 
-    return compile_float64(probe, np.zeros(Setting.size(loss_function)), *_PROBES)
+    return probe
+
+
+def _quadratic_program(loss_function: LossFunction) -> Callable[..., Any]:
+    return compile_float64(quadratic_function(loss_function), np.zeros(Setting.size(loss_function)), *_PROBES)
 
 
 def quadratic_curvatures(scene: Scene) -> Work[tuple[float, float] | None]:
     """The Hessian's eigenvalues, if the surface is one quadratic everywhere."""
-    probe = yield from program(_probe_program, loss_of(scene))
+    probe = yield from program(_quadratic_program, loss_of(scene))
     x, y = (low + (high - low) * shares for (low, high), shares in zip(spec_of(scene).domain, _PROBES, strict=True))
     numbers = scene_vector(scene, loss_of(scene))
-    loss, (gx, gy), hessians = jax.tree.map(np.asarray, probe(numbers, x, y))
-    hessians = np.array(hessians)
-    if not np.isfinite([loss, gx, gy, *hessians]).all():
+    jets = np.array(probe(numbers, x, y))
+    (loss, gx, gy), hessians = jets[:3], jets[3:]
+    if not np.isfinite(jets).all():
         return None
     (a, b, c), dx, dy = hessians[:, 0], x - x[0], y - y[0]
     # The values are compared too, since x² + |x| has one Hessian but is no quadratic.

@@ -37,7 +37,7 @@ export type Answers = Iterable<Message | "pause">;
 export type LiveJob<Ask = never> = (from: Programs, scene: Scene, ask: Ask, job: string) => Answers;
 
 export class Refusal extends Error {
-  constructor(readonly field: string, remedy: string) {
+  constructor(readonly field: string, remedy: string, readonly span: [number, number] | null = null) {
     super(remedy);
   }
 }
@@ -64,8 +64,8 @@ export function pump(
       }
     } catch (error) {
       if (!(error instanceof Refusal)) console.error(error);
-      const { field = "", message } = error as Refusal;
-      const failure = { type: "failure", field, remedy: message, span: null };
+      const { field = "", message, span = null } = error as Refusal;
+      const failure = { type: "failure", field, remedy: message, span };
       receive(failure);
     }
   }

@@ -1,9 +1,10 @@
 /** What an exported page carries for one scene. `talweg/export/package.py` writes it. */
 
 import { strToU8, unzlibSync } from "fflate";
-import type { Description, Recording, ScenePackage } from "../../generated.ts";
+import type { Description, Offer, Recording, ScenePackage } from "../../generated.ts";
 import { decodeFrame } from "../wire.ts";
 import type { Program, Programs } from "./live.ts";
+import type { Schema } from "./schema.ts";
 import type { Carried } from "./worker.ts";
 
 /** As a script element, because a host page may allow those and forbid `eval`. */
@@ -14,21 +15,31 @@ function evaluated(source: string): Program {
   return script.result!;
 }
 
-export const unpacked = <Contents>(packed: string): Contents =>
-  [...decodeFrame(unzlibSync(strToU8(atob(packed), true)))][0] as Contents;
+/** By their sources, since packages share some. */
+const ready = new Map<string, Program>();
+
+export const inflated = <Contents>(bytes: Uint8Array): Contents => [...decodeFrame(unzlibSync(bytes))][0] as Contents;
+export const unpacked = <Contents>(packed: string): Contents => inflated(strToU8(atob(packed), true));
 
 export class Package implements Programs {
-  #packed: string;
+  #open: () => ScenePackage;
   #contents?: ScenePackage;
   #carried?: Carried;
-  #programs = new Map<string, Program>();
 
-  constructor(packed: string) {
-    this.#packed = packed;
+  constructor(open: () => ScenePackage) {
+    this.#open = open;
   }
 
   get #opened(): ScenePackage {
-    return this.#contents ??= unpacked<ScenePackage>(this.#packed);
+    return this.#contents ??= this.#open();
+  }
+
+  get schema(): Schema {
+    return this.#opened.schema;
+  }
+
+  get offer(): Offer | null {
+    return this.#opened.offer;
   }
 
   /** Its `scene` is the one that was exported. Opening that very object switches the engine to this package. */
@@ -58,6 +69,10 @@ export class Package implements Programs {
     return job in this.#opened.live;
   }
 
+  carries(job: string): boolean {
+    return this.isLive(job) || this.recordings(job).length > 0;
+  }
+
   layout<Layout>(job: string): Layout {
     return this.#opened.live[job] as Layout;
   }
@@ -67,11 +82,12 @@ export class Package implements Programs {
   }
 
   program<Kind>(name: string): Kind {
-    if (!this.#programs.has(name)) this.#programs.set(name, evaluated(this.#opened.programs[name]));
-    return this.#programs.get(name) as Kind;
+    const source = this.#opened.programs[name];
+    if (!ready.has(source)) ready.set(source, evaluated(source));
+    return ready.get(source) as Kind;
   }
 }
 
 /** In the page's order. */
 export const packages = [...document.querySelectorAll('script[type="application/x-talweg"]')]
-  .map((script) => new Package(script.textContent!));
+  .map((script) => new Package(() => unpacked(script.textContent!)));

@@ -16,7 +16,7 @@ function endingOf(from: Programs, { points, status, settled, beyond_x, beyond_y 
   };
 }
 
-function* parts(from: Programs, scene: Scene, index: number): Generator<PathPart> {
+export function* pathParts(from: Programs, scene: Scene, index: number): Generator<PathPart> {
   const { paths, chunk: length, verdict: fields, optional_series } = layoutOf(from);
   const run = scene.runs[index];
   const { program, series: names, carry_size } = paths[programKey(from, run)];
@@ -46,7 +46,7 @@ function* parts(from: Programs, scene: Scene, index: number): Generator<PathPart
 
 /** Runs take turns. Each gets its first part in before a newer request can take over. */
 export function* livePaths(from: Programs, scene: Scene): Answers {
-  const running = scene.runs.map((_, index) => parts(from, scene, index));
+  const running = scene.runs.map((_, index) => pathParts(from, scene, index));
   for (let turn = 1; running.length; turn++) {
     const run = running.shift()!;
     const part: PathPart = run.next().value;

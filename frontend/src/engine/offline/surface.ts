@@ -1,4 +1,4 @@
-/** How a surface scene is handed to its translated programs. `talweg/export/programs.py` lays them out. */
+/** How a surface scene is handed to its translated programs. `talweg/problems/surface/offline.py` lays them out. */
 
 import type { Arrays, ProbeLayout, Run, Scene, SurfaceLayout } from "../../generated.ts";
 import { valueAtPath } from "../../json.ts";
@@ -12,9 +12,19 @@ export const layoutOf = (from: Programs): SurfaceLayout => from.layout("paths");
 export const programKey = (from: Programs, run: Run): string =>
   [run.optimizer, ...layoutOf(from).fixed[run.optimizer].map((name) => run[name])].join();
 
-/** `scene_numbers`. A job that needs no runs is asked with the surface alone, and reads no more. */
-export const sceneNumbers = (from: Programs, scene: Scene): Float64Array =>
-  Float64Array.from(layoutOf(from).numbers, (path) => Number(valueAtPath(scene, path) ?? 0));
+/** `scene_numbers`, then the loss's data, then any more. */
+export function withData(from: Programs, numbers: ArrayLike<number>, more: number[] = []): Float64Array {
+  const { data_size, data_places, data_values } = layoutOf(from);
+  const whole = new Float64Array(numbers.length + data_size + more.length);
+  whole.set(numbers);
+  data_places.forEach((place, at) => whole[numbers.length + place] = data_values[at]);
+  whole.set(more, numbers.length + data_size);
+  return whole;
+}
+
+/** A job that needs no runs is asked with the surface alone, and reads no more. */
+export const sceneNumbers = (from: Programs, scene: Scene, more?: number[]): Float64Array =>
+  withData(from, layoutOf(from).numbers.map((path) => Number(valueAtPath(scene, path) ?? 0)), more);
 
 const optionsOf = (from: Programs, run: Run) => layoutOf(from).paths[programKey(from, run)].options;
 
@@ -27,7 +37,7 @@ export function runNumbers(from: Programs, scene: Scene, index: number): Float64
   const options = optionsOf(from, run).map(({ name, choices }) =>
     choices.length ? choices.indexOf(run[name] as string) : Number(run[name])
   );
-  return Float64Array.of(...sceneNumbers(from, sceneOf(from, scene, index)), ...options);
+  return sceneNumbers(from, sceneOf(from, scene, index), options);
 }
 
 export const chunkDraws = (from: Programs, scene: Scene, index: number, chunk: number): Float64Array =>

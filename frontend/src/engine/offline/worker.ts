@@ -24,24 +24,28 @@ interface Order {
   carried?: Carried;
 }
 
+const evaluated = (source: string) => new Function(`return ${source}`)();
+/** By their sources, since packages share some. */
+const ready = new Map<string, unknown>();
+
+/** In a Worker. */
+export const programsOf = ({ programs, live }: Carried): Programs => ({
+  layout: (job) => live[job] as never,
+  program(name) {
+    if (!ready.has(programs[name])) ready.set(programs[name], evaluated(programs[name]));
+    return ready.get(programs[name]) as never;
+  },
+});
+
 /** The Worker's end. */
 export function serve(handlers: Record<string, LiveJob>): void {
-  const evaluated = (source: string) => new Function(`return ${source}`)();
   // Where a host page forbids this, fail now.
   evaluated("0");
   const [packages, wanted] = [new Map<number, Programs>(), new Set<number>()];
 
-  function opened({ programs, live }: Carried): Programs {
-    const ready: Record<string, never> = {};
-    return {
-      layout: (job) => live[job] as never,
-      program: (name) => ready[name] ??= evaluated(programs[name]) as never,
-    };
-  }
-
   onmessage = ({ data: { id, task, from, carried } }: MessageEvent<Order>) => {
     if (!task) return wanted.delete(id);
-    if (carried) packages.set(from!, opened(carried));
+    if (carried) packages.set(from!, programsOf(carried));
     wanted.add(id);
     const answers = () => handlers[task.handler](packages.get(from!)!, task.scene, task.ask as never, task.job);
     pump(answers, () => wanted.has(id), (message) => postMessage({ id, message }));

@@ -1,0 +1,50 @@
+"""Primitives that are translated once, to a function that every use of them calls."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any
+
+import jax
+
+from talweg.export.javascript.builder import Builder
+from talweg.export.javascript.equations import Site
+from talweg.export.javascript.printer import printed
+from talweg.export.javascript.statements import Buffer, Write
+from talweg.export.javascript.tensor import Draft, Index, Tensor, for_each
+
+Evaluate = Callable[[Builder, Any, list[Tensor]], list[Tensor]]
+
+
+@lru_cache(maxsize=32)
+def _source(evaluate: Evaluate, params: tuple[tuple[str, Any], ...], shapes: tuple[Any, ...]) -> str:
+    """A function that writes its results, which are scalars, to its first argument."""
+    keywords = dict(params)
+    traced = jax.make_jaxpr(partial(keywords.pop("impl"), **keywords))(*shapes)
+    code = Builder()
+    inputs = [Buffer(code.root, aval.size, given=True) for aval in traced.in_avals]
+    arguments = [Tensor.in_buffer(code, one.shape, one.dtype, given) for one, given in zip(shapes, inputs, strict=True)]
+    results = evaluate(code, traced, arguments)
+    output = Buffer(code.root, len(results), given=True)
+    for place, result in enumerate(results):
+        code.store(output, code.constant(place), result.at())
+    return printed(code.root, [output, *inputs], [output], (), is_routine=True)
+
+
+def at_each_point(evaluate: Evaluate, site: Site, x: Tensor, y: Tensor, *shared: Tensor) -> list[Tensor]:
+    """For a primitive that is elementwise in its first two operands, and reads the rest whole."""
+    code = site.code
+    shapes = [jax.ShapeDtypeStruct((), x.dtype)] * 2 + [jax.ShapeDtypeStruct(one.shape, one.dtype) for one in shared]
+    routine = code.routine(_source(evaluate, tuple(site.params.items()), tuple(shapes)))
+    buffers = [one.buffered() for one in shared]
+    template = "{1}({0}," + ",".join(f"{{{2 + place}}}" for place in range(len(shapes))) + ")"
+    drafts = [Draft(code, aval.shape, aval.dtype, x.size) for aval in site.avals]
+
+    def visit(index: Index) -> None:
+        point = [Tensor.of_scalars(code, (), axis.dtype, [axis.at(index)]).copied() for axis in (x, y)]
+        output = code.buffer(len(drafts))
+        code.emit(Write(template, output, (routine, *point, *buffers)))
+        for place, draft in enumerate(drafts):
+            draft.set(index, code.load(output, code.constant(place)))
+
+    for_each(code, x.shape, visit)
+    return [draft.finished() for draft in drafts]

@@ -1,0 +1,198 @@
+"""What a site's engine reads: a package for each problem, the programs that surfaces share, and recorded answers."""
+
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from talweg.core.errors import SceneError
+from talweg.core.program_files import stored
+from talweg.core.stream import finish
+from talweg.export.package import Offer, Package, ScenePackage, translated
+from talweg.jobs import job_table
+from talweg.jobs.catalogue import surface_catalogue, surface_thumbnail
+from talweg.jobs.declaration import Message, never
+from talweg.jobs.describe import live_description
+from talweg.jobs.lessons import Shelf, lesson_picture, lesson_text
+from talweg.jobs.wire import encode
+from talweg.lessons.lesson import Lesson
+from talweg.lessons.shelf import shelf
+from talweg.optimizers import OPTIMIZERS, Optimizer
+from talweg.problems import Problem, resolve
+from talweg.problems.network.datasets import DATASETS
+from talweg.problems.runs import optimizer_of, resolved_runs
+from talweg.problems.surface.catalogue import surfaces
+from talweg.problems.surface.offline import live_searches, loss_layout
+from talweg.scene import Run, Scene, validated
+from talweg.scene.embed import Embed
+from talweg.scene.looks import default_dash
+from talweg.scene.run import LOOK
+from talweg.scene.view import View
+from talweg.site.family import SharedSurface
+
+# What every data set can be trained with, besides its own race.
+NETWORK_OPTIMIZERS = ("sgd", "momentum", "rmsprop", "adam")
+# The jobs whose programs a family holds, and the parts that call for all of them.
+_SHARED_JOBS = ("paths", "grid", "floor", "step", "critical", "field", "flow", "curvature", "differences")
+_SHARED_PARTS = ["layers", "options", "step"]
+
+
+class Listed(TypedDict):
+    """A package's file."""
+
+    file: str
+    scene: Scene
+    # Whether it is a problem as the catalogue has it, and not a lesson's step.
+    is_usual: bool
+    # Empty if it holds all its programs.
+    family: str
+
+
+class Family(TypedDict):
+    # Each program's file, by its name.
+    programs: dict[str, str]
+    live: dict[str, Any]
+
+
+class SiteIndex(TypedDict):
+    packages: list[Listed]
+    # Files, by the family's name and by the job.
+    families: dict[str, str]
+    answers: dict[str, str]
+    # The jobs that a single file never has.
+    lacking: list[str]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """By default all that is on offer."""
+
+    surfaces: Sequence[str] = field(default_factory=lambda: list(surfaces()))
+    optimizers: Sequence[str] = field(default_factory=lambda: list(OPTIMIZERS))
+    datasets: Sequence[str] = field(default_factory=lambda: list(DATASETS))
+    lessons: Sequence[Lesson] = field(default_factory=lambda: shelf()[0])
+
+
+def _problem(draft: Any) -> Problem:
+    problem = finish(resolve(validated(Scene, draft)))
+    return SharedSurface(problem.scene) if problem.scene.surface else problem
+
+
+def _usual(problem: Problem) -> Problem:
+    """The same surface or data set, with every default."""
+    spec = problem.scene.surface
+    if spec:
+        return problem if spec.formula else _problem({"surface": spec.name})
+    assert problem.scene.network
+    return _problem({"network": problem.scene.network.model_dump(include={"dataset", "table"})})
+
+
+def _with_each(problem: Problem, optimizers: Iterable[Optimizer]) -> Problem:
+    """With a run of each optimizer that suits it, at its defaults."""
+    names = [optimizer.name for optimizer in optimizers if not problem.refusal(optimizer)]
+    return problem.changed(runs=[resolved_runs([Run(optimizer=name)], problem.options)[0] for name in names])
+
+
+def _showing(problem: Problem, parts: list[str] | None) -> Problem:
+    """A package carries the jobs of the parts on show."""
+    view = problem.scene.view
+    return problem.changed(
+        view=View(embed=Embed(parts=parts), maps=view.maps, window=view.window, network=view.network)
+    )
+
+
+def _offering(contents: ScenePackage, problem: Problem, carried: Problem) -> ScenePackage:
+    """`carried` has a run of each kind that the programs can compute."""
+    defaults = _with_each(carried, map(optimizer_of, carried.scene.runs)).scene.runs
+    described = live_description(carried.exported())
+    names = {run.optimizer for run in defaults}
+    described["optimizers"] = [entry for entry in described["optimizers"] if entry["name"] in names]
+    contents["description"] = described
+    contents["offer"] = Offer(
+        usual=_usual(problem).scene,
+        defaults={run.optimizer: run.model_dump(exclude=set(LOOK)) for run in defaults},
+        dashes=[default_dash(slot) for slot in range(described["max_runs"])],
+    )
+    return contents
+
+
+def _family_contents(name: str, optimizers: tuple[Optimizer, ...], draft: str, *_: Any) -> tuple[Any, Any]:
+    problem = _with_each(_problem(Scene.model_validate_json(draft)), optimizers)
+    contents = Package(problem.changed(view=View(embed=Embed(parts=_SHARED_PARTS)))).contents
+    return contents["programs"] | translated(live_searches(problem.as_a(SharedSurface).carried_loss)), contents["live"]
+
+
+def _network_contents(draft: str, more: tuple[Optimizer, ...], *_: Any) -> bytes:
+    problem = _problem(Scene.model_validate_json(draft))
+    wider = _with_each(problem, dict.fromkeys([*map(optimizer_of, problem.scene.runs), *more]))
+    carried = wider if more and wider.exported().runs_offline else problem
+    package = Package(_showing(carried, None))
+    return encode(_offering(package.contents, problem, carried) if package.problem.runs_offline else package.contents)
+
+
+class Contents:
+    """Its `files` are named by their hashes, so a host may cache them for ever."""
+
+    def __init__(self, selection: Selection, progress: Callable[[float], object] = float) -> None:
+        self.files: dict[str, bytes] = {}
+        self._optimizers = tuple(OPTIMIZERS[name] for name in selection.optimizers)
+        lacking = [name for name, job in job_table().items() if job.offline is never]
+        self.index = SiteIndex(packages=[], families={}, answers={}, lacking=lacking)
+        usual = [_problem({"surface": name}) for name in selection.surfaces]
+        usual += [_problem({"network": name}) for name in selection.datasets]
+        steps = self._record_lessons(selection.lessons)
+        for done, problem in enumerate([*usual, *steps]):
+            progress(done / (len(usual) + len(steps)))
+            self._list(problem, is_usual=done < len(usual))
+        thumbnails = (finish(surface_thumbnail(name)) for name in selection.surfaces)
+        self._record("catalogue", [surface_catalogue(selection.surfaces), *thumbnails])
+
+    def add(self, packed: bytes) -> str:
+        name = f"data/{sha256(packed).hexdigest()[:16]}.bin"
+        self.files[name] = zlib.compress(packed, 9)
+        return name
+
+    def _record(self, job: str, messages: Iterable[Message]) -> None:
+        packed = np.frombuffer(b"".join(map(encode, messages)), np.uint8)
+        self.index["answers"][job] = self.add(encode({"messages": packed}))
+
+    def _record_lessons(self, lessons: Sequence[Lesson]) -> list[Problem]:
+        """Gives the steps that need packages of their own."""
+        texts, own = list(map(lesson_text, lessons)), {}
+        for lesson, text in zip(lessons, texts, strict=True):
+            for number, step in enumerate(text["steps"], 1):
+                try:
+                    problem = _problem(step["scene"])
+                except SceneError as error:
+                    raise SceneError(f"{lesson.file.name}, step {number}", str(error)) from None
+                step["scene"] = (scene := problem.scene).shared()
+                if not (scene.surface and scene.surface.name and scene.view.maps.show == "none"):
+                    own[_showing(problem, None).scene.model_dump_json()] = problem
+        self._record("lessons", [Shelf(type="shelf", lessons=texts, problems=[])])
+        self._record("lesson_pictures", (finish(lesson_picture(lesson)) for lesson in lessons))
+        return list(own.values())
+
+    def _list(self, problem: Problem, is_usual: bool) -> None:
+        if isinstance(problem, SharedSurface):
+            family, packed = problem.family, self._surface_contents(problem)
+        else:
+            more = tuple(one for one in self._optimizers if is_usual and one.name in NETWORK_OPTIMIZERS)
+            # The optimizers are part of the key, so that nothing is kept of a plugin's.
+            own = tuple(map(optimizer_of, problem.scene.runs))
+            family, packed = "", stored(_network_contents, problem.scene.model_dump_json(), more, own)
+        listed = Listed(file=self.add(packed), scene=problem.scene.shared(), is_usual=is_usual, family=family)
+        self.index["packages"].append(listed)
+
+    def _surface_contents(self, problem: SharedSurface) -> bytes:
+        if problem.family not in self.index["families"]:
+            draft, loss = problem.scene.model_dump_json(), problem.carried_loss
+            programs, live = stored(_family_contents, problem.family, self._optimizers, draft, loss)
+            files = {name: self.add(encode({"source": source})) for name, source in programs.items()}
+            self.index["families"][problem.family] = self.add(encode(Family(programs=files, live=live)))
+        contents = Package(_showing(problem, ["data"]), without=_SHARED_JOBS).contents
+        contents["live"]["paths"] = loss_layout(problem.scene, problem.carried_loss)
+        return encode(_offering(contents, problem, _with_each(problem, self._optimizers)))

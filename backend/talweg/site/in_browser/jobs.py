@@ -1,0 +1,70 @@
+"""The jobs that a site gives to Python."""
+
+import json
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Any, Literal
+
+from typing_extensions import TypedDict
+
+from talweg.core.errors import SceneError
+from talweg.core.stream import Slow, Stream
+from talweg.jobs.declaration import Job, job
+from talweg.jobs.describe import Description, live_description
+from talweg.jobs.wire import Failure, encode
+from talweg.problems.surface.offline import LossLayout, loss_layout
+from talweg.problems.surface.problem import SurfaceProblem
+from talweg.scene import Schema
+from talweg.site.family import SharedSurface
+from talweg.site.in_browser.programs import HOST
+
+
+class Member(TypedDict):
+    """A surface's scene, and how its family's programs take it."""
+
+    type: Literal["member"]
+    description: Description
+    family: str
+    layout: LossLayout
+
+
+@job("member", "brief")
+def member(problem: SurfaceProblem) -> Stream[Member]:
+    shared = SharedSurface(problem.scene)
+    layout = loss_layout(problem.scene, shared.carried_loss)
+    yield Member(type="member", description=live_description(problem), family=shared.family, layout=layout)
+
+
+class _FileAsk(Schema):
+    with_3d: bool = False
+    with_data: bool = False
+
+
+@job("export", "long")
+def export(problem: SurfaceProblem, ask: _FileAsk) -> Stream[dict[str, Any]]:
+    """The file gets the programs that the page is running."""
+    from talweg.export.package import Package
+    from talweg.export.page import page, title_of
+
+    carried = json.loads(HOST.get().carried())
+    package = Package(problem, ask.with_3d, without=[*carried["live"], "model"])
+    package.contents["programs"] |= carried["programs"]
+    package.contents["live"] |= carried["live"]
+    yield {"type": "page", "html": page(title_of(problem), [package]), "why_recorded": ""}
+
+
+def _job(name: str) -> Job:
+    """Only its own file is loaded."""
+    file = {"runs_file": "paths"}.get(name, name)
+    return {"member": member, "export": export}.get(name) or getattr(import_module(f"talweg.jobs.{file}"), name)
+
+
+def perform(name: str, question: str, host: Any) -> Iterator[bytes | None]:
+    """Each message as the socket would send it, and None wherever the job may be dropped."""
+    given = json.loads(question)
+    work = _job(name).perform(given.get("scene"), given.get("ask") or {})
+    try:
+        while HOST.set(host) and (message := next(work, None)) is not None:
+            yield None if isinstance(message, Slow) else encode(message)
+    except SceneError as error:
+        yield encode(Failure(type="failure", field=error.field, remedy=error.remedy, span=error.span))

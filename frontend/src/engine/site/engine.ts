@@ -1,0 +1,95 @@
+/** A static site's engine: translated programs for what must be quick, and the server's own Python for the rest. */
+
+import { computed, signal } from "@preact/signals";
+import type { Description, Scene, SiteFiles } from "../../generated.ts";
+import type { Channel, Engine, Question, Shown } from "../engine.ts";
+import { answer, type LiveJobs, oneAtATime, type Receive, recordingOf, starter } from "../offline/engine.ts";
+import { Refusal } from "../offline/live.ts";
+import type { Package } from "../offline/package.ts";
+import { decodeFrame } from "../wire.ts";
+import { describer } from "./describing.ts";
+import { createLibrary } from "./library.ts";
+import { createPython } from "./python.ts";
+
+const MAPS = ["basins", "hypermap", "cloud"];
+const RECORDED = ["catalogue", "lessons", "lesson_pictures"];
+/** Python's jobs: those that call no program, and those that call a surface's. */
+const [READING, COMPUTING] = [["echo", "python", "pytorch"], [...MAPS, "runs_file", "export"]];
+/** What needs the server, always or on a network. It is offered, so that it can say so. */
+const SERVERS_OWN: Record<string, string> = {
+  tune: "The fair race",
+  read_table: "Your own data",
+  hypermap: "A network’s map",
+  runs_file: "A table of a network’s runs",
+  export: "A network’s HTML file",
+};
+const OFFERED = ["describe", ...RECORDED, ...READING, ...Object.keys(SERVERS_OWN)];
+const FIXED_NETWORK = "This site trains a fixed set of networks. Other shapes and your own data need Talweg’s server.";
+
+export function siteEngine(root: URL, files: SiteFiles, live: LiveJobs): Engine {
+  const status = signal<Engine["status"]["value"]>("ready");
+  const library = createLibrary(root, files.index);
+  const python = createPython(
+    { pyodide: new URL(files.pyodide, root).href, python: new URL(files.python, root).href },
+    (isStarting) => status.value = isStarting ? "loading" : "ready",
+  );
+  const [describe, start] = [describer(library, python), starter(live)];
+  /** By description, so that undo goes back to the right package too. */
+  const origins = new WeakMap<Description, Package>();
+
+  async function described(job: string, draft: unknown, current?: Package): Promise<Description> {
+    const [from, description] = await describe(draft, current);
+    const otherMaps = MAPS.filter((map) => map !== description.scene.view.maps.show);
+    const lacking = [...(await library.index()).lacking, ...otherMaps];
+    const asFile = { editable: from.editable, why_recorded: from.whyRecorded, lacking };
+    const whole = { ...description, ...job === "describe_file" && asFile };
+    origins.set(whole, from);
+    return whole;
+  }
+
+  /** Fetches what a job needs, and gives what starts it. */
+  async function prepared(job: string, question: Question, from?: Package): Promise<(receive: Receive) => () => void> {
+    if (job === "describe" || job === "describe_file") {
+      const description = await described(job, question.scene, from);
+      return (receive) => answer(() => [description], receive);
+    }
+    if (RECORDED.includes(job)) {
+      const messages = await library.answers(job);
+      return (receive) => answer(() => decodeFrame(messages), receive);
+    }
+    if (READING.includes(job)) return (receive) => python.start(job, question, receive);
+    if (from && recordingOf(from, job, question)) return (receive) => start(from, job, question, receive);
+    const byPython = COMPUTING.includes(job) && !!from?.description.surface;
+    if (!from || !(byPython || from.isLive(job))) {
+      throw new Refusal("", `${SERVERS_OWN[job] ?? "This"} needs Talweg’s server, and this site has none.`);
+    }
+    const names = await library.prepare(from, job, question.scene as Scene);
+    if (!byPython) return (receive) => start(from, job, question, receive);
+    const programs = Object.entries(from.carried.programs).filter(([name]) => name === "model" || names.includes(name));
+    return (receive) =>
+      python.start(job, question, receive, { ...from.carried, programs: Object.fromEntries(programs) });
+  }
+
+  function channel(shown: Shown): Channel {
+    const current = computed(() => origins.get(shown()!));
+    const onSurface = () => !!current.value?.description.surface;
+    return {
+      ...oneAtATime((job, question, receive) => {
+        let stop: (() => void) | null = () => {};
+        prepared(job, question, current.peek()).then(
+          (begin) => stop &&= begin(receive),
+          (error) =>
+            stop &&= answer(() => {
+              throw error;
+            }, receive),
+        );
+        return () => void (stop?.(), stop = null);
+      }),
+      offers: (job) => OFFERED.includes(job) || !!current.value?.carries(job) || (onSurface() && MAPS.includes(job)),
+      editable: () => current.value?.editable ?? true,
+      whyRecorded: () => onSurface() ? "" : current.value?.whyRecorded || FIXED_NETWORK,
+    };
+  }
+
+  return { status, unanswered: signal(0), has3d: true, channel };
+}

@@ -1,0 +1,83 @@
+/** A site's files, each fetched when it is first needed. `talweg/site/contents.py` writes them. */
+
+import type { Family, Listed, Scene, ScenePackage, SiteIndex } from "../../generated.ts";
+import { Refusal } from "../offline/live.ts";
+import { inflated, Package } from "../offline/package.ts";
+import { programKey } from "../offline/surface.ts";
+
+export type Library = ReturnType<typeof createLibrary>;
+
+/** The kinds of program that a job calls, if not just the one of its own name. */
+const CALLS: Record<string, string[]> = {
+  paths: ["path", "judge"],
+  start_preview: ["path", "judge"],
+  step: ["path", "step"],
+  runs_file: ["path", "judge"],
+  export: ["path", "judge", "step", "grid", "floor", "critical", "field", "flow", "curvature", "differences"],
+  ...Object.fromEntries(
+    ["basins", "hypermap", "cloud"].map((job) => [job, ["path", "judge", "grid", "floor", "bottoms", "quadratic"]]),
+  ),
+};
+
+/** A failure is not kept, so that the next try may succeed. */
+function once<Value>(make: (key: string) => Promise<Value>): (key: string) => Promise<Value> {
+  const made = new Map<string, Promise<Value>>();
+  return (key) => {
+    if (!made.has(key)) made.set(key, make(key).catch((error) => (made.delete(key), Promise.reject(error))));
+    return made.get(key)!;
+  };
+}
+
+export function createLibrary(root: URL, indexFile: string) {
+  const file = once(async (name) => {
+    const response = await fetch(new URL(name, root)).catch(() => null);
+    if (!response?.ok) {
+      throw new Refusal("", "A part of this site could not be fetched. Check the network, and reload.");
+    }
+    return inflated<unknown>(new Uint8Array(await response.arrayBuffer()));
+  });
+  const index = () => file(indexFile) as Promise<SiteIndex>;
+  const families = new WeakMap<Package, Family>();
+
+  /** A package that takes its programs from a family. */
+  async function joined(own: ScenePackage, name: string): Promise<Package> {
+    const address = (await index()).families[name];
+    if (!address) throw new Refusal("surface.formula", "a formula as long as this needs Talweg’s server.");
+    const family = await file(address) as Family;
+    const paths = { ...family.live.paths as object, ...own.live.paths as object };
+    const contents = {
+      ...own,
+      programs: { ...own.programs },
+      live: { ...family.live, ...own.live, paths, start_preview: null },
+    };
+    const member = new Package(() => contents);
+    families.set(member, family);
+    return member;
+  }
+
+  const opened = once(async (address) => {
+    const { family } = (await index()).packages.find((listed) => listed.file === address)!;
+    const own = await file(address) as ScenePackage;
+    return family ? joined(own, family) : new Package(() => own);
+  });
+
+  /** Fetches the programs that a job will call. Gives their names. */
+  async function prepare(from: Package, job: string, scene?: Scene): Promise<string[]> {
+    const files = families.get(from)?.programs ?? {};
+    const keys = families.has(from) ? (scene?.runs ?? []).map((run) => programKey(from, run)) : [];
+    const names = (CALLS[job] ?? [job]).flatMap((kind) =>
+      kind === "path" || kind === "step"
+        ? keys.map((key) => `${kind}.${key}`)
+        : Object.keys(files).filter((name) => name.split(".")[0] === kind)
+    );
+    await Promise.all(names.map(async (name) => {
+      if (!files[name]) throw new Refusal("runs", "with these options, the optimizer needs Talweg’s server.");
+      from.carried.programs[name] = (await file(files[name]) as { source: string }).source;
+    }));
+    return names;
+  }
+
+  const answers = async (job: string) =>
+    (await file((await index()).answers[job]) as { messages: Uint8Array }).messages;
+  return { answers, index, joined, open: (listed: Listed) => opened(listed.file), prepare };
+}

@@ -1,0 +1,64 @@
+/** The page's end of the line to Python, which starts in a Worker when it is first asked. */
+
+import type { Failure } from "../../generated.ts";
+import { isLast, type Question } from "../engine.ts";
+import type { Receive } from "../offline/engine.ts";
+import { Refusal } from "../offline/live.ts";
+import type { Carried } from "../offline/worker.ts";
+
+export interface PythonTask {
+  job: string;
+  question: Question;
+  carried?: Carried;
+  /** Where Pyodide's folder and the archive are. */
+  addresses: { pyodide: string; python: string };
+}
+
+export type Python = ReturnType<typeof createPython>;
+
+export const NO_PYTHON = "Python could not start in this browser. Check the network, and try again.";
+
+/** `whileStarting` is told when Python begins to load, and when it has. */
+export function createPython(addresses: PythonTask["addresses"], whileStarting: (isStarting: boolean) => void) {
+  const open = new Map<number, Receive>();
+  let worker: Worker | undefined;
+  let lastId = 0;
+
+  function started(): Worker {
+    const fresh = new Worker(new URL("./python.worker.ts", import.meta.url), { type: "module" });
+    whileStarting(true);
+    fresh.onmessage = ({ data: { id, message } }) => {
+      whileStarting(false);
+      const receive = open.get(id);
+      if (message && isLast(message)) open.delete(id);
+      receive?.(message);
+    };
+    fresh.onerror = () => {
+      const [waiting, failure] = [[...open.values()], { type: "failure", field: "", remedy: NO_PYTHON, span: null }];
+      fresh.terminate();
+      worker = undefined;
+      open.clear();
+      whileStarting(false);
+      waiting.forEach((receive) => receive(failure));
+    };
+    return fresh;
+  }
+
+  function start(job: string, question: Question, receive: Receive, carried?: Carried): () => void {
+    const [id, task] = [++lastId, { job, question, carried, addresses } satisfies PythonTask];
+    open.set(id, receive);
+    (worker ??= started()).postMessage({ id, task });
+    return () => void (open.delete(id) && worker?.postMessage({ id }));
+  }
+
+  /** A job's one message. */
+  const ask = <Answer>(job: string, question: Question) =>
+    new Promise<Answer>((resolve, reject) =>
+      start(job, question, (message) => {
+        const { type, field, remedy, span } = message as Failure;
+        if (type === "failure") reject(new Refusal(field, remedy, span));
+        else resolve(message as Answer);
+      })
+    );
+  return { ask, start };
+}
