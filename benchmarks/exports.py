@@ -1,10 +1,12 @@
 """An exported page's size, the time to export it, and how it drags, against `talweg run` and the live page."""
 
 import json
+import resource
 import tempfile
 from pathlib import Path
 
 from dragging import SIX, drag_rate
+from formulas import LONG
 from timing import median_seconds, report
 
 from driver import LAPTOP, App, chromium
@@ -26,7 +28,17 @@ def seconds(*arguments: object) -> float:
     return median_seconds(lambda: command(*arguments).check_returncode(), 3)
 
 
+def long_formula(folder: Path) -> None:
+    """It must come first, since the memory is the most of any child so far."""
+    scene = json.dumps({"surface": {"formula": LONG}})
+    export = seconds("export", scene, "-o", folder / "long.html")
+    size = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
+    figures = f"{export:.1f} s, {size:.2f} GB: {export / seconds('run', json.dumps(SIX)):.2f}× `talweg run`"
+    report("Exporting a formula of 3,900 operations", figures, "5 s, 1 GB", export < 5 and size < 1)
+
+
 def main(folder: Path) -> None:
+    long_formula(folder)
     scene, file = json.dumps(SIX), folder / "six.html"
     export, run = seconds("export", scene, "-o", file), seconds("run", scene)
     size = file.stat().st_size / 1e6

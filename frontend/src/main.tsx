@@ -22,5 +22,8 @@ function start(engine: Engine): void {
 }
 
 const site = document.querySelector<HTMLMetaElement>('meta[name="talweg-site"]');
-if (site) import("./site.ts").then(({ connectToSite }) => start(connectToSite(JSON.parse(site.content))));
-else start(connect(new URL("socket", location.href.replace(/^http/, "ws"))));
+const server = site && !("served" in site.dataset)
+  ? undefined
+  : connect(new URL("socket", location.href.replace(/^http/, "ws")));
+if (site) import("./site.ts").then(({ connectToSite }) => start(connectToSite(JSON.parse(site.content), server)));
+else start(server!);

@@ -2,7 +2,9 @@
 
 import { showApp } from "./app/App.tsx";
 import { offlineEngine } from "./engine/offline/engine.ts";
-import { packages } from "./engine/offline/package.ts";
+import { packages, unpacked } from "./engine/offline/package.ts";
+import { siteEngine } from "./engine/site/engine.ts";
+import { createLibrary } from "./engine/site/library.ts";
 import { greetHost } from "./features/lectures/host.ts";
 import { startExportedLessons } from "./features/lessons/exported.ts";
 import { handlers, jobs } from "./liveJobs.ts";
@@ -13,7 +15,12 @@ const [{ default: Background }] = Object.values(
 );
 const liveJobs = { jobs, handlers, startWorker: () => new Background() };
 const has3d = document.documentElement.dataset.chunks!.split(" ").includes("surface");
-const figure = createFigure(null, offlineEngine(packages, liveJobs, has3d), { fillsPage: true });
+const pickers = document.querySelector('script[type="application/x-talweg-site"]');
+const site = pickers && unpacked<{ index: string; files: Record<string, Uint8Array> }>(pickers.textContent!);
+const engine = site
+  ? siteEngine(createLibrary(site.index, (name) => Promise.resolve(site.files[name])), liveJobs, has3d)
+  : offlineEngine(packages, liveJobs, has3d);
+const figure = createFigure(null, engine, { fillsPage: true });
 greetHost(figure);
 if (!startExportedLessons(figure)) figure.open(packages[0].description.scene);
 showApp(figure);

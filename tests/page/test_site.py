@@ -7,13 +7,16 @@ import pytest
 from playwright.sync_api import expect
 
 import talweg
-from driver import LAPTOP, App, centre, downloaded, saved
-from figures import ask
+from driver import LAPTOP, App, BreakableSocket, DelayedSocket, centre, downloaded, saved
+from figures import ask, assert_true_to_jax, ready, show
+from live_server import LiveServer
 from static_host import static_host
+from talweg.api.scenes import problem_of
 from talweg.core.errors import SceneError
 from talweg.lessons.shelf import shelf
 from talweg.site.contents import Selection
 from talweg.site.folder import save_site
+from talweg.site.single_file import page_with_pickers
 
 LESSON = """# Our own
 
@@ -29,6 +32,7 @@ Where does it end?
 
 In a minimum.
 """
+SURFACES, OPTIMIZERS = ["rosenbrock", "six_hump_camel", "line_fit"], ["sgd", "momentum", "adam", "lbfgs"]
 NETWORK = {"network": "moons", "steps": 200, "runs": ["adam", {"optimizer": "sgd", "lr": 0.3}]}
 # Python's start, on a busy machine.
 PATIENT = {"timeout": 180_000}
@@ -41,8 +45,7 @@ def host(tmp_path_factory):
     (lessons / "01-own.md").write_text(LESSON)
     own, problems = shelf(lessons)
     assert not problems
-    surfaces, optimizers = ["rosenbrock", "six_hump_camel", "line_fit"], ["sgd", "momentum", "adam", "lbfgs"]
-    save_site(folder / "course", Selection(surfaces, optimizers, ["moons"], own))
+    save_site(folder / "course", Selection(SURFACES, OPTIMIZERS, ["moons"], own))
     with static_host(folder) as running:
         running.site = running.url + "course/"
         yield running
@@ -139,7 +142,10 @@ def test_python_reads_formulas_and_words_faults(site, host):
     steps = -state["scene"]["runs"][0]["lr"] * np.array([2 * (x - 5), np.cos(y)])
     np.testing.assert_allclose(np.diff([x, y]), steps[:, :-1], atol=1e-12)
     assert_as_python(site, {"surface": "Line fit", "runs": [{"optimizer": "SGD", "color": "teal"}]})
-    for scene in ({"surface": {"formula": "x^2 +"}}, {"surface": "rosenbrock", "runs": [{"optimizer": "sgd", "lr": -1}]}):
+    for scene in (
+        {"surface": {"formula": "x^2 +"}},
+        {"surface": "rosenbrock", "runs": [{"optimizer": "sgd", "lr": -1}]},
+    ):
         with pytest.raises(SceneError) as refusal:
             talweg.load(scene)
         assert ask(site, {"talweg": "set", "scene": scene})["errors"] == [str(refusal.value)]
@@ -147,12 +153,12 @@ def test_python_reads_formulas_and_words_faults(site, host):
     assert "needs Talweg’s server" in error
 
 
-@pytest.mark.parametrize("show", ["basins", "hypermap", "cloud"])
-def test_maps_are_drawn(site, host, show):
-    scene = {"surface": "six_hump_camel", "steps": 60, "noise": 0.01 * (show == "cloud"), "runs": ["momentum"]}
+@pytest.mark.parametrize("kind", ["basins", "hypermap", "cloud"])
+def test_maps_are_drawn(site, host, kind):
+    scene = {"surface": "six_hump_camel", "steps": 60, "noise": 0.01 * (kind == "cloud"), "runs": ["momentum"]}
     site.open(host.site, scene)
     plain = site.pixels(site.page.locator("main"))
-    site.open(host.site, scene | {"view": {"maps": {"show": show, "resolution": 16, "copies": 20}}})
+    site.open(host.site, scene | {"view": {"maps": {"show": kind, "resolution": 16, "copies": 20}}})
     expect(site.page.locator(".notice, .bad")).to_have_count(0)
     assert (site.pixels(site.page.locator("main")) != plain).any(axis=2).mean() > 0.01
 
@@ -171,6 +177,43 @@ def test_share_gives_code_a_table_a_picture_and_a_live_file(site, host, new_app,
     site.page.keyboard.press("Escape")
     [run] = ask(new_app().open(file.as_uri()), {"talweg": "change", "scene": {"start": [0, 1]}})["runs"]
     np.testing.assert_allclose(run["series"]["loss"], talweg.run(scene | {"start": [0, 1]}).runs[0].loss)
+
+
+def test_a_served_page_carries_on_while_its_server_is_slow_or_gone(new_app, host):
+    app = new_app(service_workers="block")
+    delayed, breakable = DelayedSocket(app), BreakableSocket(app)
+
+    def assert_drag_is_answered():
+        before = app.results.inner_text()
+        app.drag(centre(app.handle), 30, 20)
+        assert app.results.inner_text() != before
+
+    with LiveServer("--site", host.folder / "course") as server:
+        app.open(server.url, {"surface": "rosenbrock", "runs": ["sgd"]})
+        with delayed.held():
+            assert_drag_is_answered()
+        with breakable.cut():
+            app.button("Add optimizer").click()
+            app.page.get_by_role("dialog").get_by_role("button", name="Adam").first.click()
+            expect(app.results).to_contain_text("Adam")
+            assert_drag_is_answered()
+        # The site does not carry this one.
+        assert app.open(server.url, {"surface": "booth", "runs": ["sgd"]}).scene().surface.name == "booth"
+        assert_drag_is_answered()
+
+
+def test_a_single_file_keeps_its_pickers(new_app, tmp_path):
+    typed = embedded({"surface": {"formula": "x^2 + 3y^2"}, "runs": ["sgd"]})
+    html = page_with_pickers(problem_of(typed), selection=Selection(SURFACES[:2], OPTIMIZERS, [], []))
+    app = ready(show(new_app(), tmp_path, html))
+    app.button("Add optimizer").click()
+    app.page.get_by_role("dialog").get_by_role("button", name="Adam").first.click()
+    expect(app.results).to_contain_text("Adam")
+    app.button("Your formula").click()
+    app.page.get_by_role("button", name="Six-hump camel").click()
+    state = ask(app.settle())
+    assert (state["scene"]["surface"]["name"], len(state["runs"])) == ("six_hump_camel", 2)
+    assert_true_to_jax(state)
 
 
 def test_a_courses_own_lesson_opens(site, host):

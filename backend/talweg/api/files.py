@@ -14,11 +14,16 @@ from talweg.export.page import notebook_frame, scene_page
 from talweg.scene import Source
 
 
-def to_html(scene: Source, *, with_3d: bool = False, with_data: bool = False) -> str:
+def to_html(scene: Source, *, with_3d: bool = False, with_data: bool = False, with_pickers: bool = False) -> str:
     """One page that shows the scene and needs no server or network. A 2D one has a 3D switch only `with_3d`.
 
     A network on the user's own table is a recording, unless `with_data` puts the table in the page.
+    `with_pickers`, the reader of a surface can choose any other, and any optimizer.
     """
+    if with_pickers:
+        from talweg.site.single_file import page_with_pickers
+
+        return page_with_pickers(problem_of(scene), with_3d)
     html, why_recorded = scene_page(problem_of(scene), with_3d, with_data)
     if why_recorded:
         logging.getLogger("talweg").warning("%s", why_recorded)
@@ -26,7 +31,13 @@ def to_html(scene: Source, *, with_3d: bool = False, with_data: bool = False) ->
 
 
 def save(
-    scene: Source, path: str | os.PathLike[str], *, with_3d: bool = False, with_data: bool = False, **picture: Any
+    scene: Source,
+    path: str | os.PathLike[str],
+    *,
+    with_3d: bool = False,
+    with_data: bool = False,
+    with_pickers: bool = False,
+    **picture: Any,
 ) -> Path:
     """Write a scene as the kind of file that `path` ends in. A picture or video takes `save_picture`'s keywords."""
     file = Path(path).expanduser()
@@ -36,7 +47,7 @@ def save(
         raise SceneError("output", f"end the name in .html, .{', .'.join(FORMATS)}, not {quoted(file.suffix)}.")
     if misplaced := sorted(picture.keys() - {"progress"}):
         raise SceneError(misplaced[0], "this is for pictures and video. A page follows the scene's view.embed.")
-    replace_files({file: to_html(scene, with_3d=with_3d, with_data=with_data).encode()})
+    replace_files({file: to_html(scene, with_3d=with_3d, with_data=with_data, with_pickers=with_pickers).encode()})
     return file
 
 

@@ -41,8 +41,8 @@ def title_of(problem: Problem) -> str:
     return (embed and embed.caption) or f"Optimizers on {problem.title}"
 
 
-def page(title: str, packages: Sequence[Package], front_end_at: str | None = None, lessons: str = "") -> str:
-    """A page that opens on the first package, or on its element of `lessons`.
+def page(title: str, packages: Sequence[Package], front_end_at: str | None = None, more: str = "") -> str:
+    """A page that opens on the first package, unless `more` is an element of lessons.
 
     With `front_end_at`, it takes `front_end`'s script from that address.
     """
@@ -50,7 +50,7 @@ def page(title: str, packages: Sequence[Package], front_end_at: str | None = Non
     return _PAGE.format(
         policy=f"{_NO_REQUESTS}; worker-src blob:; script-src {scripts}",
         title=escape(title),
-        packages="\n".join(package.element() for package in packages) + lessons,
+        packages="\n".join(package.element() for package in packages) + more,
         script=f'<script src="{escape(front_end_at)}"></script>'
         if front_end_at
         else f"<script>\n{front_end(packages)}</script>",

@@ -4,8 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from functools import cache
+from pathlib import Path
 
 from fastapi import FastAPI, WebSocket, status
+from fastapi.responses import HTMLResponse
 from starlette.middleware.gzip import GZipMiddleware
 
 from talweg.server import http_api
@@ -17,6 +19,7 @@ from talweg.server.page_files import page_files
 from talweg.server.scheduler import Scheduler
 from talweg.server.session import Session
 from talweg.server.warm_up import warm_up
+from talweg.site.folder import POLICY, served_page
 
 
 @asynccontextmanager
@@ -35,9 +38,10 @@ def create_app(
     allowed_hosts: Iterable[str] = (),
     capacity: Capacity = Capacity(),
     background: BackgroundProcess | None = None,
+    site: Path | None = None,
 ) -> FastAPI:
     app = FastAPI(lifespan=_lifespan, docs_url=None, redoc_url=None)
-    app.add_middleware(Headers)
+    app.add_middleware(Headers, policy=POLICY if site else None)
     app.add_middleware(Guard, bound_to=bound_to, allowed_hosts=allowed_hosts)
     app.include_router(http_api.router)
     app.openapi = cache(lambda: http_api.openapi(app))  # type: ignore[method-assign]
@@ -58,5 +62,8 @@ def create_app(
         finally:
             pages.remove(page)
 
-    app.mount("/", GZipMiddleware(page_files(), compresslevel=4))
+    if site:
+        for path in ("/", "/index.html"):
+            app.add_route(path, lambda _: HTMLResponse(served_page(site)), include_in_schema=False)
+    app.mount("/", GZipMiddleware(page_files(site), compresslevel=4))
     return app

@@ -11,14 +11,14 @@ _POLICY = (
 
 
 class Headers:
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
+    def __init__(self, app: ASGIApp, policy: str | None = None) -> None:
+        self.app, self.policy = app, policy or _POLICY
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                headers["content-security-policy"] = _POLICY
+                headers["content-security-policy"] = self.policy
                 headers["x-content-type-options"] = "nosniff"
                 # An asset's name holds its hash. Everything else is checked again, so that an upgrade shows.
                 lasting = scope["path"].startswith("/assets/") and message["status"] == 200

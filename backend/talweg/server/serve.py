@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import jax
 import uvicorn
@@ -53,6 +54,8 @@ class AppFactory:
     # Brings in the user's own surfaces, optimizers and lessons. Each further process calls it.
     prepare: Callable[[], object] | None = None
     is_background: bool = False
+    # An exported site, with which pages carry on while this server is slow or gone.
+    site: Path | None = None
 
     def __call__(self) -> FastAPI:
         # Tracing holds the GIL. By default a drag would wait 5 ms each time that it needs it.
@@ -64,7 +67,7 @@ class AppFactory:
             self.prepare()
         second = AppFactory("127.0.0.1", (), self.capacity, self.prepare, is_background=True)
         background = None if self.is_background else BackgroundProcess(partial(serve, factory=second))
-        return create_app(self.host, self.allowed_hosts, self.capacity, background)
+        return create_app(self.host, self.allowed_hosts, self.capacity, background, self.site)
 
 
 def serve(listener: socket.socket, factory: AppFactory, workers: int = 1) -> None:

@@ -137,14 +137,16 @@ def _network_contents(draft: str, more: tuple[Optimizer, ...], *_: Any) -> bytes
 class Contents:
     """Its `files` are named by their hashes, so a host may cache them for ever."""
 
-    def __init__(self, selection: Selection, progress: Callable[[float], object] = float) -> None:
+    def __init__(
+        self, selection: Selection, progress: Callable[[float], object] = float, more: Sequence[Scene] = ()
+    ) -> None:
         self.files: dict[str, bytes] = {}
         self._optimizers = tuple(OPTIMIZERS[name] for name in selection.optimizers)
         lacking = [name for name, job in job_table().items() if job.offline is never]
         self.index = SiteIndex(packages=[], families={}, answers={}, lacking=lacking)
         usual = [_problem({"surface": name}) for name in selection.surfaces]
         usual += [_problem({"network": name}) for name in selection.datasets]
-        steps = self._record_lessons(selection.lessons)
+        steps = [*self._record_lessons(selection.lessons), *map(_problem, more)]
         for done, problem in enumerate([*usual, *steps]):
             progress(done / (len(usual) + len(steps)))
             self._list(problem, is_usual=done < len(usual))

@@ -19,7 +19,7 @@ from talweg.site.contents import Contents, Selection
 _MARK = '<meta name="talweg-site"'
 _WORKER = "service-worker.js"
 # The browser itself then sees to it that the site makes no outside request.
-_POLICY = (
+POLICY = (
     "default-src 'self'; script-src 'self' 'unsafe-inline' 'unsafe-eval'; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data: blob:; font-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'none'"
 )
@@ -33,6 +33,14 @@ class SiteFiles(TypedDict):
     python: str
 
 
+def served_page(folder: Path) -> str:
+    """The site's page as a server gives it, which then asks that server first."""
+    index = folder / "index.html"
+    if not index.is_file() or _MARK not in (page := index.read_text(encoding="utf-8")):
+        raise SceneError("site", f"{folder} holds no site. Make one with: talweg export app -o {folder}")
+    return page.replace(_MARK, f"{_MARK} data-served")
+
+
 def _built(folder: str) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in sorted((STATIC / folder).iterdir())}
 
@@ -43,7 +51,7 @@ def _hash(*contents: bytes) -> str:
 
 def _page(addresses: SiteFiles) -> bytes:
     charset = '<meta charset="utf-8">'
-    policy = f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+    policy = f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
     head = f'{charset}\n    {policy}\n    {_MARK} content="{escape(json.dumps(addresses))}">'
     return (STATIC / "index.html").read_text(encoding="utf-8").replace(charset, head).encode()
 

@@ -19,6 +19,7 @@ import { Header } from "./Header.tsx";
 const TROUBLES = {
   ready: null,
   busy: "The server is busy. Trying again…",
+  alone: "The server is not answering. Your browser carries on until it is back.",
   loading: "Starting Python in your browser. This takes a few seconds, once…",
   lost: "The server is not answering. Your scene is safe; reconnecting…",
 };

@@ -25,7 +25,7 @@ export interface Channel {
 export type Shown = () => Description | null;
 
 export interface Engine {
-  status: ReadonlySignal<"ready" | "busy" | "lost" | "loading">;
+  status: ReadonlySignal<"ready" | "busy" | "lost" | "alone" | "loading">;
   /** How many jobs, of all its figures, are unanswered. */
   unanswered: Signal<number>;
   /** False in an exported page that left the 3D trace out. */

@@ -29,6 +29,9 @@ def command(
     with_table: Annotated[
         bool, typer.Option("--with-data", help="Put your table in a page, so that it retrains.")
     ] = False,
+    with_pickers: Annotated[
+        bool, typer.Option("--with-pickers", help="Let a page's reader choose any surface and optimizer.")
+    ] = False,
     shape: picture.Shape = None,
     size: picture.Size = None,
     theme: picture.Theme = None,
@@ -72,7 +75,7 @@ def command(
     named = shelf() if scene == "app" else named_lessons(scene)
     for problem in named[1] if named else []:
         typer.echo(f"Left out: {problem}", err=True)
-    if named and (misplaced := [*settings, *(["data"] if data else [])]):
+    if named and (misplaced := [*settings, *["data"] * bool(data), *["with_pickers"] * with_pickers]):
         raise SceneError(misplaced[0], "this is for a scene. A lesson is saved as its file has it.")
     with picture.progress_bar() as progress:
         if named and scene == "app":
@@ -85,7 +88,13 @@ def command(
         else:
             files = [
                 save(
-                    with_data(scene, data), output, with_3d=with_3d, with_data=with_table, progress=progress, **settings
+                    with_data(scene, data),
+                    output,
+                    with_3d=with_3d,
+                    with_data=with_table,
+                    with_pickers=with_pickers,
+                    progress=progress,
+                    **settings,
                 )
             ]
     typer.echo(f"Wrote {files[0]} ({sum(file.stat().st_size for file in files) / 1e6:.2f} MB)")

@@ -3,6 +3,7 @@
 import threading
 import webbrowser
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -28,6 +29,10 @@ def command(
     precompile: Annotated[
         bool, typer.Option(help="Compile the likely programs in idle time, once on a machine.")
     ] = True,
+    site: Annotated[
+        Path | None,
+        typer.Option(help="A folder from `talweg export app`. Pages then carry on while the server is slow or gone."),
+    ] = None,
     plugin: Plugins = None,
     surfaces: SurfaceFolders = None,
     lessons: LessonFolders = None,
@@ -36,9 +41,12 @@ def command(
     from talweg.lessons.shelf import shelf
     from talweg.server import warm_up
     from talweg.server.serve import AppFactory, address, listen, serve
+    from talweg.site.folder import served_page
 
     prepare = partial(load_additions, plugin, surfaces, lessons)
     prepare()
+    if site:
+        served_page(site)
     for problem in shelf()[1] if lessons else []:
         typer.echo(f"Left out: {problem}", err=True)
     try:
@@ -53,4 +61,4 @@ def command(
         typer.echo(f"The limit on open files allows only {capacity.sockets} pages. Raise it with ulimit -n.", err=True)
     if precompile:
         warm_up.precompile()
-    serve(listener, AppFactory(host, allow_host or [], capacity, prepare), workers)
+    serve(listener, AppFactory(host, allow_host or [], capacity, prepare, site=site), workers)

@@ -29,8 +29,8 @@ function suits({ scene, is_usual }: Listed, draft: Draft): boolean {
   return !!scene.network && SHAPE.every((key) => !(key in given) || sameJson(given[key], scene.network![key]));
 }
 
-export function describer(library: Library, python: Python) {
-  async function readByPython(draft: Draft): Promise<[Package, Description]> {
+export function describer(library: Library, has3d: boolean, python?: Python) {
+  async function readByPython(python: Python, draft: Draft): Promise<[Package, Description]> {
     const { description, family, layout } = await python.ask<Member>("member", { scene: draft });
     const { name, based_on } = description.scene.surface!;
     const { packages } = await library.index();
@@ -51,18 +51,21 @@ export function describer(library: Library, python: Python) {
     const asked = essence(draft);
     const exact = packages.filter(({ scene }) => essence(scene) === asked);
     // A typed formula's defaults depend on the whole scene.
-    const staying = current?.offer && !draft?.surface?.formula && (draft?.surface || draft?.network) ? [current] : [];
+    const staying = current?.offer && !(python && draft?.surface?.formula) && (draft?.surface || draft?.network)
+      ? [current]
+      : [];
     let fault: Refusal | undefined;
     for (const one of [...exact, ...staying, ...packages.filter((listed) => suits(listed, draft))]) {
       const from = "file" in one ? await library.open(one) : one;
       try {
-        return [from, fitted(draft, from, true)];
+        return [from, fitted(draft, from, has3d)];
       } catch (refusal) {
         if (!(refusal instanceof Refusal)) throw refusal;
         if (!(refusal instanceof NotCarried) && from.offer) fault ??= refusal;
       }
     }
     if (draft?.network) throw fault ?? new Refusal("", OTHER_NETWORK);
-    return readByPython(draft);
+    if (!python) throw fault ?? new NotCarried("scene");
+    return readByPython(python, draft);
   };
 }

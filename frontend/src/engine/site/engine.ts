@@ -1,15 +1,15 @@
 /** A static site's engine: translated programs for what must be quick, and the server's own Python for the rest. */
 
-import { computed, signal } from "@preact/signals";
-import type { Description, Scene, SiteFiles } from "../../generated.ts";
+import { computed, signal, untracked } from "@preact/signals";
+import type { Description, Scene } from "../../generated.ts";
 import type { Channel, Engine, Question, Shown } from "../engine.ts";
 import { answer, type LiveJobs, oneAtATime, type Receive, recordingOf, starter } from "../offline/engine.ts";
 import { Refusal } from "../offline/live.ts";
 import type { Package } from "../offline/package.ts";
 import { decodeFrame } from "../wire.ts";
 import { describer } from "./describing.ts";
-import { createLibrary } from "./library.ts";
-import { createPython } from "./python.ts";
+import type { Library } from "./library.ts";
+import type { Python } from "./python.ts";
 
 const MAPS = ["basins", "hypermap", "cloud"];
 const RECORDED = ["catalogue", "lessons", "lesson_pictures"];
@@ -18,6 +18,7 @@ const [READING, COMPUTING] = [["echo", "python", "pytorch"], [...MAPS, "runs_fil
 /** What needs the server, always or on a network. It is offered, so that it can say so. */
 const SERVERS_OWN: Record<string, string> = {
   tune: "The fair race",
+  export_with_pickers: "A file with pickers",
   read_table: "Your own data",
   hypermap: "A network’s map",
   runs_file: "A table of a network’s runs",
@@ -26,14 +27,11 @@ const SERVERS_OWN: Record<string, string> = {
 const OFFERED = ["describe", ...RECORDED, ...READING, ...Object.keys(SERVERS_OWN)];
 const FIXED_NETWORK = "This site trains a fixed set of networks. Other shapes and your own data need Talweg’s server.";
 
-export function siteEngine(root: URL, files: SiteFiles, live: LiveJobs): Engine {
-  const status = signal<Engine["status"]["value"]>("ready");
-  const library = createLibrary(root, files.index);
-  const python = createPython(
-    { pyodide: new URL(files.pyodide, root).href, python: new URL(files.python, root).href },
-    (isStarting) => status.value = isStarting ? "loading" : "ready",
-  );
-  const [describe, start] = [describer(library, python), starter(live)];
+/** A single file that keeps its pickers has no `python`. */
+export function siteEngine(library: Library, live: LiveJobs, has3d: boolean, python?: Python): Engine {
+  const status = computed(() => python?.isStarting.value ? "loading" : "ready");
+  const [describe, start] = [describer(library, has3d, python), starter(live)];
+  const offered = python ? OFFERED : ["describe", "catalogue"];
   /** By description, so that undo goes back to the right package too. */
   const origins = new WeakMap<Description, Package>();
 
@@ -48,18 +46,25 @@ export function siteEngine(root: URL, files: SiteFiles, live: LiveJobs): Engine 
   }
 
   /** Fetches what a job needs, and gives what starts it. */
-  async function prepared(job: string, question: Question, from?: Package): Promise<(receive: Receive) => () => void> {
+  async function prepared(
+    job: string,
+    question: Question,
+    shown: Description | null,
+  ): Promise<(receive: Receive) => () => void> {
     if (job === "describe" || job === "describe_file") {
-      const description = await described(job, question.scene, from);
+      const description = await described(job, question.scene, origins.get(shown!));
       return (receive) => answer(() => [description], receive);
     }
     if (RECORDED.includes(job)) {
       const messages = await library.answers(job);
       return (receive) => answer(() => decodeFrame(messages), receive);
     }
-    if (READING.includes(job)) return (receive) => python.start(job, question, receive);
+    if (python && READING.includes(job)) return (receive) => python.start(job, question, receive);
+    // A server may have described it.
+    if (shown && !origins.has(shown)) origins.set(shown, (await describe(shown.scene))[0]);
+    const from = origins.get(shown!);
     if (from && recordingOf(from, job, question)) return (receive) => start(from, job, question, receive);
-    const byPython = COMPUTING.includes(job) && !!from?.description.surface;
+    const byPython = python && COMPUTING.includes(job) && !!from?.description.surface;
     if (!from || !(byPython || from.isLive(job))) {
       throw new Refusal("", `${SERVERS_OWN[job] ?? "This"} needs Talweg’s server, and this site has none.`);
     }
@@ -76,7 +81,7 @@ export function siteEngine(root: URL, files: SiteFiles, live: LiveJobs): Engine 
     return {
       ...oneAtATime((job, question, receive) => {
         let stop: (() => void) | null = () => {};
-        prepared(job, question, current.peek()).then(
+        prepared(job, question, untracked(shown)).then(
           (begin) => stop &&= begin(receive),
           (error) =>
             stop &&= answer(() => {
@@ -85,11 +90,12 @@ export function siteEngine(root: URL, files: SiteFiles, live: LiveJobs): Engine 
         );
         return () => void (stop?.(), stop = null);
       }),
-      offers: (job) => OFFERED.includes(job) || !!current.value?.carries(job) || (onSurface() && MAPS.includes(job)),
+      offers: (job) =>
+        offered.includes(job) || !!current.value?.carries(job) || (!!python && onSurface() && MAPS.includes(job)),
       editable: () => current.value?.editable ?? true,
       whyRecorded: () => onSurface() ? "" : current.value?.whyRecorded || FIXED_NETWORK,
     };
   }
 
-  return { status, unanswered: signal(0), has3d: true, channel };
+  return { status, unanswered: signal(0), has3d, channel };
 }

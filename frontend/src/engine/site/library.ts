@@ -1,4 +1,4 @@
-/** A site's files, each fetched when it is first needed. `talweg/site/contents.py` writes them. */
+/** A site's files, each read when it is first needed. `talweg/site/contents.py` writes them. */
 
 import type { Family, Listed, Scene, ScenePackage, SiteIndex } from "../../generated.ts";
 import { Refusal } from "../offline/live.ts";
@@ -28,14 +28,9 @@ function once<Value>(make: (key: string) => Promise<Value>): (key: string) => Pr
   };
 }
 
-export function createLibrary(root: URL, indexFile: string) {
-  const file = once(async (name) => {
-    const response = await fetch(new URL(name, root)).catch(() => null);
-    if (!response?.ok) {
-      throw new Refusal("", "A part of this site could not be fetched. Check the network, and reload.");
-    }
-    return inflated<unknown>(new Uint8Array(await response.arrayBuffer()));
-  });
+/** `read` gives a file's bytes. */
+export function createLibrary(indexFile: string, read: (name: string) => Promise<Uint8Array>) {
+  const file = once(async (name) => inflated<unknown>(await read(name)));
   const index = () => file(indexFile) as Promise<SiteIndex>;
   const families = new WeakMap<Package, Family>();
 

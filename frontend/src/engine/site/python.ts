@@ -1,5 +1,6 @@
 /** The page's end of the line to Python, which starts in a Worker when it is first asked. */
 
+import { signal } from "@preact/signals";
 import type { Failure } from "../../generated.ts";
 import { isLast, type Question } from "../engine.ts";
 import type { Receive } from "../offline/engine.ts";
@@ -16,19 +17,19 @@ export interface PythonTask {
 
 export type Python = ReturnType<typeof createPython>;
 
-export const NO_PYTHON = "Python could not start in this browser. Check the network, and try again.";
+const NO_PYTHON = "Python could not start in this browser. Check the network, and try again.";
 
-/** `whileStarting` is told when Python begins to load, and when it has. */
-export function createPython(addresses: PythonTask["addresses"], whileStarting: (isStarting: boolean) => void) {
+export function createPython(addresses: PythonTask["addresses"]) {
+  const isStarting = signal(false);
   const open = new Map<number, Receive>();
   let worker: Worker | undefined;
   let lastId = 0;
 
   function started(): Worker {
     const fresh = new Worker(new URL("./python.worker.ts", import.meta.url), { type: "module" });
-    whileStarting(true);
+    isStarting.value = true;
     fresh.onmessage = ({ data: { id, message } }) => {
-      whileStarting(false);
+      isStarting.value = false;
       const receive = open.get(id);
       if (message && isLast(message)) open.delete(id);
       receive?.(message);
@@ -38,7 +39,7 @@ export function createPython(addresses: PythonTask["addresses"], whileStarting: 
       fresh.terminate();
       worker = undefined;
       open.clear();
-      whileStarting(false);
+      isStarting.value = false;
       waiting.forEach((receive) => receive(failure));
     };
     return fresh;
@@ -60,5 +61,5 @@ export function createPython(addresses: PythonTask["addresses"], whileStarting: 
         else resolve(message as Answer);
       })
     );
-  return { ask, start };
+  return { ask, isStarting, start };
 }

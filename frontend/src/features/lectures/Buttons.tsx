@@ -64,7 +64,7 @@ export function FigureTools() {
           onClick={() => present(figure, true)}
         />
       )}
-      {parent === window && fillsPage && offers("describe") && (
+      {parent === window && fillsPage && offers("lessons") && (
         <IconButton
           class="figure-tool"
           icon={SquareArrowOutUpRight}

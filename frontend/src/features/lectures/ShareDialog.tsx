@@ -12,7 +12,7 @@ import { download } from "../../state/files.ts";
 import { linkTo } from "../../state/link.ts";
 import { simpleJob } from "../../state/requests.ts";
 import { Slot } from "../../workbench/Slot.tsx";
-import { connectAsFile } from "./asFile.ts";
+import { connectAsFile, type Extras } from "./asFile.ts";
 import { CopyField } from "./CopyField.tsx";
 import { partsOnOffer } from "./embed.ts";
 import { EmbedChoices, type Layout } from "./EmbedChoices.tsx";
@@ -38,27 +38,25 @@ const sharingOf = perFigure((figure) => {
   });
 
   const isSharing = signal(false);
-  const python = resource(simpleJob<PythonCode>("python", true), () => isSharing.value && { scene: snapshot() }).answer;
-  const pytorch = resource(simpleJob<TorchCode>("pytorch", true), () =>
-    isSharing.value && figure.scene.value.network && { scene: snapshot() }).answer;
+  const python = resource(simpleJob<PythonCode>("python", true), () => isSharing.value && { scene: snapshot() });
+  const pytorch = resource(
+    simpleJob<TorchCode>("pytorch", true),
+    () => isSharing.value && figure.scene.value.network && { scene: snapshot() },
+  );
 
   /** A figure of its own, so that what is changed in it is what is handed on, and the user's scene stays as it is. */
-  function createPreview(withData: Signal<boolean>): Figure {
+  function createPreview(extras: Extras): Figure {
     // Diagnostics that are open on screen begin ticked.
-    const parts = layout.peek().parts.filter((part) =>
-      part !== "diagnostics"
-    );
+    const parts = layout.peek().parts.filter((part) => part !== "diagnostics");
     layout.value = { ...layout.peek(), parts: view.peek().network.diagnostics ? [...parts, "diagnostics"] : parts };
     const chosen = () => ({
       ...layout.value,
-      parts: layout.value.parts.filter((part) =>
-        part in partsOnOffer(figure)
-      ),
+      parts: layout.value.parts.filter((part) => part in partsOnOffer(figure)),
     });
     const preview = createFigure(
       untracked(() => ({ ...snapshot(), view: { ...snapshot().view, embed: chosen() } })),
       engine,
-      { connect: connectAsFile(engine, withData) },
+      { connect: connectAsFile(engine, extras) },
     );
     preview.ready.then((isOpen) => {
       if (!isOpen) return;
@@ -70,13 +68,21 @@ const sharingOf = perFigure((figure) => {
   return { createPreview, isSharing, layout, python, pytorch };
 });
 
-function DownloadPage({ preview, withData }: { preview: Figure; withData: Signal<boolean> }) {
+const PICKER_PARTS = ["picker", "options"];
+
+function DownloadPage({ preview, withData, withPickers }: { preview: Figure } & Extras) {
+  const { layout } = useFigure(sharingOf);
+  const job = withPickers.value ? "export_with_pickers" : "export";
+  function keepPickers(on: boolean): void {
+    withPickers.value = on;
+    if (on) layout.value = { ...layout.peek(), parts: [...new Set([...layout.peek().parts, ...PICKER_PARTS])] };
+  }
   const [problem, whyRecorded] = [useSignal(""), useSignal("")];
-  const isBusy = preview.pending.value.has("export");
+  const isBusy = preview.pending.value.has(job);
   async function save(): Promise<void> {
     problem.value = whyRecorded.value = "";
     // The 2D/3D switch is there only if the page carries the 3D trace.
-    const page = await preview.ask<OfflinePage>("export", {
+    const page = await preview.ask<OfflinePage>(job, {
       scene: preview.snapshot(),
       ask: { with_3d: preview.shows("view"), with_data: withData.value },
     });
@@ -100,6 +106,9 @@ function DownloadPage({ preview, withData }: { preview: Figure; withData: Signal
         </button>
         <p role="status" class={problem.value ? "hint bad" : "hint"}>{problem.value || whyRecorded.value || promise}</p>
       </div>
+      {preview.scene.value.surface && (
+        <Tick title="Keep the surface and optimizer pickers" on={withPickers.value} set={keepPickers} />
+      )}
       {hasTable && (
         <Tick
           title="Put my table in the file"
@@ -127,16 +136,21 @@ function Links({ preview, withTable }: { preview: Figure; withTable: Signal<bool
       <CopyField label="Code for an iframe" action="Copy iframe" text={frame} placeholder={TOO_LONG} />
       <h3>The scene, to work on</h3>
       <CopyField label="Link to the scene" action="Copy link" text={own} placeholder={TOO_LONG} />
-      <CopyField label="Python code" action="Copy as Python" text={python.value?.code ?? ""} />
+      <CopyField
+        label="Python code"
+        action="Copy as Python"
+        text={python.answer.value?.code ?? ""}
+        placeholder={python.failure.value?.remedy}
+      />
       {scene.value.network && (
         <CopyField
           label="PyTorch script"
           action="Copy as PyTorch"
-          text={isWithheld ? "" : pytorch.value?.code ?? ""}
-          placeholder={isWithheld ? "It holds your data. Tick the box below." : ""}
+          text={isWithheld ? "" : pytorch.answer.value?.code ?? ""}
+          placeholder={isWithheld ? "It holds your data. Tick the box below." : pytorch.failure.value?.remedy}
         />
       )}
-      {!!pytorch.value?.differences.length && <p class="hint">{pytorch.value.differences.join(" ")}</p>}
+      {!!pytorch.answer.value?.differences.length && <p class="hint">{pytorch.answer.value.differences.join(" ")}</p>}
       {scene.value.network?.table && (
         <div>
           <Tick title="Put my data in the links and the JSON" on={withTable.value} set={(on) => withTable.value = on} />
@@ -154,8 +168,8 @@ function Links({ preview, withTable }: { preview: Figure; withTable: Signal<bool
 
 export function ShareDialog({ onClose }: { onClose: () => void }) {
   const { createPreview, isSharing, layout } = useFigure(sharingOf);
-  const [withTable, withData] = [useSignal(false), useSignal(false)];
-  const preview = useMemo(() => createPreview(withData), []);
+  const [withTable, extras] = [useSignal(false), { withData: useSignal(false), withPickers: useSignal(false) }];
+  const preview = useMemo(() => createPreview(extras), []);
   useEffect(() => (isSharing.value = true, () => (isSharing.value = false, preview.close())), []);
   const isReady = preview.isOpen.value;
   return (
@@ -165,7 +179,7 @@ export function ShareDialog({ onClose }: { onClose: () => void }) {
           <h3>A figure for slides and course pages</h3>
           <Preview of={preview} />
           {preview.notice.value?.bad && <p class="hint bad" role="alert">{preview.notice.value.text}</p>}
-          {isReady && <DownloadPage {...{ preview, withData }} />}
+          {isReady && <DownloadPage {...{ preview, ...extras }} />}
           {isReady && <Links {...{ preview, withTable }} />}
         </section>
         <section aria-label="Choices">

@@ -4,7 +4,10 @@ import type { Signal } from "@preact/signals";
 import type { Engine } from "../../engine/engine.ts";
 import type { FileDescription } from "../../generated.ts";
 
-export const connectAsFile = (engine: Engine, withData: Signal<boolean>): Engine["channel"] => (shown) => {
+/** What the file is to hold besides its scene. */
+export type Extras = Record<"withData" | "withPickers", Signal<boolean>>;
+
+export const connectAsFile = (engine: Engine, { withData, withPickers }: Extras): Engine["channel"] => (shown) => {
   const live = engine.channel(shown);
   const file = () => shown() as FileDescription | null;
   return {
@@ -14,7 +17,7 @@ export const connectAsFile = (engine: Engine, withData: Signal<boolean>): Engine
         ? live.request("describe_file", { ...question, ask: { with_data: withData.peek() } }, receive)
         : live.request(job, question, receive),
     cancel: (job) => live.cancel(job === "describe" ? "describe_file" : job),
-    offers: (job) => !file()?.lacking.includes(job),
+    offers: (job) => !file()?.lacking.includes(job) || (withPickers.value && ["describe", "catalogue"].includes(job)),
     editable: () => file()?.editable ?? true,
     whyRecorded: () => file()?.why_recorded ?? "",
   };

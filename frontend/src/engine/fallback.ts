@@ -1,0 +1,69 @@
+/** A server's engine, with the page's own beside it for while the server is slow or gone. The first to answer is heard. */
+
+import { computed } from "@preact/signals";
+import type { Failure } from "../generated.ts";
+import { type Channel, type Engine, isLast, type Shown } from "./engine.ts";
+
+const PATIENCE_MS = 1500;
+/** Others may take a sound server longer than that, and the page longer still. */
+const QUICK = ["describe", "paths", "grid", "floor", "step"];
+
+interface Turn {
+  number: number;
+  heard?: Channel;
+  askOwn(): void;
+}
+
+export function withFallback(server: Engine, own: Engine): Engine {
+  const isLost = () => server.status.peek() === "lost";
+  /** For each request that is the newest of its job and unanswered, what hands it to the page's own engine. */
+  const unfinished = new Set<Turn>();
+  let [isSlow, lastNumber] = [false, 0];
+  server.status.subscribe(() => isLost() && unfinished.forEach((turn) => (turn.heard = undefined, turn.askOwn())));
+
+  function channel(shown: Shown): Channel {
+    const [far, near] = [server.channel(shown), own.channel(shown)];
+    /** By job: its newest request, the newest that has been heard, and when the server last spoke. */
+    const [newest, lastHeard, spoke] = [new Map<string, Turn>(), new Map<string, number>(), new Map<string, number>()];
+    const drop = (job: string) => (unfinished.delete(newest.get(job)!), near.cancel(job));
+
+    const request: Channel["request"] = (job, question, receive) => {
+      const sent = Date.now();
+      let isAsked = false;
+      const turn: Turn = {
+        number: ++lastNumber,
+        askOwn: () => (isAsked = true, near.request(job, question, (message) => hear(near, message))),
+      };
+      function hear(from: Channel, message: { type: string }): void {
+        // What the page cannot compute waits for the server.
+        if (from === near && message.type === "failure" && !(message as Failure).field) return;
+        if ((turn.heard ??= from) !== from || turn.number < (lastHeard.get(job) ?? 0)) return;
+        lastHeard.set(job, turn.number);
+        if (isLast(message) && unfinished.delete(turn) && isAsked) (isLost() ? far : near).cancel(job);
+        receive(message);
+      }
+      drop(job);
+      newest.set(job, turn);
+      unfinished.add(turn);
+      far.request(job, question, (message) => {
+        spoke.set(job, Date.now());
+        if (Date.now() - sent < PATIENCE_MS) isSlow = false;
+        hear(far, message);
+      });
+      if (isLost() || (isSlow && QUICK.includes(job))) return turn.askOwn();
+      if (!QUICK.includes(job)) return;
+      setTimeout(() => {
+        const latest = newest.get(job)!;
+        if ((spoke.get(job) ?? 0) >= sent || latest.heard || !unfinished.has(latest)) return;
+        if (!isSlow || latest === turn) latest.askOwn();
+        isSlow = true;
+      }, PATIENCE_MS);
+    };
+    return { ...far, request, cancel: (job) => (drop(job), far.cancel(job)) };
+  }
+
+  const status = computed(() =>
+    own.status.value === "loading" ? "loading" : server.status.value === "lost" ? "alone" : server.status.value
+  );
+  return { ...server, status, channel };
+}
