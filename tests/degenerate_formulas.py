@@ -24,7 +24,7 @@ ASKS = {
     **{probe: {"numbers": [1, 1]} for probe in ("flow", "curvature")},
 }
 # These take no scene, and would compile the whole catalogue.
-LEFT_OUT = {"catalogue", "lessons", "lesson_pictures"}
+LEFT_OUT = {"catalogue", "lessons", "lesson_pictures", "export_with_pickers"}
 # Each of these once aborted.
 KNOWN = {
     "x^0": "floor",

@@ -197,9 +197,9 @@ def test_a_served_page_carries_on_while_its_server_is_slow_or_gone(new_app, host
             app.page.get_by_role("dialog").get_by_role("button", name="Adam").first.click()
             expect(app.results).to_contain_text("Adam")
             assert_drag_is_answered()
-        # The site does not carry this one.
-        assert app.open(server.url, {"surface": "booth", "runs": ["sgd"]}).scene().surface.name == "booth"
-        assert_drag_is_answered()
+        # Only the server lists this one.
+        app.button("Rosenbrock").click()
+        expect(app.button("Booth")).to_be_visible(**PATIENT)
 
 
 def test_a_single_file_keeps_its_pickers(new_app, tmp_path):

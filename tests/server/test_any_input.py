@@ -93,7 +93,8 @@ def test_a_spoiled_scene_is_never_a_server_error(server, scene):
     assert httpx.post(server.url + "api/run", content=json.dumps(scene), timeout=120).status_code in (200, 422)
 
 
-@pytest.mark.parametrize("job", JOBS)
+# That one is asked as "export" is, and translates the whole catalogue.
+@pytest.mark.parametrize("job", [job for job in JOBS if job != "export_with_pickers"])
 def test_every_job_answers_or_names_the_field(server, job):
     with server.socket() as socket:
         for scene in (*PROBLEMS, *({**problem, "runs": []} for problem in PROBLEMS), None, "scene.json", [], {}):

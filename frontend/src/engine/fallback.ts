@@ -50,14 +50,18 @@ export function withFallback(server: Engine, own: Engine): Engine {
         if (Date.now() - sent < PATIENCE_MS) isSlow = false;
         hear(far, message);
       });
-      if (isLost() || (isSlow && QUICK.includes(job))) return turn.askOwn();
-      if (!QUICK.includes(job)) return;
-      setTimeout(() => {
-        const latest = newest.get(job)!;
-        if ((spoke.get(job) ?? 0) >= sent || latest.heard || !unfinished.has(latest)) return;
-        if (!isSlow || latest === turn) latest.askOwn();
-        isSlow = true;
-      }, PATIENCE_MS);
+      /** In a drag each request replaces the last, so it is the job's silence that counts. */
+      function waitFrom(since: number): void {
+        setTimeout(() => {
+          const latest = newest.get(job)!;
+          if (latest.heard || !unfinished.has(latest)) return;
+          if ((spoke.get(job) ?? 0) >= since) return latest === turn && waitFrom(Date.now());
+          if (!isSlow || latest === turn) latest.askOwn();
+          isSlow = true;
+        }, PATIENCE_MS);
+      }
+      if (isLost() || (isSlow && QUICK.includes(job))) turn.askOwn();
+      else if (QUICK.includes(job)) waitFrom(sent);
     };
     return { ...far, request, cancel: (job) => (drop(job), far.cancel(job)) };
   }

@@ -93,7 +93,7 @@ export function siteEngine(library: Library, live: LiveJobs, has3d: boolean, pyt
       offers: (job) =>
         offered.includes(job) || !!current.value?.carries(job) || (!!python && onSurface() && MAPS.includes(job)),
       editable: () => current.value?.editable ?? true,
-      whyRecorded: () => onSurface() ? "" : current.value?.whyRecorded || FIXED_NETWORK,
+      whyRecorded: () => current.value?.whyRecorded || (onSurface() || shown()?.scene.view.embed ? "" : FIXED_NETWORK),
     };
   }
 
