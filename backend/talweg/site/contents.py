@@ -26,7 +26,9 @@ from talweg.problems import Problem, resolve
 from talweg.problems.network.datasets import DATASETS
 from talweg.problems.runs import optimizer_of, resolved_runs
 from talweg.problems.surface.catalogue import surfaces
+from talweg.problems.surface.inputs import spec_of
 from talweg.problems.surface.offline import live_searches, loss_layout
+from talweg.problems.surface.problem import SurfaceProblem
 from talweg.scene import Run, Scene, validated
 from talweg.scene.embed import Embed
 from talweg.scene.looks import default_dash
@@ -79,7 +81,7 @@ class Selection:
 
 def _problem(draft: Any) -> Problem:
     problem = finish(resolve(validated(Scene, draft)))
-    return SharedSurface(problem.scene) if problem.scene.surface else problem
+    return SharedSurface(problem.scene) if isinstance(problem, SurfaceProblem) else problem
 
 
 def _usual(problem: Problem) -> Problem:
@@ -126,7 +128,8 @@ def _family_contents(name: str, optimizers: tuple[Optimizer, ...], draft: str, *
     return contents["programs"] | translated(live_searches(problem.as_a(SharedSurface).carried_loss)), contents["live"]
 
 
-def _network_contents(draft: str, more: tuple[Optimizer, ...], *_: Any) -> bytes:
+def _own_contents(draft: str, more: tuple[Optimizer, ...], *_: Any) -> bytes:
+    """Of a problem that shares no programs, such as a network."""
     problem = _problem(Scene.model_validate_json(draft))
     wider = _with_each(problem, dict.fromkeys([*map(optimizer_of, problem.scene.runs), *more]))
     carried = wider if more and wider.exported().runs_offline else problem
@@ -172,7 +175,7 @@ class Contents:
                 except SceneError as error:
                     raise SceneError(f"{lesson.file.name}, step {number}", str(error)) from None
                 step["scene"] = (scene := problem.scene).shared()
-                if not (scene.surface and scene.surface.name and scene.view.maps.show == "none"):
+                if not (isinstance(problem, SharedSurface) and spec_of(scene).name and scene.view.maps.show == "none"):
                     own[_showing(problem, None).scene.model_dump_json()] = problem
         self._record("lessons", [Shelf(type="shelf", lessons=texts, problems=[])])
         self._record("lesson_pictures", (finish(lesson_picture(lesson)) for lesson in lessons))
@@ -185,7 +188,7 @@ class Contents:
             more = tuple(one for one in self._optimizers if is_usual and one.name in NETWORK_OPTIMIZERS)
             # The optimizers are part of the key, so that nothing is kept of a plugin's.
             own = tuple(map(optimizer_of, problem.scene.runs))
-            family, packed = "", stored(_network_contents, problem.scene.model_dump_json(), more, own)
+            family, packed = "", stored(_own_contents, problem.scene.model_dump_json(), more, own)
         listed = Listed(file=self.add(packed), scene=problem.scene.shared(), is_usual=is_usual, family=family)
         self.index["packages"].append(listed)
 

@@ -12,10 +12,12 @@ from talweg.core.stream import Slow, Stream
 from talweg.jobs.declaration import Job, job
 from talweg.jobs.describe import Description, live_description
 from talweg.jobs.wire import Failure, encode
+from talweg.problems import Problem
 from talweg.problems.surface.offline import LossLayout, loss_layout
 from talweg.problems.surface.problem import SurfaceProblem
 from talweg.scene import Schema
 from talweg.site.family import SharedSurface
+from talweg.site.in_browser.absent import needs_server
 from talweg.site.in_browser.programs import HOST
 
 
@@ -28,9 +30,15 @@ class Member(TypedDict):
     layout: LossLayout
 
 
+def _shared(problem: Problem) -> SharedSurface:
+    if not isinstance(problem, SurfaceProblem):
+        raise needs_server()
+    return SharedSurface(problem.scene)
+
+
 @job("member", "brief")
-def member(problem: SurfaceProblem) -> Stream[Member]:
-    shared = SharedSurface(problem.scene)
+def member(problem: Problem) -> Stream[Member]:
+    shared = _shared(problem)
     layout = loss_layout(problem.scene, shared.carried_loss)
     yield Member(type="member", description=live_description(problem), family=shared.family, layout=layout)
 
@@ -41,13 +49,13 @@ class _FileAsk(Schema):
 
 
 @job("export", "long")
-def export(problem: SurfaceProblem, ask: _FileAsk) -> Stream[dict[str, Any]]:
+def export(problem: Problem, ask: _FileAsk) -> Stream[dict[str, Any]]:
     """The file gets the programs that the page is running."""
     from talweg.export.package import Package
     from talweg.export.page import page, title_of
 
     carried = json.loads(HOST.get().carried())
-    package = Package(problem, ask.with_3d, without=[*carried["live"], "model"])
+    package = Package(_shared(problem), ask.with_3d, without=[*carried["live"], "model"])
     package.contents["programs"] |= carried["programs"]
     package.contents["live"] |= carried["live"]
     yield {"type": "page", "html": page(title_of(problem), [package]), "why_recorded": ""}
