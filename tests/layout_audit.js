@@ -10,7 +10,7 @@
   const ancestors = (element) => element ? [element, ...ancestors(element.parentElement)] : [];
   const style = (element) => getComputedStyle(element);
   const isShown = (element) =>
-    element.checkVisibility({ visibilityProperty: true }) &&
+    element.checkVisibility({ visibilityProperty: true, opacityProperty: true }) &&
     !element.closest(".notices, .preview") &&
     !ancestors(element).some((one) => style(one).clipPath === "inset(50%)");
   const boxOf = ({ left, top, right, bottom }) => ({ left, top, right, bottom });

@@ -153,12 +153,13 @@ export function startSign(frame: Frame, start: Point): { marks: Mark[]; taken: B
   return { marks: [...marks, ...name], taken: [around(middle, rem), room] };
 }
 
-/** A run's marker and name, cut to a width. */
+/** A run's marker and name, shrunk and then cut to a width. */
 export function nameMarks(frame: Frame, run: Run, left: number, y: number, room: number) {
   const { rem, palette } = frame;
   const name = { ...smallPrint(frame, run.label, left + rem, y), size: 0.97 * rem, weight: 650 };
   // How a run differs says more than its optimizer's name.
   const gist = run.auto_label ? run.label.replace(/^.*?, /, "") : run.label;
+  name.size = Math.max(0.75 * rem, name.size * Math.min(1, (room - rem - 1) / textWidth({ ...name, text: gist })));
   for (let letters = gist.length; letters > 1 && rem + textWidth(name) > room; letters--) {
     name.text = shortened(gist, letters);
   }

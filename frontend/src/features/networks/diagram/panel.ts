@@ -41,7 +41,7 @@ export function unitName({ reading, info }: Omit<Panel, "layout">, { column, row
 
 const nameLabel = (sheet: Sheet, name: string, x = 0, y = 0, align?: Label["align"]): Label => (
   {
-    ...note(sheet, shortened(name, sheet.width < 30 * sheet.rem ? LONGEST_NAME / 2 : LONGEST_NAME), x, y, align),
+    ...note(sheet, shortened(name, sheet.width < 30 * sheet.rem ? 0.75 * LONGEST_NAME : LONGEST_NAME), x, y, align),
     color: sheet.palette.ink,
   }
 );
