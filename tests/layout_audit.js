@@ -58,7 +58,7 @@
       for (const [text, , , corners, size] of element.written ?? []) {
         const [xs, ys] = [corners.map(({ x }) => left + unit * x), corners.map(({ y }) => top + unit * y)];
         const box = { left: Math.min(...xs), top: Math.min(...ys), right: Math.max(...xs), bottom: Math.max(...ys) };
-        yield { element, text, size: size * unit, box, isCut: /\S…$/.test(text) };
+        yield { element, text, size: size * unit, box, isCut: /.…$/.test(text) };
       }
     }
   }

@@ -7,6 +7,7 @@ import { sameJson } from "../../../json.ts";
 import { bestGrid, type Frame } from "../../../plots/frame.ts";
 import type { Box, Mark } from "../../../plots/marks.ts";
 import { memoized } from "../../../plots/memo.ts";
+import { textWidth } from "../../../plots/paint.ts";
 import { nameMarks } from "../../../plots/paths.ts";
 import type { Drawing } from "../../../plots/Plot.tsx";
 import { blankBackdrop } from "../../../plots/plotly.ts";
@@ -96,8 +97,9 @@ export const diagramOf = perFigure((figure) => {
 
   function titleMarks(frame: Frame, panel: Panel): Mark[] {
     const [{ left, top, width }, { rem }] = [panel.layout.box, frame];
-    const name = nameMarks(frame, panel.run, left, top - 0.6 * rem, width - 7.5 * rem);
-    return [...name.marks, note(frame, scaleOf(panel), left + name.width + 0.7 * rem, top - 0.6 * rem)];
+    const scale = note(frame, scaleOf(panel), 0, top - 0.6 * rem);
+    const name = nameMarks(frame, panel.run, left, scale.y, width - textWidth(scale) - 0.7 * rem);
+    return [...name.marks, { ...scale, x: left + name.width + 0.7 * rem }];
   }
 
   /** Where the mouse is, or a finger last tapped. */
