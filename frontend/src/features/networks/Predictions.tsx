@@ -62,7 +62,7 @@ function tilesIn(room: Box, count: number, view: Prediction["type"], rem: number
 function titleMarks(tile: Frame, run: Run, scores: string[]): Mark[] {
   const { box, rem, palette } = tile;
   const y = box.top - 0.65 * rem;
-  const name = nameMarks(tile, run, box.left, y, box.width);
+  const name = nameMarks(tile, run, box.left, y, box.width + 0.5 * rem);
   const score = scores
     .map((text): Label => (
       { kind: "text", text, x: box.left + box.width, y, size: 0.87 * rem, align: "right", color: palette.muted }
