@@ -8,7 +8,7 @@ from pathlib import Path
 import talweg
 from talweg.optimizers import OPTIMIZERS
 
-ON_SURFACES = [name for name, rule in OPTIMIZERS.items() if not (rule.network_only or rule.needs_matrices)]
+ON_SURFACES = [name for name, rule in OPTIMIZERS.items() if not rule.needs_matrices]
 CASES = Path(__file__).parent / "cases"
 
 

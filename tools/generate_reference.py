@@ -37,7 +37,9 @@ def reference() -> str:
     catalogue = ((f"`{name}`", surface.teaches, listed(surface.params)) for name, surface in surfaces().items())
     sections = (
         "# Reference\n\nMade from the catalogues by `make reference`.",
-        "## Optimizers\n\nAn omitted `lr` suits the problem. `muon` and `sam` need a network. "
+        "## Optimizers\n\nAn omitted `lr` suits the problem. `muon`, `shampoo` and `soap` need weight matrices. "
+        "The last two take arrays up to 1,000 long; `newton`, `bfgs` and `nelder_mead` take up to 1,000 parameters. "
+        "A search makes at most 64 trials, and an exact one finds a local minimum of its line. "
         "Unfolding a run's card shows its update rule.",
         table(("Name", "What it does", "Options and defaults", "Source"), optimizers),
         "## Options of every run\n\nAs in PyTorch, the gradient is clipped before weight decay is added to it. "

@@ -24,7 +24,7 @@ STEPS, TOLERANCE = 100, 1e-9
 # A path counts as chaotic once a last-digit change of its start has grown to this. Each step rounds anew.
 SENSITIVE = TOLERANCE / 100
 
-NAMES = [name for name, optimizer in OPTIMIZERS.items() if not (optimizer.network_only or optimizer.needs_matrices)]
+NAMES = [name for name, optimizer in OPTIMIZERS.items() if not optimizer.needs_matrices]
 EVERY_PAIR = os.environ.get("TALWEG_EVERY_PAIR")
 if EVERY_PAIR:
     PAIRS = list(product(surface_files(), NAMES))
@@ -55,7 +55,7 @@ def check(engine, given):
     for (status, series), run, others in zip(
         engine.run(offline, scene), talweg.run(scene).runs, nudged(given), strict=True
     ):
-        columns = run.columns()
+        columns, series = run.columns(), {name.replace(".", "_"): values for name, values in series.items()}
         assert series.keys() == columns.keys() - {"step"}
         calm = min(np.sum(np.maximum.accumulate(gaps(other.path, run.path)) < SENSITIVE) for other in others)
         fewest = min(fewest, calm)
@@ -73,7 +73,7 @@ def check(engine, given):
 @pytest.mark.parametrize(("surface", "optimizer"), PAIRS)
 def test_paths_and_statuses_match(engine, surface, optimizer):
     # At a kink, an estimate of the curvature soon magnifies the last digit.
-    least = 10 if OPTIMIZERS[optimizer].second_order else STEPS + 1
+    least = 10 if OPTIMIZERS[optimizer].second_order or OPTIMIZERS[optimizer].makes_trials else STEPS + 1
     compared = check(engine, {"surface": surface, "runs": [optimizer]})
     if EVERY_PAIR and compared < least:
         pytest.skip(f"The path is chaotic after {compared} points.")
@@ -85,6 +85,7 @@ OPTIONS = {
     "schedules": {"runs": [{"optimizer": "sgd", "schedule": name, "period": 17} for name in SCHEDULES]},
     "memory": {"runs": [{"optimizer": "lbfgs", "memory": 2, "line_search": False, "lr": 0.1}]},
     "line search": {"runs": [{"optimizer": "newton", "line_search": True}]},
+    "searches": {"runs": [{"optimizer": "sgd", "line_search": kind} for kind in ("armijo", "exact")], "steps": 8},
     "noise": {"noise": 0.5, "seed": 7, "runs": [{"optimizer": "sgd", "average": True, "average_from": 0.01}]},
     "differences": {"runs": [{"optimizer": "sgd", "gradient": kind, "h": 0.1} for kind in ("forward", "central")]},
     "clip and decay": {"runs": [{"optimizer": "sgd", "clip": 0.5, "weight_decay": 0.3}]},
@@ -93,7 +94,7 @@ OPTIONS = {
 
 @pytest.mark.parametrize("name", OPTIONS)
 def test_options_stay_live(engine, name):
-    assert check(engine, {"surface": "himmelblau", **OPTIONS[name]}) > STEPS
+    assert check(engine, {"surface": "himmelblau", **OPTIONS[name]}) > OPTIONS[name].get("steps", STEPS)
 
 
 def test_a_long_noisy_run_continues_across_chunks(engine):

@@ -17,7 +17,7 @@ def test_too_many_parameters_for_bfgs_suggests_lbfgs():
         run_on("digits", "bfgs")
 
 
-@pytest.mark.parametrize("optimizer", ["muon", "sam", "lbfgs"])
+@pytest.mark.parametrize("optimizer", ["muon", "sam", "lbfgs", "soap"])
 def test_it_learns_the_moons(optimizer):
     assert run_on("moons", optimizer, steps=400)[0].accuracy[-1] > 0.93
 

@@ -1,6 +1,7 @@
 """The surfaces as shipped: their published values, their default rates, and what each claims to teach."""
 
 import itertools
+import os
 import tomllib
 
 import jax
@@ -15,7 +16,11 @@ from talweg.problems.surface.catalogue import named_surface, surface_files, surf
 
 NAMES = list(surface_files())
 UNBOUNDED = {"saddle", "monkey_saddle"}
-SELF_SCALING = {"newton", "bfgs", "lbfgs", "prodigy"}
+SELF_SCALING = {"newton", "bfgs", "lbfgs", "prodigy", "cg"}
+BORROWING = {name for name, rule in OPTIMIZERS.items() if rule.rate_like}
+# Each pair is a program to compile, so the rules with no rates of their own to check meet only a few surfaces.
+ON_EVERY_SURFACE = [name for name in ON_SURFACES if name not in {*BORROWING, "cg"}]
+ALL_ON = {"rosenbrock", "valley", "himmelblau"}
 BLOWN_UP = {"diverged", "undefined"}
 
 # Minima as (x, y, loss), and the largest eigenvalue of the Hessian at the first.
@@ -74,7 +79,7 @@ def test_file_is_complete(name):
     for slider in entry.get("params", {}).values():
         assert slider["label"]
         assert slider["min"] <= slider["default"] <= slider["max"]
-    assert set(ON_SURFACES) - SELF_SCALING <= set(entry["rates"]) <= set(OPTIMIZERS)
+    assert set(ON_SURFACES) - SELF_SCALING - BORROWING <= set(entry["rates"]) <= set(OPTIMIZERS)
     assert 3 <= len(entry["runs"]) <= 5
     assert in_view(name, np.array(entry["start"]))
 
@@ -106,7 +111,7 @@ def test_every_optimizer_is_sensible_by_default(name):
     low, high = np.transpose(named_surface(name).domain)
     starts = [low + (high - low) * share for share in itertools.product([0.11, 0.32, 0.66, 0.88], repeat=2)]
     lowest = 0 if name in UNBOUNDED else run_one(name, "lbfgs").loss[-1]
-    for optimizer in ON_SURFACES:
+    for optimizer in ON_SURFACES if name in ALL_ON or os.environ.get("TALWEG_EVERY_PAIR") else ON_EVERY_SURFACE:
         run, case = run_one(name, optimizer), f"{optimizer} on {name}"
         assert np.isfinite(run.path).all(), case
         if optimizer == "newton":

@@ -8,9 +8,7 @@ import talweg
 from support_probes import answer
 from talweg.optimizers import OPTIMIZERS
 
-ON_SURFACES = [
-    name for name, rule in OPTIMIZERS.items() if not (rule.network_only or rule.needs_matrices) and rule.parts
-]
+ON_SURFACES = [name for name, rule in OPTIMIZERS.items() if not rule.needs_matrices and rule.parts]
 HARD = {"weight_decay": 0.05, "clip": 30, "schedule": "cosine"}
 
 
@@ -35,9 +33,7 @@ def check_terms(scene, steps):
 
 
 def test_every_built_in_optimizer_explains_itself():
-    assert [
-        name for name, rule in OPTIMIZERS.items() if not (rule.network_only or rule.needs_matrices) and rule.source
-    ] == ON_SURFACES
+    assert [name for name, rule in OPTIMIZERS.items() if not rule.needs_matrices and rule.source] == ON_SURFACES
 
 
 @pytest.mark.parametrize("optimizer", ON_SURFACES)

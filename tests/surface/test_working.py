@@ -88,6 +88,9 @@ def sophia(p, run):
 BY_HAND = {
     "sgd": lambda p, run: -p["eta"] * p["g"],
     "momentum": lambda p, run: -p["eta"] * (p["mu"] * p["last v"] + p["g"]),
+    "sam": lambda p, run: -p["eta"] * (p["mu"] * p["last v"] + p["g"]),
+    "cg": lambda p, run: p["alpha"] * (p["beta"] * p["d_textlast"] - p["g"]),
+    "nelder_mead": lambda p, run: p["textbest  b"] - p["theta"],
     "nesterov": lambda p, run: -p["eta"] * (p["g"] + p["mu"] * (p["mu"] * p["last v"] + p["g"])),
     "adagrad": lambda p, run: -over_root(p, p["last s"] + p["g"] ** 2) * p["g"],
     "rmsprop": lambda p, run: -over_root(p, average(p, run, "s", "decay", p["g"] ** 2)) * p["g"],
@@ -107,7 +110,7 @@ BY_HAND = {
 
 
 def test_every_rule_that_explains_itself_is_redone():
-    explained = {name for name, rule in OPTIMIZERS.items() if rule.parts and not rule.network_only}
+    explained = {name for name, rule in OPTIMIZERS.items() if rule.parts}
     assert explained <= set(BY_HAND)
 
 

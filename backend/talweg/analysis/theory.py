@@ -35,7 +35,7 @@ def _is_linear(run: Run, names: list[str]) -> bool:
     """Whether every cell's run is a fixed linear recurrence on a quadratic."""
     options = run.options
     plain = options["schedule"] == "constant" and not options["clip"] and "clip" not in names
-    return optimizer_of(run) in LINEAR_RULES and plain
+    return optimizer_of(run) in LINEAR_RULES and plain and not optimizer_of(run).searches(options)
 
 
 def _boundary(run: Run, sides: list[Side], low: float, high: float) -> list[np.ndarray]:

@@ -16,8 +16,10 @@ MAX_DEPTH = 8
 MAX_WIDTH = 128
 MAX_MEMBERS = 16
 MAX_PRETRAINING_STEPS = 5000
-# For BFGS and Newton, which hold a number for each pair of parameters.
+# For BFGS, Newton and Nelder–Mead, which hold a number for each pair of parameters.
 MAX_DENSE_PARAMETERS = 1000
+# For Shampoo and SOAP, which factorise a square matrix for each side of an array.
+MAX_MATRIX_SIDE = 1000
 MAX_ROWS = 20_000
 MAX_COLUMNS = 256
 MAX_CLASSES = 40

@@ -31,7 +31,8 @@ def _carry_paths(problem: Problem) -> Iterator[Live | Recorded]:
 def paths(problem: Problem) -> Stream[PathPart]:
     """With at least the series that are on show."""
     chart = problem.scene.view.chart
-    return _parts(problem, {"x", "y", "loss", chart.quantity, chart.against, "average_x", "average_y", "average_loss"})
+    drawn = {"x", "y", "loss", "average_x", "average_y", "average_loss", "simplex"}
+    return _parts(problem, drawn | {chart.quantity, chart.against})
 
 
 def _carry_preview(problem: Problem) -> Iterator[Live]:

@@ -12,15 +12,19 @@ from talweg.optimizers.adam import ADAM, ADAMW, NADAM, RADAM
 from talweg.optimizers.adamp import ADAMP
 from talweg.optimizers.adaptive import ADADELTA, ADAGRAD, RMSPROP
 from talweg.optimizers.base import Optimizer, memory_decay, weight_decay
+from talweg.optimizers.conjugate import CG
 from talweg.optimizers.gradient import MOMENTUM, NESTEROV, SGD
-from talweg.optimizers.network_only import MUON, SAM
+from talweg.optimizers.matrices import MUON, SHAMPOO, SOAP
+from talweg.optimizers.nelder_mead import NELDER_MEAD
 from talweg.optimizers.newton import NEWTON
 from talweg.optimizers.quasi_newton import BFGS, LBFGS
 from talweg.optimizers.random_search import RANDOM_SEARCH
 from talweg.optimizers.recent import LION, PRODIGY, SCHEDULE_FREE, SOPHIA
+from talweg.optimizers.sam import SAM
 
 __all__ = ["OPTIMIZERS", "RUN_OPTIONS", "Optimizer", "all_options", "named_optimizer", "with_rate"]
 
+# The menu lists the families in the order of their first members.
 OPTIMIZERS: dict[str, Optimizer] = {
     optimizer.name: optimizer
     for optimizer in (
@@ -28,7 +32,8 @@ OPTIMIZERS: dict[str, Optimizer] = {
         *(ADAGRAD, RMSPROP, ADADELTA, ADAM, ADAMW),
         *(NEWTON, BFGS, LBFGS),
         *(RANDOM_SEARCH, NADAM, RADAM, ADAMP, LION, SCHEDULE_FREE, PRODIGY, SOPHIA),
-        *(MUON, SAM),
+        *(SAM, CG, NELDER_MEAD),
+        *(MUON, SHAMPOO, SOAP),
     )
 }
 

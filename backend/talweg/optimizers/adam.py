@@ -11,6 +11,7 @@ import optax
 
 from talweg.core.options import Condition, toggle
 from talweg.optimizers.base import (
+    USUAL,
     Equation,
     Optimizer,
     Params,
@@ -234,7 +235,7 @@ _BIAS_CORRECTION = toggle("bias_correction", "Bias correction", True, "Makes up 
 ADAM = Optimizer(
     name="adam",
     title="Adam",
-    family="Adaptive",
+    family=USUAL,
     help="Momentum, divided by recent slopes.",
     source="Kingma and Ba (2015), as torch.optim.Adam",
     rule=equations(
@@ -248,7 +249,7 @@ ADAM = Optimizer(
 ADAMW = Optimizer(
     name="adamw",
     title="AdamW",
-    family="Adaptive",
+    family=USUAL,
     help="Adam with weight decay kept out of the averages.",
     source="Loshchilov and Hutter (2019), as torch.optim.AdamW",
     rule=equations(
@@ -271,7 +272,7 @@ ADAMW = Optimizer(
 NADAM = Optimizer(
     name="nadam",
     title="NAdam",
-    family="More",
+    family="Adam's relatives",
     help="Adam with Nesterov's look-ahead.",
     source="Dozat (2016), as torch.optim.NAdam",
     rule=equations(
@@ -296,7 +297,7 @@ NADAM = Optimizer(
 RADAM = Optimizer(
     name="radam",
     title="RAdam",
-    family="More",
+    family="Adam's relatives",
     help="Adam with a built-in warm-up. Its first five steps are plain momentum.",
     source="Liu et al. (2020), as torch.optim.RAdam",
     rule=equations(

@@ -12,7 +12,7 @@ from jax.flatten_util import ravel_pytree
 
 from talweg.core.options import Option
 from talweg.optimizers.adam import ADAM, ADAMW
-from talweg.optimizers.base import Params, Values, equations, weight_decay
+from talweg.optimizers.base import Params, Values, as_arrays, equations, weight_decay
 from talweg.optimizers.parts import Part, StepRecord, decay_pull
 
 
@@ -36,21 +36,20 @@ def _projected(values: Values, weights: jax.Array, gradient: jax.Array, step: ja
 
 
 def _parts_of_step(values: Values, weights: Any, gradient: Any, step: Any) -> tuple[jax.Array, jax.Array]:
-    """Adam's step once it is projected, and the decay's. A point on a surface counts as one unit's weights."""
+    """Adam's step once it is projected, and the decay's. With no matrix, all count as one unit's weights."""
 
-    def of_matrix(weights: jax.Array, *others: jax.Array) -> tuple[jax.Array, jax.Array]:
-        kept, ratio = _projected(values, weights, *others)
-        return kept, ratio * weights
+    def of_array(weights: jax.Array, gradient: jax.Array, step: jax.Array) -> tuple[jax.Array, jax.Array]:
+        kept, ratio = _projected(values, weights, gradient, step) if weights.ndim == 2 else (step, 1)
+        return kept, -values["lr"] * values["weight_decay"] * (ratio * weights)
 
-    layout = values.get("layout")
-    if layout is None:
-        kept, decayed = (each[:, 0] for each in of_matrix(weights[:, None], gradient[:, None], step[:, None]))
-    else:
-        layers, steps = layout.split(weights), layout.split(step)
-        for layer, slope, own in zip(layers, layout.split(gradient), steps, strict=True):
-            own["weight"], layer["weight"] = of_matrix(layer["weight"], slope["weight"], own["weight"])
-        kept, decayed = layout.join(steps), layout.join(layers)
-    return kept, -values["lr"] * values["weight_decay"] * decayed
+    arrays, rejoin = as_arrays(values, weights)
+    if all(array.ndim < 2 for array in arrays):
+        kept, decay = of_array(*(ravel_pytree(tree)[0][:, None] for tree in (weights, gradient, step)))
+        unflatten = ravel_pytree(weights)[1]
+        return unflatten(kept[:, 0]), unflatten(decay[:, 0])
+    parts = map(of_array, arrays, as_arrays(values, gradient)[0], as_arrays(values, step)[0])
+    kept, decay = map(rejoin, zip(*parts, strict=True))
+    return kept, decay
 
 
 def _as_adam(values: Values) -> Values:
@@ -62,9 +61,7 @@ def _adamp(values: Values) -> optax.GradientTransformation:
 
     def update(gradient: Params, state: Any, params: Params) -> tuple[Params, Any]:
         step, state = adam.update(gradient, state, params)
-        flat, unflatten = ravel_pytree(params)
-        kept, decay = _parts_of_step(values, flat, ravel_pytree(gradient)[0], ravel_pytree(step)[0])
-        return unflatten(kept + decay), state
+        return optax.tree.add(*_parts_of_step(values, params, gradient, step)), state
 
     return optax.GradientTransformation(adam.init, update)
 
@@ -95,7 +92,7 @@ ADAMP = replace(
     ADAMW,
     name="adamp",
     title="AdamP",
-    family="More",
+    family="Adam's relatives",
     help="AdamW, less the part of a step that only lengthens weights whose length the loss ignores.",
     source="Heo et al. (2021), as their adamp package; a surface's point counts as one unit's weights",
     rule=equations(

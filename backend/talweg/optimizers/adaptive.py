@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import optax
 
 from talweg.core.options import Option
-from talweg.optimizers.base import Optimizer, Params, Values, epsilon, equations, memory_decay, rate
+from talweg.optimizers.base import USUAL, Optimizer, Params, Values, epsilon, equations, memory_decay, rate
 from talweg.optimizers.parts import Part, StepRecord, axis_scale, downhill, mean_square, running
 
 
@@ -48,7 +48,7 @@ _MEAN_SQUARE = r"s \gets \rho s + (1 - \rho)\, g^2"
 ADAGRAD = Optimizer(
     name="adagrad",
     title="AdaGrad",
-    family="Adaptive",
+    family=USUAL,
     help="Divides by all past slopes, so its steps only shrink.",
     source="Duchi, Hazan and Singer (2011), as torch.optim.Adagrad",
     rule=equations(r"s \gets s + g^2", _SCALED_STEP),
@@ -60,7 +60,7 @@ ADAGRAD = Optimizer(
 RMSPROP = Optimizer(
     name="rmsprop",
     title="RMSProp",
-    family="Adaptive",
+    family=USUAL,
     help="Divides by recent slopes, so it keeps its pace and never quite rests.",
     source="Tieleman and Hinton (2012), as torch.optim.RMSprop",
     rule=equations(_MEAN_SQUARE, _SCALED_STEP),
@@ -72,7 +72,7 @@ RMSPROP = Optimizer(
 ADADELTA = Optimizer(
     name="adadelta",
     title="Adadelta",
-    family="Adaptive",
+    family=USUAL,
     help="Sizes each step by its own recent steps.",
     source="Zeiler (2012), as torch.optim.Adadelta",
     rule=equations(

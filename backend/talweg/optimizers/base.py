@@ -1,6 +1,7 @@
 """What an optimizer declares, and the options that several share."""
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
@@ -8,6 +9,7 @@ import jax
 import jax.numpy as jnp
 import optax
 
+from talweg.core.limits import MAX_DENSE_PARAMETERS, MAX_MATRIX_SIDE
 from talweg.core.options import Condition, Option, Value
 from talweg.optimizers.parts import Part
 
@@ -19,6 +21,8 @@ Values = Mapping[str, Any]
 # Maps parameters to the nearest that meet a constraint.
 Projection = Callable[[Params], Params]
 Result = TypeVar("Result")
+# The family that the menu begins with.
+USUAL = "The usual eight"
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ class Optimizer:
     source: str
     rule: tuple[Equation, ...]
     options: tuple[Option, ...]
-    # Makes this step's transformation. Its `update` is also offered `value`, `grad`, `value_fn`
+    # Makes this step's transformation. Its `update` is also offered `value`, `grad`, `value_fn`, `project`
     # and `draw` (standard normal numbers in the shape of the parameters) as keywords.
     build: Callable[[Values], optax.GradientTransformation]
     # What else people call it, besides its title.
@@ -66,11 +70,14 @@ class Optimizer:
     # What a rule with decoupled decay divides the gradient by, axis by axis. It decides where decay and
     # gradient balance: (values, state, params) -> divisor.
     divisor: Callable[[Values, Any, Params], Params] | None = None
+    # The points that it keeps, as [point, coordinate], if they are worth drawing: state -> those.
+    vertices: Callable[[Any], jax.Array] | None = None
+    # The optimizer whose rate suits it, on a problem that gives it none.
+    rate_like: str = ""
     # Defaults that differ on a network, by option name.
     network_defaults: Mapping[str, Value] = field(default_factory=dict)
 
     # Traits. Code elsewhere tests these, never the name.
-    network_only: bool = False
     # It reads `draw`.
     random: bool = False
     # It applies weight decay itself. Otherwise the stepping loop adds the decay to the gradient.
@@ -83,6 +90,10 @@ class Optimizer:
     dense: bool = False
     # It works on whole weight matrices, and has no meaning for a flat vector.
     needs_matrices: bool = False
+    # It factorises a square matrix for each side of an array.
+    factorises: bool = False
+    # Each step tries points until one will do, whatever its options.
+    makes_trials: bool = False
     # For a rule that is linear in the gradient: options -> the rate times curvature past which it diverges.
     stability: Callable[[Values], Any] | None = None
 
@@ -91,10 +102,42 @@ class Optimizer:
         """Whether it offers one. A run's `line_search` says whether it is used."""
         return any(option.name == "line_search" for option in self.options)
 
-    @property
-    def spends_evaluations(self) -> bool:
-        """Whether a step can cost more than one gradient."""
-        return self.cost is not None
+    def searches(self, options: Mapping[str, Any]) -> bool:
+        """Whether a run's steps make trials. The options may be as a scene holds them, or as numbers."""
+        return self.makes_trials or options.get("line_search", 0) not in (0, "none")
+
+    def is_costly(self, options: Mapping[str, Any]) -> bool:
+        """Whether a run's step can cost more than one gradient."""
+        return self.exact_hessian or (self.searches(options) if self.has_line_search else self.cost is not None)
+
+    def rate_in(self, rates: Mapping[str, float]) -> float | None:
+        return rates.get(self.name) or rates.get(self.rate_like)
+
+    def refusal(self, shapes: Sequence[tuple[int, ...]]) -> str | None:
+        """Why it cannot run on parameters that are arrays of these shapes, if it cannot."""
+        if self.needs_matrices and all(len(shape) < 2 for shape in shapes):
+            return f"{self.name} works on weight matrices, and there are none here. Choose another."
+        if self.dense and (size := sum(map(math.prod, shapes))) > MAX_DENSE_PARAMETERS:
+            return f'{self.title} takes up to {MAX_DENSE_PARAMETERS:,} parameters, and there are {size:,}. Use "lbfgs".'
+        if self.factorises and (side := max(max(_as_matrix(shape)) for shape in shapes)) > MAX_MATRIX_SIDE:
+            return f'{self.title} takes arrays up to {MAX_MATRIX_SIDE:,} long, and one here is {side:,}. Use "muon".'
+        return None
+
+
+def _as_matrix(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return (math.prod(shape[:-1]), shape[-1]) if len(shape) > 1 else (math.prod(shape),)
+
+
+def as_arrays(values: Values, params: Params) -> tuple[list[jax.Array], Callable[[Sequence[jax.Array]], Params]]:
+    """The parameters as matrices and vectors, and the way back. A `layout` among the values cuts up a flat vector."""
+    layout = values.get("layout")
+    leaves, structure = jax.tree.flatten(layout.split(params) if layout else params)
+
+    def rejoin(arrays: Sequence[jax.Array]) -> Params:
+        tree = structure.unflatten([array.reshape(jnp.shape(leaf)) for array, leaf in zip(arrays, leaves, strict=True)])
+        return layout.join(tree) if layout else tree
+
+    return [jnp.reshape(leaf, _as_matrix(jnp.shape(leaf))) for leaf in leaves], rejoin
 
 
 def equations(*lines: str | Equation) -> tuple[Equation, ...]:

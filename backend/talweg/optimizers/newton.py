@@ -10,7 +10,7 @@ from jax.flatten_util import ravel_pytree
 
 from talweg.core.options import Condition, Option, toggle
 from talweg.optimizers.base import Equation, Optimizer, Params, Values, branch, equations
-from talweg.optimizers.line_search import STEP_RULE, STEP_SIZE, line_search_option, stepping_along
+from talweg.optimizers.line_search import STEP_RULE, STEP_SIZE, length_along, line_search_option, stepping_along
 from talweg.optimizers.parts import Part, StepRecord
 
 # A symmetric 2×2 matrix [[a, b], [b, c]].
@@ -82,8 +82,7 @@ def model_parts(
         return jnp.where(uphill, -at.g * jnp.minimum(1, 1 / jnp.hypot(*at.g)), newton)
 
     def share(at: StepRecord) -> jax.Array:
-        full = at.lr * direction(at)
-        found = jnp.where(jnp.any(full != 0), jnp.sum(at.step * full) / jnp.sum(full * full), 0)
+        found = length_along(at, at.lr * direction(at))
         return jnp.where(at.values["line_search"] != 0, found, at.after.trials > 0)
 
     def term(name: str, tex: str, searching: bool) -> Part:
@@ -115,7 +114,7 @@ NEWTON = Optimizer(
     name="newton",
     title="Newton",
     aliases=("newton's method", "newton-raphson"),
-    family="Second order",
+    family="Using curvature",
     help="Jumps to the flat point of the local quadratic, be it a minimum or not.",
     source="Nocedal and Wright (2006), chapter 3; saddle-free from Dauphin et al. (2014)",
     rule=equations(

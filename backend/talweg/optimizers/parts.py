@@ -11,8 +11,10 @@ import optax
 from talweg.core.options import Condition
 
 # A term is an arrow, and the terms add up to the step. A scale has a factor for each axis, a point is a place,
-# a model is the Hessian [a, b, c] that the optimizer believes in, and a value is only written out.
-Kind = Literal["term", "scale", "point", "model", "value"]
+# a model is the Hessian [a, b, c] that the optimizer believes in, and a value is only written out. Trials are
+# the points of a line search, a bound is the share of the tangent's fall that they must make, and a simplex is its
+# vertices. Points, trials and bounds are NaN in a step that lacks them.
+Kind = Literal["term", "scale", "point", "model", "value", "trials", "bound", "simplex"]
 Tone = Literal["gradient", "velocity", "scale", "model", "other", "plain"]
 
 

@@ -8,8 +8,8 @@ import optax
 from jax.flatten_util import ravel_pytree
 
 from talweg.core.options import Option
-from talweg.optimizers.base import Optimizer, Params, Values, equations
-from talweg.optimizers.line_search import STEP_RULE, STEP_SIZE, line_search_option, stepping_along
+from talweg.optimizers.base import Optimizer, Params, equations
+from talweg.optimizers.line_search import STEP_RULE, STEP_SIZE, line_search_option, stepping_along, trial_count
 from talweg.optimizers.newton import Symmetric, model_parts
 from talweg.optimizers.parts import StepRecord
 
@@ -59,10 +59,6 @@ def _scale_by_lbfgs(memory: Any) -> optax.GradientTransformation:
     return optax.GradientTransformation(lbfgs.init, update)
 
 
-def _trials(values: Values, state: Any, size: int) -> jax.Array:
-    return state.trials
-
-
 def _inverse(matrix: jax.Array) -> Symmetric:
     a, b, c = matrix[0, 0], matrix[0, 1], matrix[1, 1]
     return c / (a * c - b * b), -b / (a * c - b * b), a / (a * c - b * b)
@@ -105,14 +101,14 @@ _UPDATE = (
 BFGS = Optimizer(
     name="bfgs",
     title="BFGS",
-    family="Second order",
+    family="Using curvature",
     help="Builds up the inverse Hessian from the gradients that it has seen.",
     source="Nocedal and Wright (2006), algorithm 6.1, with optax's zoom line search",
     rule=equations(_PAIR, _UPDATE, r"d = -B g", *STEP_RULE),
     parts=model_parts(equations("B^{-1}"), _bfgs_model, always_downhill=True),
     options=(STEP_SIZE, line_search_option(True)),
     build=lambda values: stepping_along(_scale_by_bfgs(), values, always_downhill=True),
-    cost=_trials,
+    cost=trial_count,
     second_order=True,
     dense=True,
 )
@@ -120,7 +116,7 @@ BFGS = Optimizer(
 LBFGS = Optimizer(
     name="lbfgs",
     title="L-BFGS",
-    family="Second order",
+    family="Using curvature",
     help="BFGS that remembers only its last few steps.",
     source="Liu and Nocedal (1989), as optax.lbfgs",
     rule=equations(
@@ -148,6 +144,6 @@ LBFGS = Optimizer(
         line_search_option(True),
     ),
     build=lambda values: stepping_along(_scale_by_lbfgs(values["memory"]), values, always_downhill=True),
-    cost=_trials,
+    cost=trial_count,
     second_order=True,
 )

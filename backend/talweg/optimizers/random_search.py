@@ -34,7 +34,7 @@ def _is_kept(at: StepRecord) -> jax.Array:
 RANDOM_SEARCH = Optimizer(
     name="random_search",
     title="Random search",
-    family="More",
+    family="Without a gradient",
     help="Tries a random step and keeps it if the loss falls. Uses no gradient.",
     source="Matyas (1965)",
     rule=equations(

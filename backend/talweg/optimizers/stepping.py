@@ -65,8 +65,9 @@ class Stepper(NamedTuple):
         optimizer, values, params = self.optimizer, self.values_at(done), state.params
         probe = optimizer.look_ahead(values, state.inner, params) if optimizer.look_ahead else params
         (loss, aux), gradient = jax.value_and_grad(objective, has_aux=True)(probe)
+        taken_at = optax.tree.add(probe, optimizer.ascent(values, gradient)) if optimizer.ascent else probe
         if optimizer.ascent:
-            gradient, _ = jax.grad(objective, has_aux=True)(optax.tree.add(probe, optimizer.ascent(values, gradient)))
+            gradient, _ = jax.grad(objective, has_aux=True)(taken_at)
         decay = self._coupled_decay
 
         def with_decay(slope: Params) -> Params:
@@ -82,6 +83,7 @@ class Stepper(NamedTuple):
             grad=with_decay(gradient),
             value_fn=self.penalised(objective),
             draw=draw,
+            project=project or (lambda point: point),
         )
         cost = optimizer.cost(values, inner, optax.tree.size(params)) if optimizer.cost else 1
         params = optax.apply_updates(params, update)
@@ -90,7 +92,7 @@ class Stepper(NamedTuple):
         elif project:
             params = project(params)
         after = State(params, inner, state.average, state.evaluations + cost)
-        return self._averaged(after, done), Report(loss, aux, gradient, values["lr"], probe, given)
+        return self._averaged(after, done), Report(loss, aux, gradient, values["lr"], taken_at, given)
 
     def penalised(self, objective: Objective) -> Callable[[Params], jax.Array]:
         """The loss that the rule itself sees."""

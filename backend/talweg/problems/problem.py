@@ -117,9 +117,7 @@ class Problem(ABC):
 
     def refusal(self, optimizer: Optimizer) -> str | None:
         """Why the optimizer cannot run here, if it cannot."""
-        if optimizer.needs_matrices:
-            return f"{optimizer.name} works on a network's weight matrices, and there are none here. Choose another."
-        return f"{optimizer.name} needs a network; choose another." if optimizer.network_only else None
+        return optimizer.refusal([()])
 
     def options(self, optimizer: Optimizer) -> dict[str, Option]:
         """All that a run of the optimizer can set, with defaults that suit the problem."""

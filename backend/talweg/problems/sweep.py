@@ -151,7 +151,7 @@ class Sweep:
 
     def _trial(self, run: Run) -> Work[tuple[float, float, bool]]:
         # A costly rule spends its budget long before its last step, so it is measured more often.
-        budget, costly = self.problem.scene.steps, optimizer_of(run).spends_evaluations
+        budget, costly = self.problem.scene.steps, optimizer_of(run).is_costly(run.options)
         series, ending = yield from self._series(run, _ALL_INTERVALS if costly else _TRIAL_INTERVALS, budget)
         if ending and ending["status"] == "diverged":
             return np.inf, budget, False

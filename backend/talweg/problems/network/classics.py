@@ -13,7 +13,7 @@ from talweg.optimizers import Optimizer
 from talweg.optimizers.adam import ADAM
 from talweg.optimizers.adaptive import ADADELTA, ADAGRAD, RMSPROP
 from talweg.optimizers.base import Params, Values
-from talweg.optimizers.gradient import MOMENTUM, SGD
+from talweg.optimizers.gradient import MOMENTUM, SEARCH_OPTIONS, SGD
 
 # Each is a plain transformation whose state is a few vectors that start at zero. So they can share one state.
 _RULES = (SGD, MOMENTUM, ADAGRAD, RMSPROP, ADADELTA, ADAM)
@@ -43,16 +43,17 @@ CLASSICS = replace(
     name="classics",
     options=(
         Option("rule", "Rule", 0, "Which of the rules takes the step."),
-        *{option.name: option for rule in _RULES for option in rule.options}.values(),
+        *{option.name: option for rule in _RULES for option in rule.options if option not in SEARCH_OPTIONS}.values(),
     ),
     build=_build,
+    cost=None,
     stability=None,
 )
 
 
 def as_compiled(rule: Optimizer, options: Mapping[str, Any]) -> tuple[Optimizer, dict[str, Any]]:
     """The optimizer whose program takes a run's steps, and the run's options for it."""
-    if rule not in _RULES:
+    if rule not in _RULES or rule.searches(options):
         return rule, dict(options)
     return CLASSICS, {
         **{option.name: option.default for option in CLASSICS.options},

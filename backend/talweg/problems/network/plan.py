@@ -11,7 +11,7 @@ from jax.core import max_dim, min_dim
 from jax.tree_util import register_dataclass
 
 from talweg.core.errors import SceneError, keys
-from talweg.core.limits import MAX_DENSE_PARAMETERS, MAX_NETWORK_BYTES, MAX_NETWORK_WORK
+from talweg.core.limits import MAX_NETWORK_BYTES, MAX_NETWORK_WORK
 from talweg.core.options import AS_SCENE
 from talweg.core.tracing import is_traced, plain, xp
 from talweg.optimizers import Optimizer
@@ -92,14 +92,18 @@ class TrainingConfig(NamedTuple):
         return TrainingConfig(self.model, SGD, fixed, free, 0, 0, False, self.pixels)
 
     @property
+    def shapes(self) -> list[tuple[int, ...]]:
+        return [shape for layer in self.model.shapes for shape in layer.values()]
+
+    @property
     def step_work(self) -> int:
         """Roughly, in parameters times rows. The optimizer's own arithmetic counts as further rows."""
         size, rule = self.model.size, self.optimizer
-        several = self.has("line_search") if rule.has_line_search else rule.spends_evaluations
-        gradients = size if rule.exact_hessian else 3 if several else 1
+        gradients = size if rule.exact_hessian else 3 if rule.is_costly(dict(self.fixed)) else 1
         # An eigendecomposition, an update of a dense matrix, or products of weight matrices.
         own = size**2 // 2 if rule.exact_hessian else 4 * size * rule.dense
         own += 8 * max(self.model.hidden, default=1) * rule.needs_matrices
+        own += rule.factorises * sum(4 * side**3 for shape in self.shapes for side in shape) // size
         one = (size + 200) * (gradients * self.batch + 32 + 4 * int(dict(self.fixed).get("memory", 0))) + own * size
         # In boosting one member steps, and the others only answer.
         return one * (1 + self.ensemble // 4 if self.resample == "boosting" else self.ensemble)
@@ -175,6 +179,9 @@ class Plan:
     def bytes(self) -> int:
         size = self.config.model.size
         vectors = 8 + 2 * dict(self.config.fixed).get("memory", 0) + size * self.config.optimizer.dense
+        vectors += (
+            self.config.optimizer.factorises * sum(2 * n**2 for shape in self.config.shapes for n in shape) / size
+        )
         return len(self.checkpoints) * self.config.checkpoint_bytes + int(4 * size * vectors * self.config.ensemble)
 
 
@@ -337,9 +344,8 @@ def _check_loss(model: Model, data: Data, path: str) -> None:
 def _check_run(plan: Plan, path: str) -> None:
     config, model = plan.config, plan.config.model
     _check_loss(model, plan.data, path)
-    if config.optimizer.dense and model.size > MAX_DENSE_PARAMETERS:
-        limit = f"{config.optimizer.title} takes up to {MAX_DENSE_PARAMETERS:,} parameters"
-        raise SceneError(f"{path}.optimizer", f'{limit}, and this network has {model.size:,}. Use "lbfgs".')
+    if reason := config.optimizer.refusal(config.shapes):
+        raise SceneError(f"{path}.optimizer", reason)
     units = sum(model.hidden) + (model.classes**2 if "hinge" in model.loss else model.classes) + 1
     if config.optimizer.exact_hessian and config.ensemble * model.size * config.batch * units > _MAX_HESSIAN_PASS:
         remedy = 'Newton\'s Hessian over this many rows needs too much memory. Use a smaller batch, or "lbfgs".'

@@ -20,7 +20,6 @@ _RATES = {
     "sgd": 0.2,
     "momentum": 0.05,
     "nesterov": 0.05,
-    "sam": 0.05,
     "rmsprop": 0.005,
     "random_search": 0.02,
     "sophia": 0.003,
@@ -115,6 +114,9 @@ def network_options(optimizer: Optimizer) -> tuple[Option, ...]:
     options["average"] = replace(options["average"], help="Predicts with the mean of the weights so far.")
     for name, default in optimizer.network_defaults.items():
         options[name] = replace(options[name], default=default)
+    if optimizer.stability and optimizer.has_line_search:
+        # Without a search it shares the program of the classic rules.
+        options["line_search"] = replace(options["line_search"], traceable=False)
     if optimizer.second_order:
         # Curvature from one small batch says little about the next.
         options["batch_size"] = replace(options["batch_size"], default=MAX_ROWS)
@@ -123,4 +125,4 @@ def network_options(optimizer: Optimizer) -> tuple[Option, ...]:
 
 @cache
 def run_options(optimizer: Optimizer) -> dict[str, Option]:
-    return with_rate(network_options(optimizer), _RATES.get(optimizer.name))
+    return with_rate(network_options(optimizer), optimizer.rate_in(_RATES))

@@ -66,7 +66,7 @@ class Surface:
 
     def options(self, optimizer: Optimizer) -> dict[str, Option]:
         if optimizer not in self._options:
-            own = with_rate(surface_options(optimizer), self.rates.get(optimizer.name))
+            own = with_rate(surface_options(optimizer), optimizer.rate_in(self.rates))
             overrides = _overrides(self.loss_function.rows)
             self._options[optimizer] = own | {each.name: each for each in overrides if each.name not in own}
         return self._options[optimizer]

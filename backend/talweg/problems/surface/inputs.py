@@ -18,7 +18,7 @@ from talweg.scene.surface import SurfaceSpec
 
 # Steps whose random numbers are drawn together, and the most that one call to a program takes.
 CHUNK = 1024
-# What a step of a second-order run may cost, in steps of the others.
+# What a step of a second-order or searching run may cost, in steps of the others.
 _SECOND_ORDER_COST = 16
 
 
@@ -52,7 +52,8 @@ def is_random(scene: Scene, run: Run) -> bool:
 
 
 def run_cost(scene: Scene, run: Run) -> int:
-    each_step = _SECOND_ORDER_COST if optimizer_of(run).second_order else 1
+    rule = optimizer_of(run)
+    each_step = _SECOND_ORDER_COST if rule.second_order or rule.searches(run.options) else 1
     return scene.steps * surface_of(scene).loss_function.cost * each_step
 
 

@@ -25,6 +25,8 @@ from talweg.scene import Run, Scene
 
 # Where the loss is sampled along the step, as fractions of the length shown. Zero is among them.
 _ALONG = np.linspace(-0.5, 1, 121)
+# In steps. Beside a trial further out, the step itself would be too small to see.
+_FARTHEST_TRIAL = 4.5
 _CONIC_ANGLES = np.linspace(0, np.pi, 241)
 
 
@@ -43,8 +45,10 @@ def _conic(model: Symmetric, point: jax.Array, g: jax.Array) -> Named:
     return {"conic_x": point[0] + distance * u, "conic_y": point[1] + distance * v, "centre": centre}
 
 
-def _cut(loss: Loss, setting: Setting, point: jax.Array, step: jax.Array, believed: tuple[Any, Any] | None) -> Named:
-    """The loss along the step, far enough to show the bottom of its parabola if that is near."""
+def _cut(
+    loss: Loss, setting: Setting, point: jax.Array, step: jax.Array, believed: tuple[Any, Any] | None, parts: Named
+) -> Named:
+    """The loss along the step, far enough to show the bottom of its parabola and its trials, if those are near."""
     level, slope = jax.value_and_grad(loss)((point[0], point[1]))
     gradient, length = jnp.asarray(slope), jnp.hypot(*step)
     heading = jnp.where(length > 0, step, jnp.where(jnp.hypot(*slope) > 0, -gradient, np.array([1.0, 0.0])))
@@ -52,8 +56,16 @@ def _cut(loss: Loss, setting: Setting, point: jax.Array, step: jax.Array, believ
     rise, bend = slope[0] * u + slope[1] * v, _form(hessian_2x2(loss, (point[0], point[1])), u, v)
     farthest = 0.25 / jnp.hypot(u / setting.extent[0], v / setting.extent[1])
     reach = jnp.maximum(1.4 * length, jnp.fmin(2 * jnp.abs(rise / bend), farthest))
+    curves = {}
+    if "trials" in parts:
+        x, y = parts["trials"].T
+        tried = (x - point[0]) * u + (y - point[1]) * v
+        reach = jnp.maximum(reach, 1.1 * jnp.max(jnp.where(tried < _FARTHEST_TRIAL * length, tried, 0)))
+        curves = {"trials_along": tried, "trials_cut": loss((x, y))}
     along = _ALONG * jnp.maximum(reach, 1e-6 * farthest)
-    curves = {
+    if "bound" in parts:
+        curves["enough"] = level + parts["bound"] * rise * along
+    curves |= {
         "along": along,
         "cut": loss((point[0] + along * u, point[1] + along * v)),
         "tangent": level + rise * along,
@@ -116,7 +128,7 @@ def step_function(config: PathConfig) -> Callable[[jax.Array, jax.Array], Named]
                 "cancellation": _cancellation(config.optimizer.parts, parts, g, step),
                 **parts,
                 **(_conic(model, point, g) if model else {}),
-                **_cut(loss, runner.setting, point, step, (g, model) if model else None),
+                **_cut(loss, runner.setting, point, step, (g, model) if model else None, parts),
             }
         )
 

@@ -55,8 +55,9 @@ class TileConfig(NamedTuple):
 
     @property
     def lanes(self) -> int:
-        """Second-order runs go one by one: each stops after its own few steps and line searches."""
-        return 1 if self.config.optimizer.second_order else LANES
+        """Second-order and searching runs go one by one: each stops after its own few steps and trials."""
+        rule = self.config.optimizer
+        return 1 if rule.second_order or rule.searches(dict(self.config.fixed)) else LANES
 
     def runner(self, numbers: jax.Array, own: Any) -> Runner:
         """The run that has its `own` values of the varied numbers."""

@@ -56,7 +56,9 @@ def path(scene: Scene, run: Run, wanted: Collection[str] | None = None) -> Strea
     offset = 0
 
     def part(block: np.ndarray, ending: Ending | None) -> PathRows:
-        series = {name: block[row] for row, name in enumerate(names) if wanted is None or name in wanted}
+        series = {
+            name: block[row] for row, name in enumerate(names) if wanted is None or name.partition(".")[0] in wanted
+        }
         return PathRows(offset=offset, series=series, ending=ending)
 
     for chunk in count():

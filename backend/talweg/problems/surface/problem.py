@@ -56,6 +56,8 @@ class SurfaceRun(RunResult):
     # The Polyak average, if the run asks for it.
     average_path: np.ndarray | None = field(default=None, repr=False)
     average_loss: np.ndarray | None = field(default=None, repr=False)
+    # Nelder–Mead's, as x and y of each vertex in turn.
+    simplex: np.ndarray | None = field(default=None, repr=False)
 
 
 class SurfaceProblem(Problem):

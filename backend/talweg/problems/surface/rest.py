@@ -51,8 +51,8 @@ def will_stay(runner: Runner, run_state: RunState) -> jax.Array:
         return stuck
     way, curvature = _way_left(runner, run_state)
     # No schedule exceeds the run's rate, but only a constant one is sure to keep momentum stable.
-    if optimizer.stability is None:
-        stable = (values["line_search"] != 0) | (values["lr"] < 2 if optimizer.exact_hessian else values["lr"] <= 1)
+    if searches or optimizer.stability is None:
+        stable = optimizer.searches(values) | (values["lr"] < 2 if optimizer.exact_hessian else values["lr"] <= 1)
     else:
         momentum = values.get("momentum", 0)
         steady = is_off(values["schedule"]) or is_off(momentum)

@@ -16,6 +16,8 @@ from talweg.problems.surface.path_stats import PathStats
 
 SERIES = ("x", "y", "loss", "gradient_norm", "lr", "evaluations")
 AVERAGE_SERIES = ("average_x", "average_y", "average_loss")
+# x and y of each vertex in turn.
+_SIMPLEX_SERIES = tuple(f"simplex.{place}" for place in range(1, 7))
 
 
 class RunState(NamedTuple):
@@ -67,6 +69,8 @@ class Runner(NamedTuple):
         row = [*point, loss, jnp.sqrt(dx * dx + dy * dy), report.lr, state.evaluations]
         if state.average is not None:
             row += [*state.average, loss_at(state.average)]
+        if vertices := self.stepper.optimizer.vertices:
+            row += list(vertices(state.inner).ravel())
         return RunState(after, stats), row
 
     def decay(self, run_state: RunState) -> XY:
@@ -74,7 +78,8 @@ class Runner(NamedTuple):
 
 
 def series_names(config: PathConfig) -> tuple[str, ...]:
-    return SERIES if dict(config.fixed).get("average") == 0 else SERIES + AVERAGE_SERIES
+    averages = dict(config.fixed).get("average") != 0
+    return SERIES + AVERAGE_SERIES * averages + _SIMPLEX_SERIES * bool(config.optimizer.vertices)
 
 
 def carry_size(config: PathConfig) -> int:

@@ -13,7 +13,7 @@ export function StabilityMark({ index, option, place }: Slots["track"]) {
   if (option.name !== "lr" || !(value > 0)) return null;
   const run = runs.value[index];
   // Weight decay would move the minimum and its curvature. Clipping and minibatches change the step.
-  const isPlain = run?.optimizer === "sgd" && !run.weight_decay &&
+  const isPlain = run?.optimizer === "sgd" && run.line_search === "none" && !run.weight_decay &&
     !Object.keys(run).some((name) => name.startsWith("clip") && run[name]);
   const rows = described.value.options.find(({ name }) => name === "batch_size")?.range[1];
   if (!isPlain || (rows && (asRun(scene.value, run).batch_size ?? rows) < rows)) return null;

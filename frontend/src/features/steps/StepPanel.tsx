@@ -7,9 +7,8 @@ import { Plot } from "../../plots/Plot.tsx";
 import { useFigure } from "../../state/context.ts";
 import type { Figure } from "../../state/figure.ts";
 import { surfaceOf } from "../../state/surface.ts";
-import { CURVES, cutOf } from "./cut.ts";
+import { cutOf } from "./cut.ts";
 import { inspectionOf } from "./inspection.ts";
-import { toneColor } from "./tones.ts";
 import { workingLines } from "./working.ts";
 
 function Working() {
@@ -24,14 +23,12 @@ function Working() {
 }
 
 function Cut() {
-  const { cutDrawing, palette, shownStep } = useFigure(inspectionOf, cutOf);
+  const { cutDrawing, key, palette } = useFigure(inspectionOf, cutOf);
   return (
     <div class="cut">
       <p>
         Along the step:
-        {CURVES.filter(([name]) => name !== "believed" || shownStep.value!.arrays.believed).map((
-          [name, title, tone],
-        ) => <span key={name} style={{ "--tone": toneColor(palette.value, tone) }}>{title}</span>)}
+        {key(palette.value).map(({ text, color }) => <span key={text} style={{ "--tone": color }}>{text}</span>)}
       </p>
       <Plot drawing={cutDrawing} />
     </div>

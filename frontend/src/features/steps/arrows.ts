@@ -12,7 +12,9 @@ import type { Figure } from "../../state/figure.ts";
 import { surfaceOf } from "../../state/surface.ts";
 import type { Floats } from "../../state/tracks.ts";
 import { inspectionOf } from "./inspection.ts";
+import { simplexShape } from "./simplex.ts";
 import { toneColor } from "./tones.ts";
+import { distinctTrials } from "./trials.ts";
 
 /** In rem: arrows are enlarged until the longest is about this long. */
 const READABLE = 13;
@@ -36,13 +38,22 @@ const ring = (color: string, [x, y]: Point, across: number, up: number, width: n
   width,
 });
 
+/** The points in x, y, x, y, … */
+const pairs = (values: Floats): Point[] =>
+  Array.from({ length: values.length / 2 }, (_, at): Point => [values[2 * at], values[2 * at + 1]])
+    .filter((point) => point.every(Number.isFinite));
+
 function enlargement(frame: Frame, { parts, arrays }: Step): number {
   const { box, window, rem } = frame;
-  const pixels = ([dx, dy]: Floats) => Math.hypot(dx * box.width / span(window[0]), dy * box.height / span(window[1]));
+  const pixels = ([dx, dy]: Floats | Point) =>
+    Math.hypot(dx * box.width / span(window[0]), dy * box.height / span(window[1]));
   const terms = parts.filter(({ kind }) => kind === "term").map(({ name }) => pixels(arrays[name]));
-  const wanted = Math.min(READABLE * rem, box.height / 3) / Math.max(pixels(arrays.step), ...terms);
-  // A model is a shape on the ground, so it keeps its true size for as long as it can be made out.
-  if (!(wanted > (arrays.centre ? 8 : 1) && wanted < 1e15)) return 1;
+  const corners = parts.flatMap(({ kind, name }) => kind === "simplex" ? pairs(arrays[name]) : [])
+    .map(([x, y]) => pixels([x - arrays.from[0], y - arrays.from[1]]));
+  const wanted = Math.min(READABLE * rem, box.height / 3) / Math.max(pixels(arrays.step), ...terms, ...corners);
+  // These are shapes on the ground, so they keep their true size for as long as they can be made out.
+  const isOnGround = parts.some(({ kind }) => ["model", "trials", "simplex"].includes(kind));
+  if (!(wanted > (isOnGround ? 8 : 1) && wanted < 1e15)) return 1;
   const decade = 10 ** Math.floor(Math.log10(wanted));
   return [5, 2, 1].find((digit) => digit * decade <= wanted)! * decade;
 }
@@ -91,9 +102,14 @@ export function stepMarks(figure: Figure, frame: Frame): Mark[] {
   const name = (text: string, at: Point, color: string) => names.push({ text, at, color });
   const middle = (from: Point, to: Point): Point => [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2];
 
+  const simplices = parts.filter(({ kind }) => kind === "simplex");
+  for (const [order, { name, tone }] of simplices.entries()) {
+    const vertices = arrays[name].map((value, at) => arrays.from[at % 2] + times * (value - arrays.from[at % 2]));
+    marks.push(...simplexShape(frame, vertices, toneColor(palette, tone), order ? undefined : [rem / 3, rem / 4]));
+  }
   const [gx, gy] = arrays.g;
   const uphill = 4 * rem * span(window[0]) / box.width / Math.hypot(gx, gy) / times;
-  if (Number.isFinite(uphill)) {
+  if (Number.isFinite(uphill) && !simplices.length) {
     const [color, tip] = [toneColor(palette, "gradient"), reach(uphill * gx, uphill * gy)];
     marks.push(...arrow(frame, origin, tip, color, 0.08, [rem / 4, rem / 5]));
     name("gradient", tip, color);
@@ -110,6 +126,16 @@ export function stepMarks(figure: Figure, frame: Frame): Mark[] {
       const at = reach(u - x, v - y);
       marks.push(ring(color, at, 0.4 * rem, 0.4 * rem, rem / 8));
       name(title, at, color);
+    } else if (kind === "trials") {
+      const tried = pairs(arrays[key]).map(([u, v]): Point => [x + times * (u - x), y + times * (v - y)]);
+      const distance = ([u, v]: Point) => Math.hypot(u - x, v - y);
+      const [far] = tried.toSorted((a, b) => distance(b) - distance(a));
+      const points = far ? linePoints(frame, [x, far[0]], [y, far[1]]) : [];
+      marks.unshift({ kind: "line", points, color, width: rem / 14, dash: [rem / 4, rem / 4] });
+      for (const { at, number } of distinctTrials(frame, tried)) {
+        marks.push(ring(color, at, 0.3 * rem, 0.3 * rem, rem / 9));
+        name(`trial ${number}`, at, color);
+      }
     } else if (kind === "scale") {
       const [across, up] = [u, v].map((scale) => 2.6 * rem * scale / Math.max(u, v));
       marks.push(ring(color, origin, across, up, rem / 11));
@@ -124,7 +150,7 @@ export function stepMarks(figure: Figure, frame: Frame): Mark[] {
       name(title, centre, color);
     }
   }
-  name("step", reach(arrays.step[0], arrays.step[1]), palette.ink);
+  if (arrays.length[0]) name("step", reach(arrays.step[0], arrays.step[1]), palette.ink);
   const text = times < 1e5 ? `The step is enlarged ${times}×` : `Enlarged ${formatNumber(times, 1)} times`;
   const note = times > 1 ? [cornerNote(frame, text, names.map(({ at }) => around(at, rem)))] : [];
   return [

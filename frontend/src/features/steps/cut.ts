@@ -3,20 +3,24 @@
 import { computed } from "@preact/signals";
 import type { Point, Window } from "../../geometry.ts";
 import { boxWithin, contains, flatFrame, linePoints } from "../../plots/frame.ts";
+import { labelMarks } from "../../plots/labels.ts";
 import { axisTitles } from "../../plots/legend.ts";
 import type { Mark } from "../../plots/marks.ts";
 import type { Drawing } from "../../plots/Plot.tsx";
 import { flatLayout } from "../../plots/plotly.ts";
 import { perFigure } from "../../state/context.ts";
+import type { Palette } from "../../state/theme.ts";
 import { inspectionOf } from "./inspection.ts";
 import { toneColor } from "./tones.ts";
+import { distinctTrials } from "./trials.ts";
 
 /** The curves, by their array's name, with their titles. */
-export const CURVES = [
+const CURVES = [
   ["cut", "surface", "plain"],
   ["tangent", "tangent", "gradient"],
   ["parabola", "parabola", "other"],
   ["believed", "model", "model"],
+  ["enough", "enough", "velocity"],
 ] as const;
 
 export const cutOf = perFigure((figure) => {
@@ -32,6 +36,18 @@ export const cutOf = perFigure((figure) => {
     return [[along[0], along.at(-1)!], [low - 0.3 * margin, high + 0.08 * margin]];
   });
 
+  const curves = computed(() => CURVES.filter(([name]) => shownStep.value?.arrays[name]?.some(Number.isFinite)));
+  /** Each one's distance along the step, and its loss. */
+  const trials = computed(() => {
+    const { trials_along = [], trials_cut = [] } = shownStep.value?.arrays ?? {};
+    return [...trials_along].filter(Number.isFinite).map((along, index): Point => [along, trials_cut[index]]);
+  });
+  /** The trials are counted, since some may lie out of view. */
+  const key = (palette: Palette) => [
+    ...curves.value.map(([, text, tone]) => ({ text, color: toneColor(palette, tone) })),
+    ...trials.value.length ? [{ text: `trials: ${trials.value.length}`, color: toneColor(palette, "scale") }] : [],
+  ];
+
   const cutDrawing: Drawing = {
     part: "step",
     label: () => "The loss along the step, with its tangent and its parabola",
@@ -46,27 +62,28 @@ export const cutOf = perFigure((figure) => {
         under: axisTitles(frame, ["distance along the step", "loss"], Infinity, 4.2),
       };
     },
-    key: (palette) =>
-      CURVES.filter(([name]) => shownStep.value?.arrays[name])
-        .map(([, text, tone]) => ({ text, color: toneColor(palette, tone) })),
+    key,
     marks(frame) {
       const arrays = shownStep.value?.arrays;
       if (!arrays) return [];
       const { rem, palette } = frame;
       const ends: Point[] = [[0, arrays.levels[0]], [arrays.length[0], arrays.levels[1]]];
       const [here, there] = ends.map((end) => contains(frame.window, ...end) ? frame.project(...end) : []);
+      const [tried, color] = [distinctTrials(frame, trials.value), toneColor(palette, "scale")];
       return [
-        ...CURVES.filter(([name]) => arrays[name]).map(([name, , tone]): Mark => ({
+        ...curves.value.map(([name, , tone]): Mark => ({
           kind: "line",
           points: linePoints(frame, arrays.along, arrays[name]),
           color: toneColor(palette, tone),
           width: rem / (name === "cut" ? 7 : 10),
           dash: name === "cut" || name === "tangent" ? undefined : [rem / 3, rem / 4],
         })),
+        { kind: "dots", points: tried.flatMap(({ at }) => at), radius: 0.36 * rem, color },
+        ...labelMarks(frame, tried.map(({ at, number }) => ({ at, text: String(number), color }))),
         { kind: "dots", points: [...here, ...there], radius: 0.28 * rem, color: palette.ink },
         { kind: "dots", points: there, radius: 0.17 * rem, color: palette.page },
       ];
     },
   };
-  return { cutDrawing };
+  return { cutDrawing, key };
 });

@@ -5,6 +5,7 @@ import type { Feature } from "../../workbench/feature.ts";
 import { stepMarks } from "./arrows.ts";
 import { cutOf } from "./cut.ts";
 import { inspectionOf } from "./inspection.ts";
+import { simplexMarks } from "./simplex.ts";
 import { RunStepButton, StepButton, StepPanel } from "./StepPanel.tsx";
 import "./steps.css";
 
@@ -15,6 +16,7 @@ export const steps: Feature = {
     const { inspected } = surfaceOf(figure);
     const { cutDrawing } = cutOf(figure);
     return ({
+      under: (frame, step) => simplexMarks(figure, frame, step),
       over: (frame) => stepMarks(figure, frame),
       showsAngles: () => inspected.value !== null,
       paths: () => !!shownStep.value && "hidden",

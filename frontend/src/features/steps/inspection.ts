@@ -9,6 +9,7 @@ import { surfaceOf } from "../../state/surface.ts";
 
 /** Late steps are often too short to see, and the first has no history. */
 const OPENING_STEP = 3;
+const OCCASIONAL = ["point", "trials", "bound"];
 
 export const inspectionOf = perFigure((figure) => {
   const { pause, position, resource, runs, sceneToCompute, seek, setView, steps, subject, view } = figure;
@@ -34,11 +35,14 @@ export const inspectionOf = perFigure((figure) => {
       },
   ).answer;
 
-  /** With only the parts that apply under the run's options. */
+  /** With only the parts that apply under the run's options, and that this step has. */
   const shownStep = computed((): Step | null => {
     const step = answer.value;
     if (!step) return null;
-    return { ...step, parts: step.parts.filter(({ when }) => holds(when, runs.value[inspected.value!])) };
+    const parts = step.parts.filter(({ when, kind, name }) =>
+      holds(when, runs.value[inspected.value!]) && !(OCCASIONAL.includes(kind) && Number.isNaN(step.arrays[name][0]))
+    );
+    return { ...step, parts };
   });
   return { inspect, shownStep };
 });

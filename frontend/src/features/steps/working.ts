@@ -56,7 +56,7 @@ export function workingLines({ parts, arrays }: Step, run: Run, options: Option[
   return [
     [
       `\\theta = ${place(arrays.from)}`,
-      `${tinted("g", "g")} = ${filled("g")}`,
+      ...parts.some(({ kind }) => kind === "simplex") ? [] : [`${tinted("g", "g")} = ${filled("g")}`],
       ...run.gradient === "exact" ? [] : [`\\text{off by } ${numberTex(arrays.error[0], STEP_DIGITS)}`],
     ],
     [
@@ -64,11 +64,12 @@ export function workingLines({ parts, arrays }: Step, run: Run, options: Option[
       ...constants.map(({ name, symbol }) => `${symbol} = ${setting(name)}`),
       ...symbols.includes("^t") ? [`t = ${arrays.t[0]}`] : [],
     ],
-    stated.map(({ name, tex, working }) =>
-      [tinted(name, tex), working.replace(/<(\w+)>/g, (_, key) => filled(key)), filled(name)].filter(Boolean).join(
+    stated.map(({ name, kind, tex, working }) => {
+      const result = kind === "point" ? tinted(name, place(arrays[name])) : filled(name);
+      return [tinted(name, tex), working.replace(/<(\w+)>/g, (_, key) => filled(key)), result].filter(Boolean).join(
         " = ",
-      )
-    ),
+      );
+    }),
     terms.length > 1
       ? [`\\Delta\\theta = ${sum}`, `= ${terms.map(({ name }) => filled(name)).join(" + ")} = ${step}`]
       : [["\\Delta\\theta", sum, step].filter(Boolean).join(" = ")],
