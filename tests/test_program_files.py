@@ -1,6 +1,7 @@
 """Compiled programs on disk: what is kept, and that a bad folder or file costs only time."""
 
 import os
+import pickle
 
 import jax
 import numpy as np
@@ -11,6 +12,7 @@ from support import command
 from talweg.core import program_files
 from talweg.core.program_files import program_path, stored
 from talweg.optimizers import OPTIMIZERS
+from talweg.problems.network.plan import plan_of
 from talweg.problems.surface.catalogue import ADDED, named_surface
 from talweg.problems.surface.grid import _height_program
 from talweg.problems.surface.inputs import PathConfig, loss_of
@@ -50,6 +52,17 @@ def test_what_is_compiled_in_tells_programs_apart_and_data_does_not(folder, monk
     assert all(program_path(chunk_program, optimizer) for optimizer in OPTIMIZERS.values())
     monkeypatch.setenv("TALWEG_PLAIN_XLA", "1")
     assert path_of({"surface": "booth", "runs": ["adam"]}) != paths[0]
+
+
+def test_what_a_program_is_built_from_reaches_a_compiler_whole(folder):
+    scene = talweg.load({"network": {}, "runs": ["adam", "lbfgs"]})
+    keys = [
+        *OPTIMIZERS.values(),
+        *(plan_of(scene, run).config for run in scene.runs),
+        named_surface("hinge").loss_function,
+    ]
+    for key in keys:
+        assert program_path(np.ones, pickle.loads(pickle.dumps(key))) == program_path(np.ones, key) is not None
 
 
 def test_the_users_own_code_is_never_kept(folder):

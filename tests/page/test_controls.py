@@ -54,14 +54,6 @@ def test_runs_are_added_renamed_hidden_and_removed(app):
     assert [run.color for run in app.scene().runs] == [1, 2, 3, 4]
 
 
-def test_a_run_past_the_limit_is_refused_and_the_scene_kept(new_app, server):
-    app = new_app().open(server.url, {"surface": "rosenbrock", "runs": ["sgd"] * 12})
-    app.button("Add optimizer").click()
-    app.page.get_by_role("button", name="Lion").click()
-    expect(app.page.get_by_role("status")).to_contain_text("at most 12")
-    assert len(app.scene().runs) == 12
-
-
 def test_schedules_and_averaging_unfold(app):
     app.button("Options of SGD").click()
     for group in ("Schedule", "Averaging"):

@@ -1,8 +1,12 @@
 """The optimizer catalogue. To add an optimizer, declare it in its family's file and list it here."""
 
 import copyreg
+import pickle
+import pkgutil
+import sys
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 from talweg.core.errors import SceneError, unknown
 from talweg.core.names import find_name
@@ -81,8 +85,16 @@ def named_optimizer(given: str, field: str = "optimizer") -> Optimizer:
     return OPTIMIZERS[name]
 
 
-# It reaches another process by its name.
-copyreg.pickle(Optimizer, lambda optimizer: (named_optimizer, (optimizer.name,)))
+def _by_its_constant(optimizer: Optimizer) -> tuple[Any, ...]:
+    """It holds lambdas, so it reaches another process as the name of the constant that declares it."""
+    for name, module in list(sys.modules.items()):
+        for constant, value in vars(module).items() if name.startswith("talweg.") else ():
+            if value is optimizer:
+                return pkgutil.resolve_name, (f"{name}:{constant}",)
+    raise pickle.PicklingError(optimizer.name)
+
+
+copyreg.pickle(Optimizer, _by_its_constant)
 
 
 @cache

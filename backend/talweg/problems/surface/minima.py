@@ -16,7 +16,7 @@ from talweg.core.xla import as_one_kernel
 from talweg.problems.outcomes import UNLISTED, Minima, Minimum
 from talweg.problems.surface.descent import descend
 from talweg.problems.surface.grid import loss_grid
-from talweg.problems.surface.inputs import Setting, loss_of, scene_vector, spec_of
+from talweg.problems.surface.inputs import Setting, scene_vector, spec_of, surface_of
 from talweg.problems.surface.loss_function import XY, Loss, LossFunction
 from talweg.problems.surface.poles import is_pole
 from talweg.problems.surface.verdict import NEAR, WIDE, rings
@@ -75,7 +75,7 @@ def bottoms_function(loss_function: LossFunction) -> Callable[..., jax.Array]:
 def _bottom_program(loss_function: LossFunction) -> Callable[..., Any]:
     bottoms = bottoms_function(loss_function)
     examples = (np.zeros(Setting.size(loss_function)), np.zeros((_BATCH, 2)), np.int32(0))
-    return compile_float64(as_one_kernel(bottoms), *examples, options=loss_function.compiler_options)
+    return compile_float64(as_one_kernel(bottoms), *examples)
 
 
 @dataclass(frozen=True)
@@ -186,12 +186,13 @@ class _SurfaceMinima(Minima):
 def find_minima(scene: Scene) -> Work[Minima]:
     """The minima in and just around the domain, the lowest first, and equal ones from left to right."""
     domain = spec_of(scene).domain
-    bottoms = yield from program(_bottom_program, loss_of(scene))
+    loss_function = surface_of(scene).loss_function
+    bottoms = yield from program(_bottom_program, loss_function)
     sampled = yield from loss_grid(scene, domain)
     sample = sampled["loss"][::8, ::8]
     sample = sample[np.isfinite(sample)]
     slack = 1e-10 * float(np.median(sample) - sample.min()) if sample.size else 0
-    ground = _Ground(partial(bottoms, scene_vector(scene, loss_of(scene))), slack)
+    ground = _Ground(partial(bottoms, scene_vector(scene, loss_function)), slack)
 
     places, losses, sound = ground.below(_dips(sampled["loss"]))
     places, losses = places[sound], losses[sound]

@@ -133,12 +133,7 @@ def as_arrays(named: Named) -> dict[str, np.ndarray]:
 
 def _probe_program(name: str, loss_function: LossFunction, plot: DataPlot | None) -> Callable[..., Named]:
     function = as_one_kernel(probe_function(name, loss_function, plot))
-    return compile_float64(
-        function,
-        np.zeros(Setting.size(loss_function)),
-        np.zeros(PROBES[name].size),
-        options=loss_function.compiler_options,
-    )
+    return compile_float64(function, np.zeros(Setting.size(loss_function)), np.zeros(PROBES[name].size))
 
 
 def probe(name: str, scene: Scene, numbers: list[float]) -> Work[dict[str, np.ndarray]]:
