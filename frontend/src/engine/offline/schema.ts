@@ -59,7 +59,7 @@ export function conformed(value: unknown, schema: Schema, path = ""): unknown {
   const wanted = remedy(value, schema);
   if (wanted) throw new Refusal(path || "scene", `use ${wanted}.`);
   if (Array.isArray(value)) {
-    return value.map((entry, at) => conformed(entry, prefixItems?.[at] ?? items, prefixItems ? path : within(at)));
+    return value.map((entry, at) => conformed(entry, prefixItems?.[at] ?? items, items.properties ? within(at) : path));
   }
   if (!properties || !hasKeys(value)) return value;
   const others = Object.entries(value).filter(([key]) => !Object.hasOwn(properties, key));
