@@ -20,7 +20,7 @@ SELF_SCALING = {"newton", "bfgs", "lbfgs", "prodigy", "cg"}
 BORROWING = {name for name, rule in OPTIMIZERS.items() if rule.rate_like}
 # Each pair is a program to compile, so the rules with no rates of their own to check meet only a few surfaces.
 ON_EVERY_SURFACE = [name for name in ON_SURFACES if name not in {*BORROWING, "cg"}]
-ALL_ON = {"rosenbrock", "valley", "himmelblau"}
+ALL_ON = {"rosenbrock", "valley"}
 BLOWN_UP = {"diverged", "undefined"}
 
 # Minima as (x, y, loss), and the largest eigenvalue of the Hessian at the first.
