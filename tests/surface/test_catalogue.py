@@ -1,7 +1,6 @@
 """The surfaces as shipped: their published values, their default rates, and what each claims to teach."""
 
 import itertools
-import os
 import tomllib
 
 import jax
@@ -18,9 +17,8 @@ NAMES = list(surface_files())
 UNBOUNDED = {"saddle", "monkey_saddle"}
 SELF_SCALING = {"newton", "bfgs", "lbfgs", "prodigy", "cg"}
 BORROWING = {name for name, rule in OPTIMIZERS.items() if rule.rate_like}
-# Each pair is a program to compile, so the rules with no rates of their own to check meet only a few surfaces.
-ON_EVERY_SURFACE = [name for name in ON_SURFACES if name not in {*BORROWING, "cg"}]
-ALL_ON = {"rosenbrock", "valley"}
+# Each pair of a surface and an optimizer is a program to compile. Beyond these and the tables, the formula is data.
+COMPILED = {"rosenbrock"}
 BLOWN_UP = {"diverged", "undefined"}
 
 # Minima as (x, y, loss), and the largest eigenvalue of the Hessian at the first.
@@ -106,13 +104,19 @@ def test_beale_has_its_saddle():
     assert (run.status, run.path[-1].tolist()) == ("saddle", pytest.approx([0, 1], abs=1e-9))
 
 
+def by_default(name, optimizer, **keys):
+    scene = talweg.load({"surface": name, **keys, "runs": [optimizer]}).model_dump()
+    typed = {"formula": named_surface(name).text, "based_on": name}
+    return talweg.run(scene if name in COMPILED or scene["batch_size"] else {**scene, "surface": typed}).runs[0]
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_every_optimizer_is_sensible_by_default(name):
     low, high = np.transpose(named_surface(name).domain)
     starts = [low + (high - low) * share for share in itertools.product([0.11, 0.32, 0.66, 0.88], repeat=2)]
-    lowest = 0 if name in UNBOUNDED else run_one(name, "lbfgs").loss[-1]
-    for optimizer in ON_SURFACES if name in ALL_ON or os.environ.get("TALWEG_EVERY_PAIR") else ON_EVERY_SURFACE:
-        run, case = run_one(name, optimizer), f"{optimizer} on {name}"
+    lowest = 0 if name in UNBOUNDED else by_default(name, "lbfgs").loss[-1]
+    for optimizer in ON_SURFACES:
+        run, case = by_default(name, optimizer), f"{optimizer} on {name}"
         assert np.isfinite(run.path).all(), case
         if optimizer == "newton":
             # The pure step seeks any level point. On the plateau that is the flat ground, far out.
@@ -121,7 +125,7 @@ def test_every_optimizer_is_sensible_by_default(name):
         assert run.status not in BLOWN_UP, case
         assert run.loss[0] - run.loss[-1] > 0.1 * (run.loss[0] - lowest) > 0, case
         assert name in UNBOUNDED or in_view(name, run.path), case
-        dragged = [run_one(name, optimizer, start=start.tolist()).status for start in starts]
+        dragged = [by_default(name, optimizer, start=start.tolist()).status for start in starts]
         assert sum(status in BLOWN_UP for status in dragged) <= 2, case
 
 
