@@ -103,6 +103,8 @@ def to_the_bottom(line: Line, tolerance: Any = 0, keep: bool = False) -> Found:
     # Near a minimum the loss changes by less than its rounding, and only the slope shows the way.
     rounding = 16 * eps * jnp.abs(line.value) / unit
     finest = eps * jnp.sqrt(dot(line.params, line.params) / dot(line.step, line.step))
+    # A line with no bottom is left before its start is lost in rounding.
+    longest = (1 + finest / eps) * float(eps) ** -0.75
 
     def attempt(last: _Bracket) -> _Bracket:
         loss, slope = jax.value_and_grad(line.loss)(last.next)
@@ -130,7 +132,7 @@ def to_the_bottom(line: Line, tolerance: Any = 0, keep: bool = False) -> Found:
             next=jnp.where(is_secant, secant, _fallback(low, high, secant)),
             is_secant=is_secant,
             idle=idle,
-            is_open=~is_bottom & ~is_narrow & (found.trials < MAX_TRIALS),
+            is_open=~is_bottom & ~is_narrow & (low.share < longest) & (found.trials < MAX_TRIALS),
             found=found,
         )
 
