@@ -54,7 +54,7 @@ def by_run(parts):
     return [{"series": joined_series(own), "ending": own[-1]["ending"]} for own in runs]
 
 
-def check(engine, package, scenes, jobs=("paths",), tolerance=TRAINING, ask=None):
+def check(engine, package, scenes, jobs=("paths",), tolerance=TRAINING, ask=None, views=VIEWS):
     """Gives the server's answers."""
     questions = [(job, talweg.load(scene), ask or ASKS.get(job, {})) for scene in scenes for job in jobs]
     answers = []
@@ -63,7 +63,7 @@ def check(engine, package, scenes, jobs=("paths",), tolerance=TRAINING, ask=None
         if job == "paths":
             assert_alike(by_run(mine), by_run(theirs), tolerance, f"{[run.label for run in scene.runs]}")
         else:
-            assert_alike(mine, theirs, VIEWS, job)
+            assert_alike(mine, theirs, views, job)
     return answers
 
 
@@ -122,7 +122,9 @@ def test_runs_end_as_on_the_server(engine, moons):
     [parts] = check(engine, moons, [with_runs(*runs)], tolerance=1e-3)
     assert [run["ending"]["status"] for run in by_run(parts)] == ["diverged", "diverged", "stalled", "stopped"]
     zeros = {**MOONS["network"], "init_scale": 0}
-    check(engine, moons, [with_runs(blows_up), with_runs({}, steps=1), with_runs({}, network=zeros)], ["landscape"])
+    # On ground this flat, heights magnify the rounding of the losses.
+    flat = [with_runs(blows_up), with_runs({}, steps=1), with_runs({}, network=zeros)]
+    check(engine, moons, flat, ["landscape"], views=0.03)
 
 
 @pytest.mark.parametrize("plane", ["pca", "random"])
