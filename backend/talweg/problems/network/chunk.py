@@ -8,12 +8,30 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
+from talweg.optimizers import OPTIMIZERS
 from talweg.problems.network import excerpt
+from talweg.problems.network.classics import CLASSICS
 from talweg.problems.network.compiling import CALL_WORK, compile_float32, floats, integers
 from talweg.problems.network.ensemble import member_series, trainer_of
-from talweg.problems.network.plan import TrainingConfig
+from talweg.problems.network.model import Model
+from talweg.problems.network.padding import Form, PaddedForm, form_of
+from talweg.problems.network.plan import Plan, TrainingConfig
 from talweg.problems.network.regularisers import REGULARISERS
 from talweg.problems.network.trainer import SERIES, Carry, RunInputs
+
+# These leave alone a weight that is zero and has no gradient, and read neither the count nor the layout of the weights.
+_ALLOW_PADDING = (
+    CLASSICS,
+    *(OPTIMIZERS[name] for name in ("nesterov", "adamw", "nadam", "radam", "lion", "schedule_free", "prodigy", "sam")),
+)
+# Padding may add this much to a run, which takes a fraction of the time of a compile.
+_PADDING_WORK = 10 * CALL_WORK
+
+
+def training_form(plan: Plan) -> Form:
+    config, form = plan.config, form_of(plan.config.model)
+    added = plan.values["steps"] * (config._replace(model=form.model).step_work - config.step_work)
+    return form if config.optimizer in _ALLOW_PADDING and added <= _PADDING_WORK else Form(config.model)
 
 
 def excerpt_columns(config: TrainingConfig) -> slice:
@@ -23,6 +41,18 @@ def excerpt_columns(config: TrainingConfig) -> slice:
 def row_size(config: TrainingConfig) -> int:
     """A checkpoint's row holds the `SERIES`, an excerpt of the step that led to it, and any `member_series`."""
     return excerpt_columns(config).stop + len(member_series(config))
+
+
+def trimmed_rows(config: TrainingConfig, form: Form, rows: np.ndarray) -> np.ndarray:
+    """Rows that were measured in that form, without the padding."""
+    if not isinstance(form, PaddedForm):
+        return rows
+    # In the excerpt of ones, padding is zero, and a root mean square shows how far the padding has diluted it.
+    model, ones = form.model, form.model.is_own().astype(np.float32)
+    units = np.append(np.ones(model.inputs), np.arange(model.hidden[0]) < model.widths[:, None])
+    marks = np.ones(rows.shape[1], np.float32)
+    marks[excerpt_columns(config)] = excerpt.of_step(model, config.images, ones, excerpt.LastStep(ones, ones, units))
+    return rows[:, marks > 0] / marks[marks > 0]
 
 
 def capacity(config: TrainingConfig) -> tuple[int, int]:
@@ -35,14 +65,14 @@ def capacity(config: TrainingConfig) -> tuple[int, int]:
 def chunk_program(config: TrainingConfig) -> tuple[Callable[..., Any], Any]:
     """The program, and the shapes of its carry.
 
-    It takes (given, carry, stops, each step's rows, each step's `per_step` draws), where `stops` holds the number
-    of stops, the steps already taken, and then the step of each stop. It gives (carry, series, checkpoints).
+    It takes (model, given, carry, stops, each step's rows, each step's `per_step` draws), where `stops` holds the
+    number of stops, the steps already taken, and then the step of each stop. It gives (carry, series, checkpoints).
     """
     most_steps, most_stops = capacity(config)
     model = config.model
 
-    def chunk(given: RunInputs, carry: Carry, stops: jax.Array, rows: jax.Array, draws: Any) -> Any:
-        trainer, first = trainer_of(config, given), stops[1]
+    def chunk(model: Model, given: RunInputs, carry: Carry, stops: jax.Array, rows: jax.Array, draws: Any) -> Any:
+        trainer, first = trainer_of(config._replace(model=model), given), stops[1]
 
         def step(done: jax.Array, carry: Carry) -> Carry:
             return trainer.step(
@@ -66,4 +96,4 @@ def chunk_program(config: TrainingConfig) -> tuple[Callable[..., Any], Any]:
         carry = jax.eval_shape(lambda given: trainer_of(config, given).begin(), given)
     draws = {each.name: floats(most_steps) for each in REGULARISERS if each.per_step}
     examples = (given, carry, integers(2 + most_stops), integers(most_steps, *members, config.batch), draws)
-    return compile_float32(chunk, *examples), carry
+    return compile_float32(chunk, model, *examples), carry

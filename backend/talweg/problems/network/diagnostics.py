@@ -17,6 +17,7 @@ from talweg.problems.network.data import Sample
 from talweg.problems.network.landscape import sample_for
 from talweg.problems.network.losses import data_loss
 from talweg.problems.network.model import Model
+from talweg.problems.network.padding import Form, form_of
 from talweg.problems.network.plan import Plan
 from talweg.problems.network.plane import trained
 from talweg.problems.network.regularisers import REGULARISERS
@@ -92,8 +93,8 @@ def _inspect(model: Model, weights: jax.Array, sample: Sample, direction: jax.Ar
     return gradient, product, model.forward(weights, sample.inputs, counted=sample.counted).activations
 
 
-def _product(inspect: Callable[..., Any], direction: np.ndarray) -> np.ndarray:
-    return inspect(direction)[1]
+def _product(form: Form, inspect: Callable[..., Any], direction: np.ndarray) -> np.ndarray:
+    return form.trimmed(inspect(form.padded(direction))[1])
 
 
 def _is_gradient_descent(plan: Plan) -> Any:
@@ -137,20 +138,24 @@ def diagnostics_of(run: Trained, with_sharpness: bool = True) -> Work[RunDiagnos
     sample = sample_for(model, plan.data)
     # A run may train on fewer rows than the scene has.
     sample = sample._replace(counted=sample.counted & (np.arange(len(sample.counted)) < plan.values["train_end"]))
-    inspect = yield from compiled(_inspect, (model,), plan.start, sample, plan.start)
+    form = form_of(model, run.checkpoints)
+    start = form.padded(plan.start)
+    inspect = yield from compiled(_inspect, (), form.model, start, sample, start)
     probe = stream(plan.seed, "sharpness").standard_normal(model.size)
     # A product costs about three gradients.
-    work = 3 * model.size * len(sample.inputs)
+    work = 3 * form.model.size * len(sample.inputs)
     norms, histograms, sharpness = [], [], []
-    for weights in run.weights:
+    for weights in form.padded(run.weights):
         yield SLOW
-        here = partial(inspect, weights, sample)
+        here = partial(inspect, form.model, weights, sample)
         gradient, _, activations = jax.tree.map(xp.asarray, here(weights))
-        layers = model.split(gradient.astype(float))
+        layers = model.split(form.trimmed(gradient).astype(float))
         norms.append([xp.sqrt(sum((part**2).sum() for part in layer.values())) for layer in layers])
-        histograms += [_histogram(layer, sample.counted) for layer in activations]
+        histograms += [
+            _histogram(activations[depth][:, :width], sample.counted) for depth, width in enumerate(model.hidden)
+        ]
         sharpness.append(
-            (yield from _top_eigenvalue(partial(_product, here), probe, work)) if with_sharpness else np.nan
+            (yield from _top_eigenvalue(partial(_product, form, here), probe, work)) if with_sharpness else np.nan
         )
     with np.errstate(divide="ignore"):
         limit = xp.where(_is_gradient_descent(plan), 2 / run.series()["lr"], np.nan)

@@ -1,5 +1,6 @@
 """What a run's diagram shows at each checkpoint: its units' pictures, and its links' weights, gradients and updates."""
 
+import math
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -17,6 +18,7 @@ from talweg.problems.network.compiling import CALL_WORK, compiled
 from talweg.problems.network.data import Data, Sample
 from talweg.problems.network.losses import class_scores, row_losses
 from talweg.problems.network.model import ACTIVATIONS, Model, mean_of
+from talweg.problems.network.padding import PaddedForm, form_of
 from talweg.problems.network.pictures import DataPoints, DataView, data_points, plane_rows
 from talweg.problems.network.training import Trained
 from talweg.scene.base import Window
@@ -89,7 +91,7 @@ def _sampled(model: Model) -> Work[list[Sampled]]:
     return [Sampled(name=name, value=value, slope=slope) for name, (value, slope) in zip(names, curves, strict=True)]
 
 
-def _units(model: Model, images: bool, member: jax.Array, sample: Sample, canvas: jax.Array) -> Any:
+def _units(images: bool, model: Model, member: jax.Array, sample: Sample, canvas: jax.Array) -> Any:
     """`canvas` holds the inputs at each pixel of a picture or, for images, the sample's own pixels."""
     weights, statistics = member[: model.size], member[model.size :]
     on_rows = model.forward(weights, sample.inputs, statistics=statistics)
@@ -138,15 +140,23 @@ def diagram_of(run: Trained, view: DataView) -> Work[RunDiagram]:
     sample = plan.data.sample(plan.data.train)
     sample = sample._replace(counted=np.arange(len(sample.counted)) < plan.values["train_end"])
     shape, canvas = _canvas(plan.data, view, points, sum(shown), len(sample.inputs))
-    members = run.checkpoints[:, 0]
-    units = yield from compiled(_units, (model, images), members[0], sample, canvas)
+    form = form_of(model, run.checkpoints)
+    members, pixels = form.padded(run.checkpoints[:, 0]), math.prod(shape)
+    if isinstance(form, PaddedForm) and points["view"] == "boundary":
+        # A picture's size depends on the number of units. Repeated pixels leave its span as it is.
+        canvas = np.pad(canvas, ((0, _SIDES[1] ** 2 - pixels), (0, 0)), "edge")
+    units = yield from compiled(_units, (images,), form.model, members[0], sample, canvas)
     activation, loss = yield from _sampled(model)
     frames = []
     for index, member in enumerate(members):
-        if index % max(1, CALL_WORK // (model.size * (len(sample.inputs) + len(canvas)))) == 0:
+        if index % max(1, CALL_WORK // (form.model.size * (len(sample.inputs) + len(canvas)))) == 0:
             yield SLOW
-        frames.append(units(member, sample, canvas))
+        pictures, span, active = map(xp.asarray, units(form.model, member, sample, canvas))
+        frames.append((pictures[:, :pixels], span, active))
     pictures, span, active = (xp.stack(each) for each in zip(*frames, strict=True))
+    pictures, span = (
+        form.trimmed_units(each, 1 if images else shown[0], excerpt.MOST_UNITS) for each in (pictures, span)
+    )
     cuts = excerpt.links_size(model, images) * np.arange(1, 4)
     gradient, update, links_kept, units_kept = xp.split(run.table[:, excerpt_columns(plan.config)], cuts, axis=1)
     with np.errstate(over="ignore"):
@@ -165,7 +175,7 @@ def diagram_of(run: Trained, view: DataView) -> Work[RunDiagram]:
         update=update,
         links_kept=(links_kept != 0).astype(np.uint8),
         units_kept=(units_kept != 0).astype(np.uint8),
-        active=active,
+        active=form.trimmed_units(active),
         view=points["view"],
         window=points["window"],
         axes=points["axes"],

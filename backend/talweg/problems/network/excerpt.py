@@ -3,7 +3,6 @@
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import jax
 import jax.numpy as jnp
 
 from talweg.core.tracing import xp
@@ -16,10 +15,10 @@ _MOST_PIXELS = 256
 
 class LastStep(NamedTuple):
     # How far each weight moved.
-    update: jax.Array
+    update: Any
     # Zero for what was dropped: each weight, and for the batch's first row each input and then each hidden unit.
-    weights_kept: jax.Array
-    units_kept: jax.Array
+    weights_kept: Any
+    units_kept: Any
 
     @classmethod
     def none(cls, model: Model) -> "LastStep":
@@ -50,10 +49,10 @@ def links_size(model: Model, images: bool) -> int:
     return sum((before + 1) * after + 1 for before, after in pairwise(shown_widths(model, images)))
 
 
-def of_step(model: Model, images: bool, gradient: jax.Array, last: LastStep) -> jax.Array:
+def of_step(model: Model, images: bool, gradient: Any, last: LastStep) -> Any:
     """The links' gradient, their update, which of them were kept, and which units."""
-    links = (links_of(model, images, values) for values in (gradient, last.update, last.weights_kept))
-    return jnp.concatenate([*links, last.units_kept])
+    links = (links_of(model, images, values) for values in (gradient, last.update, last.weights_kept * model.is_own()))
+    return xp.concatenate([*links, last.units_kept])
 
 
 def step_size(model: Model, images: bool) -> int:

@@ -16,6 +16,7 @@ from talweg.problems.network.compiling import CALL_WORK, compiled, floats, integ
 from talweg.problems.network.data import Data, Sample, padded
 from talweg.problems.network.losses import data_loss
 from talweg.problems.network.model import Model
+from talweg.problems.network.padding import form_of
 from talweg.problems.network.plan import data_of, model_of, network_of, seeded_weights
 from talweg.problems.network.plane import WeightPlane, held_plane, mesh, plane_of, trained
 from talweg.problems.network.training import Trained
@@ -46,13 +47,15 @@ def _losses(model: Model, count: jax.Array, weights: jax.Array, sample: Sample) 
 def losses_at(
     model: Model, sample: Sample, points: np.ndarray, weights_at: Callable[[np.ndarray], np.ndarray] = xp.asarray
 ) -> Work[np.ndarray]:
+    form = form_of(model, sample, points)
+    model = form.model
     most = len(points) if is_traced(points) else min(512, CALL_WORK // (model.size * len(sample.inputs)))
-    evaluate = yield from compiled(_losses, (model,), integers(), floats(most, model.size), sample)
+    evaluate = yield from compiled(_losses, (), model, integers(), floats(most, model.size), sample)
     found = []
     for first in range(0, len(points), most):
         yield SLOW
-        weights = weights_at(points[first : first + most])
-        found.append(xp.asarray(evaluate(np.int32(len(weights)), padded(weights, most), sample))[: len(weights)])
+        weights = form.padded(weights_at(points[first : first + most]))
+        found.append(xp.asarray(evaluate(model, np.int32(len(weights)), padded(weights, most), sample))[: len(weights)])
     return xp.concatenate(found)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.tree_util import register_dataclass
 
 from talweg.core.tracing import cached, xp
 from talweg.problems.network.seeding import stream
@@ -56,6 +57,8 @@ class Pass(NamedTuple):
 
 @dataclass(frozen=True)
 class Model:
+    """A program takes it as an argument, so that a `PaddedModel` can stand in."""
+
     inputs: int
     hidden: tuple[int, ...]
     # Zero for a regression.
@@ -105,14 +108,39 @@ class Model:
         """The layer, from 0, that each parameter is in."""
         return np.repeat(np.arange(len(self.shapes)), [sum(map(math.prod, layer.values())) for layer in self.shapes])
 
-    def is_skipped(self, depth: int) -> bool:
+    @property
+    def depth(self) -> Any:
+        """The hidden layers that are not padding."""
+        return len(self.hidden)
+
+    def width(self, depth: int) -> Any:
+        """A hidden layer's units that are not padding."""
+        return self.hidden[depth]
+
+    def is_own(self) -> Any:
+        """Which parameters are not padding."""
+        return True
+
+    def weight_places(self) -> Any:
+        """Each parameter's place among those, which decides the random number that it gets."""
+        return jnp.arange(self.size)
+
+    def unit_places(self, depth: int, rows: int) -> jax.Array:
+        """Likewise, [rows, units] for a hidden layer."""
+        return jnp.arange(rows)[:, None] * self.width(depth) + jnp.arange(self.hidden[depth])
+
+    def is_skipped(self, depth: int) -> Any:
         """Whether a residual connection leads round this hidden layer."""
-        return self.residual and depth > 0 and self.hidden[depth] == self.hidden[depth - 1]
+        return self.residual and depth > 0 and self.width(depth) == self.width(depth - 1)
+
+    def activated(self, depth: int, z: jax.Array) -> jax.Array:
+        return ACTIVATIONS[self.activation](z)
 
     def kept_units(self, masks: Masks) -> list[jax.Array]:
         """The factor of each hidden layer's units, for the first row."""
         return [
-            units[0] * (masks.layers[depth] if self.is_skipped(depth) else 1) for depth, units in enumerate(masks.units)
+            units[0] * jnp.where(self.is_skipped(depth), masks.layers[depth], 1)
+            for depth, units in enumerate(masks.units)
         ]
 
     def forward(
@@ -140,13 +168,16 @@ class Model:
                 means.append(mean)
                 variances.append(variance)
                 z = (z - mean) * jax.lax.rsqrt(variance + NORM_EPSILON) * layer["gain"]
-            activations.append(ACTIVATIONS[self.activation](z + layer["bias"]))
+            activations.append(self.activated(depth, z + layer["bias"]))
             own = activations[-1] * masks.units[depth] if masks else activations[-1]
-            if self.is_skipped(depth):
-                own = signal + (own * masks.layers[depth] if masks else own)
+            if (is_skipped := self.is_skipped(depth)) is not False:
+                own = jnp.where(is_skipped, signal + (own * masks.layers[depth] if masks else own), own)
             signal = own
         seen = jnp.concatenate([*means, *variances]) if means else jnp.zeros(0)
         return Pass(product(signal, last["weight"]) + last["bias"], seen, activations)
+
+
+register_dataclass(Model, data_fields=[], meta_fields=[each.name for each in fields(Model)])
 
 
 def mean_of(values: jax.Array, counted: jax.Array) -> jax.Array:

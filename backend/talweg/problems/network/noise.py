@@ -1,10 +1,13 @@
 """Random numbers that are drawn inside a program."""
 
 import math
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+
+from talweg.core.tracing import xp
 
 # A step has a separate stream for each of these uses.
 ROWS, WEIGHTS, OPTIMIZER, TEST = range(4)
@@ -25,17 +28,22 @@ class CounterRng:
 
     def __init__(self, seed: jax.Array, step: jax.Array, stream: int) -> None:
         self._key = _hashed(_hashed(seed) + _hashed(4 * step.astype(jnp.uint32) + stream + 1))
-        self._calls = 0
+        self._calls: Any = 0
 
-    def uniform(self, *shape: int) -> jax.Array:
-        """Strictly between 0 and 1."""
+    def rewind(self, calls: Any) -> None:
+        """Go on as if the last so many calls had not been made."""
+        self._calls -= calls
+
+    def uniform(self, *shape: int, places: Any = None) -> jax.Array:
+        """Strictly between 0 and 1. Give a shape, or the `places` that the numbers would have in a flat array."""
         self._calls += 1
-        counts = _hashed(jnp.arange(math.prod(shape), dtype=jnp.uint32) + np.uint32(self._calls << 24))
-        return ((_hashed(counts ^ self._key) >> 9).astype(jnp.float32).reshape(shape) + 0.5) / 2**23
+        places = jnp.arange(math.prod(shape), dtype=jnp.uint32).reshape(shape) if places is None else places
+        counts = _hashed(places.astype(np.uint32) + xp.asarray(self._calls << 24).astype(np.uint32))
+        return ((_hashed(counts ^ self._key) >> 9).astype(jnp.float32) + 0.5) / 2**23
 
-    def normal(self, *shape: int) -> jax.Array:
-        return math.sqrt(2) * jax.lax.erf_inv(2 * self.uniform(*shape) - 1)
+    def normal(self, *shape: int, places: Any = None) -> jax.Array:
+        return math.sqrt(2) * jax.lax.erf_inv(2 * self.uniform(*shape, places=places) - 1)
 
-    def dropout_mask(self, drop: jax.Array, *shape: int) -> jax.Array:
+    def dropout_mask(self, drop: jax.Array, *shape: int, places: Any = None) -> jax.Array:
         """Zero with probability `drop`, and else the factor that makes the mean 1."""
-        return (self.uniform(*shape) >= drop) / (1 - drop)
+        return (self.uniform(*shape, places=places) >= drop) / (1 - drop)

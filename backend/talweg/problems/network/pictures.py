@@ -15,6 +15,8 @@ from talweg.problems.network.compiling import CALL_WORK, compiled
 from talweg.problems.network.data import Data
 from talweg.problems.network.data_plane import data_plane
 from talweg.problems.network.losses import class_scores, variance_of
+from talweg.problems.network.model import Model
+from talweg.problems.network.padding import form_of
 from talweg.problems.network.plan import TrainingConfig, data_of, network_of
 from talweg.problems.network.plane import mesh
 from talweg.problems.network.prediction import combined, member_outputs, values_of
@@ -161,8 +163,9 @@ def data_points(data: Data, view: DataView) -> DataPoints:
     )
 
 
-def _answer(config: TrainingConfig, of_members: bool, numbers: Any, *given: Any) -> jax.Array:
+def _answer(config: TrainingConfig, of_members: bool, model: Model, numbers: Any, *given: Any) -> jax.Array:
     """Class probabilities, or the standardised fit and, for a Gaussian, its standard deviation."""
+    config = config._replace(model=model)
     outputs = member_outputs(config, values_of(config, numbers), *given)
     output = outputs.reshape(-1, outputs.shape[2]) if of_members else combined(config, outputs)
     if config.model.classes:
@@ -178,12 +181,14 @@ def answers(
     With `of_members` the points come once for each member of an ensemble, in turn.
     """
     plan, steps = training.plan, training.taken_at.astype(np.int32)
-    config, scaling = plan.config.for_prediction(), plan.data.target_scaling
-    given, inputs = plan.arguments(config), plan.data.encode(raw)
-    answer = yield from compiled(_answer, (config, of_members), *given, training.checkpoints[0], steps[0], inputs)
+    form = form_of(plan.config.model, training.checkpoints)
+    config, scaling = plan.config.for_prediction()._replace(model=form.model), plan.data.target_scaling
+    given, inputs = (form.model, *plan.arguments(config)), plan.data.encode(raw)
+    checkpoints = form.padded(training.checkpoints)
+    answer = yield from compiled(_answer, (config, of_members), *given, checkpoints[0], steps[0], inputs)
     work = (config.passes * config.model.size + _CLASS_WORK * config.model.classes) * len(raw)
     frames: list[np.ndarray] = []
-    for checkpoint, step in zip(training.checkpoints, steps, strict=True):
+    for checkpoint, step in zip(checkpoints, steps, strict=True):
         if len(frames) % max(1, CALL_WORK // work) == 0:
             yield SLOW
         frame = xp.asarray(answer(*given, checkpoint, step, inputs))

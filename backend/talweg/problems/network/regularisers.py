@@ -161,7 +161,11 @@ def _input_noise(spread: Any, batch: Batch, at: Context) -> Batch:
 
 
 def _drop_units(drop: Any, batch: Batch, at: Context) -> Batch:
-    units = [mask * at.rng.dropout_mask(drop, *mask.shape) for mask in batch.masks.units]
+    units = [
+        mask * at.rng.dropout_mask(drop, places=at.model.unit_places(depth, mask.shape[0]))
+        for depth, mask in enumerate(batch.masks.units)
+    ]
+    at.rng.rewind(len(units) - at.model.depth)
     return batch._replace(masks=batch.masks._replace(units=units))
 
 
@@ -175,16 +179,18 @@ def _drop_inputs(drop: Any, batch: Batch, at: Context) -> Batch:
 
 
 def _drop_weights(drop: Any, noise: WeightNoise, at: Context) -> WeightNoise:
-    mask = jnp.where(at.model.is_connection(), at.rng.dropout_mask(drop, at.model.size), 1)
+    mask = jnp.where(at.model.is_connection(), at.rng.dropout_mask(drop, places=at.model.weight_places()), 1)
     return noise._replace(factor=noise.factor * mask)
 
 
 def _weight_noise(spread: Any, noise: WeightNoise, at: Context) -> WeightNoise:
-    return noise._replace(offset=noise.offset + spread * at.model.is_connection() * at.rng.normal(at.model.size))
+    normal = at.rng.normal(places=at.model.weight_places())
+    return noise._replace(offset=noise.offset + spread * at.model.is_connection() * normal)
 
 
 def _gradient_noise(spread: Any, noise: WeightNoise, at: Context) -> WeightNoise:
-    return noise._replace(gradient=noise.gradient + spread * at.rng.normal(at.model.size))
+    normal = at.rng.normal(places=at.model.weight_places())
+    return noise._replace(gradient=noise.gradient + spread * at.model.is_own() * normal)
 
 
 IMAGES = "Images"

@@ -14,7 +14,14 @@ from talweg.core.programs import program
 from talweg.core.status import STATUSES
 from talweg.core.stream import SLOW, Stream, Work
 from talweg.optimizers.base import is_off
-from talweg.problems.network.chunk import capacity, chunk_program, excerpt_columns, row_size
+from talweg.problems.network.chunk import (
+    capacity,
+    chunk_program,
+    excerpt_columns,
+    row_size,
+    training_form,
+    trimmed_rows,
+)
 from talweg.problems.network.data import STATIC, padded
 from talweg.problems.network.ending import RUNNING, as_reported, judged
 from talweg.problems.network.ensemble import member_series
@@ -71,7 +78,10 @@ class Training:
     def __init__(self, plan: Plan) -> None:
         steps, count = plan.checkpoints, len(plan.checkpoints)
         table = np.zeros((count, row_size(plan.config)), np.float32)
-        self.plan, self._given = plan, run_inputs(plan)
+        self.plan, self._form, given = plan, training_form(plan), run_inputs(plan)
+        # As the program takes them.
+        self._config = plan.config._replace(model=self._form.model)
+        self._given = given._replace(start=self._form.padded(given.start))
         self._all = Trained(plan, steps, steps, table, np.zeros((count, *plan.config.checkpoint_shape), np.float32))
         self._finite = np.zeros(count, bool)
         # What is final. Other threads read it.
@@ -84,7 +94,7 @@ class Training:
         """Take one more chunk, unless the run has ended."""
         if self.so_far.ending:
             return
-        take_chunk, shapes = yield from program(chunk_program, self.plan.config)
+        take_chunk, shapes = yield from program(chunk_program, self._config)
         yield SLOW
         with self._lock:
             if self.so_far.ending is None:
@@ -106,7 +116,7 @@ class Training:
 
     def _take(self, take_chunk: Any, carry: Any) -> None:
         plan, values, first, had = self.plan, self.plan.values, self._done, len(self.so_far.steps)
-        most_steps, most_stops = capacity(plan.config)
+        most_steps, most_stops = capacity(self._config)
         ahead = plan.checkpoints[had : had + most_stops]
         kept = ahead[ahead <= first + most_steps].tolist()
         # Between checkpoints that lie far apart, a chunk ends at a stop that is not kept.
@@ -121,10 +131,10 @@ class Training:
             for name, each in per_step_draws(values, plan.seed, int(values["steps"])).items()
         }
         schedule = padded(np.array([len(stops), first, *stops], np.int32), 2 + most_stops)
-        carry, series, checkpoints = take_chunk(self._given, carry, schedule, rows, draws)
+        carry, series, checkpoints = take_chunk(self._form.model, self._given, carry, schedule, rows, draws)
         new = slice(had, had + len(kept))
-        self._all.table[new] = np.asarray(series)[: len(kept)]
-        self._all.checkpoints[new] = np.asarray(checkpoints)[: len(kept)]
+        self._all.table[new] = trimmed_rows(self._config, self._form, np.asarray(series)[: len(kept)])
+        self._all.checkpoints[new] = self._form.trimmed(np.asarray(checkpoints)[: len(kept)])
         self._finite[new] = np.isfinite(self._all.checkpoints[new]).all(axis=(1, 2))
         if kept:
             self.so_far = self._judged(self._all.only(slice(new.stop)))

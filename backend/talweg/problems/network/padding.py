@@ -1,0 +1,151 @@
+"""A small network is padded to one of a few sizes. Its widths, depth and activation are then data, and compile nothing.
+
+A padding unit puts out zero, so its weights get no gradient and stay zero. A padding layer is skipped.
+"""
+
+from dataclasses import dataclass, field, fields
+from functools import lru_cache, partial
+from itertools import product
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.tree_util import register_dataclass
+
+from talweg.core.limits import MAX_WIDTH
+from talweg.core.tracing import is_traced
+from talweg.problems.network.datasets import DATASETS
+from talweg.problems.network.model import ACTIVATIONS, Model
+
+_DEPTHS, _WIDTHS = (1, 2, 4, 6), (8, 16, 32)
+PADDED_SHAPES = tuple((width,) * depth for depth, width in product(_DEPTHS, _WIDTHS))
+# The data sets' own networks are trained so often that a program for each pays.
+USUAL_NETWORKS = tuple(dict.fromkeys((dataset.hidden, dataset.activation) for dataset in DATASETS.values()))
+_MOST_PARAMETERS = 2**13
+
+
+def _fitting(count: int, sizes: tuple[int, ...]) -> int:
+    """The first size that holds it, or zero."""
+    return next((size for size in sizes if size >= count), 0)
+
+
+@jax.custom_jvp
+def _activated(choice: jax.Array, z: jax.Array) -> jax.Array:
+    return jax.lax.switch(choice, list(ACTIVATIONS.values()), z)
+
+
+@_activated.defjvp
+def _with_slope(given: Any, changes: Any) -> tuple[jax.Array, jax.Array]:
+    """One switch gives the slope too, so that the backward pass needs none."""
+    choice, z = given
+    pairs = [lambda z, each=each: jax.jvp(each, (z,), (jnp.ones_like(z),)) for each in ACTIVATIONS.values()]
+    value, slope = jax.lax.switch(choice, pairs, z)
+    return value, slope * changes[1]
+
+
+@partial(
+    register_dataclass,
+    data_fields=["choice", "widths", "own_weights"],
+    meta_fields=[each.name for each in fields(Model)],
+)
+@dataclass(frozen=True, kw_only=True)
+class PaddedModel(Model):
+    """`hidden` is the padded shape. Those that differ only in their arrays are equal, and so share programs."""
+
+    # The activation's place in `ACTIVATIONS`, and the network's own width in each hidden layer.
+    choice: Any = field(compare=False)
+    widths: Any = field(compare=False)
+    # Each weight's place among the network's own, or -1.
+    own_weights: Any = field(compare=False)
+
+    @property
+    def depth(self) -> Any:
+        return (self.widths > 0).sum()
+
+    def width(self, depth: int) -> Any:
+        return self.widths[depth]
+
+    def is_own(self) -> Any:
+        return self.own_weights >= 0
+
+    def weight_places(self) -> Any:
+        return self.own_weights
+
+    def is_skipped(self, depth: int) -> Any:
+        may_be_padding = depth > 0 and _fitting(depth, _DEPTHS) == len(self.hidden)
+        return super().is_skipped(depth) | (may_be_padding and self.width(depth) == 0)
+
+    def activated(self, depth: int, z: jax.Array) -> jax.Array:
+        return jnp.where(jnp.arange(self.hidden[depth]) < self.width(depth), _activated(self.choice, z), 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """A network as its programs take it. In this form they are compiled for it alone, and nothing is padded."""
+
+    model: Model
+
+    def padded(self, values: Any) -> Any:
+        """The last axis holds the weights, and perhaps the batch statistics after them."""
+        return values
+
+    def trimmed(self, values: Any) -> Any:
+        """The reverse of `padded`."""
+        return values
+
+    def trimmed_units(self, values: Any, first: int = 0, most: int = MAX_WIDTH) -> Any:
+        """From `first` on, the second axis holds up to `most` units of each hidden layer."""
+        return values
+
+
+@dataclass(frozen=True, eq=False)
+class PaddedForm(Form):
+    model: PaddedModel
+    # Where the network's own weights lie, and then its own batch statistics.
+    places: np.ndarray
+    own_size: int
+
+    def padded(self, values: Any) -> Any:
+        count = values.shape[-1]
+        length = self.model.size + len(self.model.first_statistics) * (count > self.own_size)
+        whole = np.zeros((*values.shape[:-1], length), np.float32)
+        whole[..., self.places[:count]] = values
+        return whole
+
+    def trimmed(self, values: Any) -> Any:
+        return np.asarray(values).take(self.places[: None if values.shape[-1] > self.model.size else self.own_size], -1)
+
+    def trimmed_units(self, values: Any, first: int = 0, most: int = MAX_WIDTH) -> Any:
+        is_padding = np.arange(min(most, self.model.hidden[0])) >= self.model.widths[:, None]
+        return np.delete(values, first + np.flatnonzero(is_padding), axis=1)
+
+
+@lru_cache(256)
+def _shared_form(model: Model) -> Form:
+    depth, width = _fitting(len(model.hidden), _DEPTHS), _fitting(max(model.hidden, default=0), _WIDTHS)
+    if not (model.hidden and depth and width) or (model.hidden, model.activation) in USUAL_NETWORKS:
+        return Form(model)
+    same = {each.name: getattr(model, each.name) for each in fields(Model)} | {"hidden": (width,) * depth}
+    larger, extra = Model(**same), depth - len(model.hidden)
+    if larger.size > _MOST_PARAMETERS:
+        return Form(model)
+    is_own = np.zeros(larger.size, bool)
+    layers = larger.split(is_own)
+    for layer, shapes in zip([*layers[: len(model.hidden)], layers[-1]], model.shapes, strict=True):
+        for name, shape in shapes.items():
+            layer[name][tuple(map(slice, shape))] = True
+    widths = np.array([*model.hidden, *[0] * extra], np.int32)
+    padded = PaddedModel(
+        **same | {"activation": ""},
+        choice=np.int32(list(ACTIVATIONS).index(model.activation)),
+        widths=widths,
+        own_weights=np.where(is_own, is_own.cumsum() - 1, -1).astype(np.int32),
+    )
+    statistics = np.tile((np.arange(width) < widths[:, None]).ravel(), 2 * model.batch_norm)
+    return PaddedForm(padded, np.flatnonzero(np.append(is_own, statistics)), model.size)
+
+
+def form_of(model: Model, *arrays: Any) -> Form:
+    """It depends on the model alone, never on what is compiled already. An export, which traces, pads nothing."""
+    return Form(model) if is_traced(arrays) else _shared_form(model)
