@@ -42,7 +42,8 @@ def test_padding_changes_no_number_of_a_run_or_its_views(monkeypatch):
             assert got == wanted
         else:
             # Shades and counts are rounded.
-            slack = 1 if isinstance(wanted, np.ndarray) and wanted.dtype.kind in "iu" and wanted.max() > 1 else 1e-5
+            is_rounded = isinstance(wanted, np.ndarray) and wanted.dtype.kind in "iu" and wanted.max(initial=0) > 1
+            slack = 1 if is_rounded else 1e-5
             assert np.shape(got) == np.shape(wanted), where
             np.testing.assert_allclose(np.asarray(got, float), wanted, rtol=1e-4, atol=slack, err_msg=str(where))
 
