@@ -42,6 +42,15 @@ def test_every_view_follows_the_timeline(new_app, server):
     assert [float(reading.split()[-3]) for reading in readings] == [first, first]
 
 
+def test_a_ring_of_points_is_drawn_round(new_app, server):
+    scene = embedded(
+        {**MOONS, "network": {"dataset": "circles", "noise": 0}, "runs": ["adam"], "steps": 1}, "predictions"
+    )
+    app = open_network(new_app(), server.url, scene)
+    width, height = np.ptp(ink(app.pixels(predictions(app))[:-30], PURPLE), axis=0)
+    assert width == pytest.approx(height, rel=0.02)
+
+
 def test_a_boundary_puts_each_class_on_its_own_ground(new_app, server):
     scene = embedded({**MOONS, "runs": [{"optimizer": "adam", "lr": 0.05}]}, "predictions")
     app = open_network(new_app(), server.url, scene)

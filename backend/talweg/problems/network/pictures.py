@@ -51,6 +51,8 @@ class DataPoints(TypedDict):
     # What a boundary or curve spans. A curve of class probabilities runs from 0 to 1.
     window: Window
     axes: tuple[str, str]
+    # Whether the axes are x and y, the coordinates of one plane, and so are drawn at equal scales.
+    same_units: bool
     # With more than two inputs, a boundary is a slice: at each point, the others are what the axes predict of them.
     is_slice: bool
     is_projection: bool
@@ -151,6 +153,7 @@ def data_points(data: Data, view: DataView) -> DataPoints:
         view="gallery" if _is_gallery(data) else "features" if rows.images else "curve" if is_curve else "boundary",
         window=(_span(x), _span(y)),
         axes=plane.names,
+        same_units=not is_curve and plane.names == ("x", "y"),
         is_slice=inputs.shape[1] > 2 and not rows.images,
         is_projection=plane.is_projection,
         marks_errors=view.marks_errors,

@@ -2,7 +2,7 @@
 
 import { computed } from "@preact/signals";
 import { formatNumber, formatShare } from "../../format.ts";
-import { bestGrid, flatFrame, type Frame } from "../../plots/frame.ts";
+import { bestGrid, flatFrame, type Frame, isLopsided, span } from "../../plots/frame.ts";
 import type { Boundary, Confusion, Curve, Features, Gallery, Points, Run } from "../../generated.ts";
 import { type Box, boxPath, type Label, type Mark } from "../../plots/marks.ts";
 import { textWidth } from "../../plots/paint.ts";
@@ -39,10 +39,17 @@ const SHAPES = {
 };
 const TITLE_HEIGHT = 1.5;
 
+/** Axes in the same units get equal scales, so that a circle is round. */
+function shapesOf(view: Prediction["type"], points: Points | null) {
+  if (!points?.same_units || isLopsided(points.window)) return SHAPES[view];
+  const shape = span(points.window[0]) / span(points.window[1]);
+  return { ...SHAPES[view], narrowest: shape, widest: shape };
+}
+
 /** The largest tiles that fit, centred in the room. Each has space for its title above it. */
-function tilesIn(room: Box, count: number, view: Prediction["type"], rem: number): Box[] {
-  const { narrowest, widest } = SHAPES[view];
-  const [title, gap] = [TITLE_HEIGHT * rem, SHAPES[view].gap * rem];
+function tilesIn(room: Box, count: number, shapes: typeof SHAPES.boundary, rem: number): Box[] {
+  const { narrowest, widest } = shapes;
+  const [title, gap] = [TITLE_HEIGHT * rem, shapes.gap * rem];
   const { columns, rows, width, height } = bestGrid(count, (columns, rows) => {
     const across = (room.width + gap) / columns - gap;
     const height = Math.max(1, Math.min(across / narrowest, room.height / rows - title));
@@ -152,7 +159,8 @@ export const predictionsOf = perFigure((figure) => {
       );
       const hasUnused = shown.some(({ run }) => (Number(run.data_size) || Infinity) < networkInfo.value.train_rows);
       const key = layOutKey(frame, points.value, networkInfo.value, box.width, { hasMembers, hasUnused });
-      const boxes = tilesIn({ ...box, height: box.height - key.height - 0.2 * rem }, shown.length, kind.value, rem);
+      const room = { ...box, height: box.height - key.height - 0.2 * rem };
+      const boxes = tilesIn(room, shown.length, shapesOf(kind.value, points.value), rem);
       const tiles = shown.flatMap(({ run, index, message }, place) => {
         const tile = flatFrame(frame, boxes[place], points.value?.window ?? frame.window);
         const scores = message ? scoresOf(index, message.step[frameAt(message, step)]) : [];
