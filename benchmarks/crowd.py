@@ -13,7 +13,9 @@ from hall import RATE, SCENE
 from timing import report
 from websockets.asyncio.client import ClientConnection, connect
 
+import talweg
 from live_server import LiveServer, decode
+from talweg.server.warm_up import likely_networks
 
 STUDENTS, DRAG_SECONDS = 30, 5
 # As the page paces itself.
@@ -114,5 +116,8 @@ if __name__ == "__main__":
     with LiveServer() as live:
         crowd(live, "enter another formula: all paths", formula, "done", (1, 1))
         overload(live)
+    # What idle time would have left on disk.
+    for likely in likely_networks():
+        talweg.run(likely)
     with LiveServer() as live:
         crowd(live, "choose another network: first curve", network, "path", (2, 6))

@@ -1,6 +1,10 @@
 """Training 2-8-8-1 for 1,000 steps at batch 32, against PyTorch and a bare jitted scan."""
 
+import os
+import tempfile
+import time
 from itertools import count
+from unittest import mock
 
 import jax
 import numpy as np
@@ -9,7 +13,11 @@ import torch
 from timing import median_seconds, report
 
 import talweg
+from talweg.core import programs
+from talweg.core.stream import items
 from talweg.jobs import perform
+from talweg.problems.network import padding
+from talweg.server.warm_up import likely_networks
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.standard_normal((1000, 32, 2), np.float32)
@@ -49,6 +57,42 @@ def bare_scan(layers: optax.Params) -> object:
     return jax.lax.scan(step, (layers, adam.init(layers)), (X, Y))
 
 
+def first_curve(hidden: list[int], activation: str) -> float:
+    """With no program in memory."""
+    programs._programs.clear()
+    given = {
+        "network": {"hidden": hidden, "activation": activation},
+        "runs": [{"optimizer": "adam", "lr": next(RATES)}],
+    }
+    began = time.perf_counter()
+    next(items(perform("paths", given, {})))
+    return time.perf_counter() - began
+
+
+def unseen_networks() -> None:
+    for likely in likely_networks():
+        talweg.run(likely)
+    random = np.random.default_rng(1)
+    names = ("relu", "tanh", "gelu", "sigmoid", "elu", "leaky_relu")
+    networks = [(random.integers(2, 33, depth).tolist(), name) for depth, name in enumerate(names, 1)]
+    scenes = [{"hidden": hidden, "activation": name} for hidden, name in networks]
+
+    def warm() -> float:
+        runs = (lambda own=own: talweg.run(scene("adam") | {"network": own}) for own in scenes)
+        return sum(median_seconds(run, 5) for run in runs)
+
+    shared, padded = np.median([first_curve(*each) for each in networks]), warm()
+    with (
+        tempfile.TemporaryDirectory() as empty,
+        mock.patch.dict(os.environ, TALWEG_CACHE_DIR=empty),
+        mock.patch.object(padding, "_shared_form", padding.Form),
+    ):
+        alone, exact = np.median([first_curve(*each) for each in networks]), warm()
+    figures = f"{shared / alone:.2f}× the time ({shared:.2f} s)"
+    report("Another shape's first curve, against compiling for it", figures, "0.1×", shared < alone / 10)
+    report("Those networks once warm, against programs of their own", f"{padded / exact:.2f}× the time")
+
+
 torch.set_num_threads(1)
 start = [(RANDOM.standard_normal(s, np.float32), np.zeros(s[1], np.float32)) for s in ((2, 8), (8, 8), (8, 1))]
 ours = median_seconds(lambda: talweg.run(scene("adam")), 21)
@@ -65,3 +109,4 @@ diagram, tiles = (
     median_seconds(lambda job=job: list(perform(job, trained, {})), 5) for job in ("diagram", "predictions")
 )
 report("A run's diagram, against its decision boundaries", f"{diagram / tiles:.2f}× the time ({diagram * 1e3:.0f} ms)")
+unseen_networks()
