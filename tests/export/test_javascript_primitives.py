@@ -200,6 +200,15 @@ def test_single_precision_functions(engine):
     )
 
 
+def test_single_precision_exponentials_and_logarithms(engine):
+    def apply(wide):
+        x = wide.astype("float32")
+        return jnp.exp(x), jnp.log1p(x), jnp.log1p(x / 64)
+
+    values = np.concatenate([np.linspace(-100, 100, 1601), EDGES, [1e-9, -1e-9]]).astype("float32")
+    check(engine, apply, [values.astype(float)], rtol=1e-6, atol=1e-37)
+
+
 def test_single_precision_decides_as_in_xla(engine):
     def apply(wide):
         tenths = wide.astype("float32") * 0.1

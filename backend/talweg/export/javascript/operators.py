@@ -82,6 +82,7 @@ DIRECT = {
 
 # Those that are quicker where single precision is enough.
 SINGLE = {"tanh": call("$tanh", np.tanh), "erf_inv": call("$giles"), "erfc": call("$tail")}
+SINGLE |= {"exp": call("$exp", np.exp), "log1p": call("$logp", np.log1p)}
 
 
 def _on_bits(symbol: str, precedence: int, fold: Callable[[int, int], int]) -> tuple[Operator, Operator]:

@@ -36,6 +36,8 @@ from talweg.export.javascript.storage import shared_buffers
 _LONGEST_EXPRESSION = 400
 # The name of a value or an argument.
 _LOCAL = re.compile(r"[A-Za-z_]\d*")
+# A dimension, or a buffer that changes with one. As a kernel's argument it is not fetched again at each turn.
+_CHANGING = re.compile(r"\$\$\d+|\$_\w+")
 
 
 def _literal(number: float) -> tuple[str, int]:
@@ -151,7 +153,7 @@ class _Printer:
         text = f"for(let {name}=0;{name}<{size_text(loop.count)};{name}++){{{body}}}"
         if captured is None:
             return text
-        local = ",".join(name for name in dict.fromkeys(map(self.text, captured)) if _LOCAL.fullmatch(name))
+        local = ",".join(dict.fromkeys([*filter(_LOCAL.fullmatch, map(self.text, captured)), *_CHANGING.findall(text)]))
         return f"{self._constant(f'({local})=>{{{text}}}')}({local});"
 
     def _statement(self, statement: Statement, read_here: set[Value | Buffer], in_kernel: bool) -> str:

@@ -29,11 +29,18 @@ _HELPERS = {
     "$tail": """x=>{let t=1/(1+Math.abs(x)/2),e=t*Math.exp(-x*x-1.2655546476+t*(1.0012675552
         +t*(.3587549929+t*(.2012546217+t*(-.6227346045+t*(1.4532911727+t*(-3.2089521948
         +t*(3.8752683156+t*(-2.5451614786+t*(.8788350266+t*(-.1262687535)))))))))));return x<0?2-e:e}""",
-    # XLA's rational function for single precision, which is five times as fast as `Math.tanh`.
-    "$tanh": """x=>{let s=x*x;return s>63.981?x>0?1:-1:x*(.00489352455891786+s*(.000637261928875436
-        +s*(1.48572235717979e-5+s*(5.12229709037114e-8+s*(-8.60467152213735e-11+s*(2.00018790482477e-13
-        -s*2.76076847742355e-16))))))/(.00489352518554385+s*(.002268434632439+s*(.000118534705686654
-        +s*1.19825839466702e-6)))}""",
+    # XLA's rational function for single precision, by Estrin's scheme. It is five times as fast as `Math.tanh`.
+    "$tanh": """x=>{let s=x*x,f=s*s;return s>63.981?x>0?1:-1:x*(.00489352455891786+s*.000637261928875436
+        +f*(1.48572235717979e-5+s*5.12229709037114e-8)
+        +f*f*(-8.60467152213735e-11+s*2.00018790482477e-13-f*2.76076847742355e-16))
+        /(.00489352518554385+s*.002268434632439+f*(.000118534705686654+s*1.19825839466702e-6))}""",
+    # exp and log1p in single precision, by series that the engine can inline. Its own are calls to a library.
+    "$twos": "Float64Array.from({length:256},(_,k)=>2**(k-128))",
+    "$exp": """x=>{if(!(x>-87&&x<88))return Math.exp(x);
+        let k=Math.floor(x*1.4426950408889634+.5),r=x-k*.6931471805599453,q=r*r;
+        return $twos[k+128|0]*(1+r+q*(.5+r*(1/6)+q*(1/24+r*(1/120)+q*(1/720+r*(1/5040)+q*(1/40320)))))}""",
+    "$logp": """x=>{if(!(x>-.5&&x<=1))return Math.log1p(x);let s=x/(2+x),q=s*s,f=q*q;
+        return s*(2+q*(2/3)+f*(.4+q*(2/7)+f*(2/9+q*(2/11)+f*(2/13+q*(2/15)))))}""",
     "$quotient": "(a,b)=>Math.floor(a/b)",
     "$modulo": "(a,b)=>a-b*Math.floor(a/b)",
     # Stirling's series, after reflection and recurrence.

@@ -16,6 +16,9 @@ Element = Callable[[Index], Value]
 
 
 def indices(code: Builder, shape: Shape) -> list[Index]:
+    # An empty array's other axes may be symbolic.
+    if 0 in shape:
+        return []
     return [tuple(map(code.constant, index)) for index in np.ndindex(shape)] if shape else [()]
 
 

@@ -23,7 +23,7 @@ from talweg.problems.network.chunk import excerpt_columns, row_size
 from talweg.problems.network.classics import as_compiled
 from talweg.problems.network.compiling import floats, in_float32, integers
 from talweg.problems.network.data import Data
-from talweg.problems.network.ending import as_reported, judged
+from talweg.problems.network.ending import RUNNING, Verdict, as_reported, judged
 from talweg.problems.network.ensemble import trainer_of
 from talweg.problems.network.model import Model, first_weights
 from talweg.problems.network.offline_plane import (
@@ -238,9 +238,21 @@ def _arrays_of(begun: dict[str, Any]) -> dict[str, Any]:
 
 def _judge(run: Trained, finite: Any, frames: Any) -> dict[str, Any]:
     verdict = judged(run.plan.values, run.steps, run.table, finite, run.all_weights)
-    table, source = as_reported(run.table, verdict, excerpt_columns(run.plan.config))
-    shown = replace(run, table=table)
-    return {**verdict._asdict(), "table": table, "source": source, "series": shown.series()}
+    # The excerpts are most of the table, and wait until a view wants them.
+    excerpt = excerpt_columns(run.plan.config)
+    series = jnp.hstack([run.table[:, : excerpt.start], run.table[:, excerpt.stop :]])
+    table, source = as_reported(series, verdict, slice(0, 0))
+    return {**verdict._asdict(), "source": source, "series": replace(run, table=table).series()}
+
+
+def _table_program(kind: Kind) -> Program:
+    """The whole table of a run that has been judged."""
+
+    def reported(table: Any, rows: Any, last_from: Any, frames: Any) -> Any:
+        return as_reported(table, Verdict(RUNNING, rows, last_from, -1), excerpt_columns(kind.example.config))[0]
+
+    examples = {"table": kind.trained(FRAMES).table, "rows": integers(), "last_from": integers(), "frames": FRAMES}
+    return Program(reported, examples)
 
 
 class OfflineNetwork:
@@ -279,6 +291,7 @@ class OfflineNetwork:
             ),
             **self.for_each_model(self._start_programs),
             **self.for_each_view("judge", self._judge_program),
+            **self.for_each_view("table", _table_program),
         }
         for index, (kind, step) in enumerate(zip(self.kinds, self._steps, strict=True)):
             programs[f"plan.{index}"] = Program(kind.begin, kind.examples | {"steps": STEPS})

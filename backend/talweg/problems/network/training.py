@@ -62,8 +62,8 @@ class Trained:
             "step": self.steps.astype(np.float32),
             **dict(zip(SERIES, self.table[:, : len(SERIES)].T, strict=True)),
         }
-        first = excerpt_columns(self.plan.config).stop
-        series |= {name: self.table[:, first + place] for place, name in enumerate(member_series(self.plan.config))}
+        last = member_series(self.plan.config)
+        series |= {name: self.table[:, place - len(last)] for place, name in enumerate(last)}
         if is_off(self.plan.values["early_stopping"]):
             del series["validation_loss"]
         return series

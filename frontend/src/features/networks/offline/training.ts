@@ -29,7 +29,6 @@ interface Judged {
   status: number;
   settled: number;
   rows: number;
-  table: Float64Array;
   /** For each checkpoint, the one whose weights it holds. */
   source: Float64Array;
   series: PathPart["series"];
@@ -49,6 +48,8 @@ export class Training {
   #network: Network;
   #carry: Opaque;
   #judged!: Judged;
+  /** The table as it is shown, once a view has asked for it. */
+  #reported?: Float64Array;
   #done = 0;
 
   constructor(network: Network, readonly key: unknown[], readonly kind: RunKind, readonly begun: Begun) {
@@ -71,7 +72,7 @@ export class Training {
     const run = { plan, steps: stops, table: this.table, checkpoints: this.checkpoints };
     const judged = this.#network.call<Judged>(`judge.${this.kind.view}`, { run, finite: this.finite, frames });
     const { status, settled, rows } = this.#judged = judged;
-    [this.rows, this.series] = [rows, judged.series];
+    [this.rows, this.series, this.#reported] = [rows, judged.series, undefined];
     if (status < 0) return;
     const name = this.#network.layout.statuses[status];
     this.ending = { status: name, steps: stops[rows - 1], settled: settled < 0 ? null : settled, beyond: null };
@@ -84,7 +85,9 @@ export class Training {
 
   /** One checkpoint, as a view's program takes it. */
   frame(row: number) {
-    const [{ plan, stops, row_size, checkpoint_size }, { source, table }] = [this.begun, this.#judged];
+    const [{ plan, stops, row_size, checkpoint_size }, { source }] = [this.begun, this.#judged];
+    const given = { ...this.#judged, table: this.table, frames: source.length };
+    const table = this.#reported ??= this.#network.call<Float64Array>(`table.${this.kind.view}`, given);
     const nth = (array: Float64Array, place: number, size = 1) => array.subarray(place * size, (place + 1) * size);
     return {
       plan,
@@ -96,7 +99,8 @@ export class Training {
   }
 
   weights(row = this.rows - 1): Float64Array {
-    return this.frame(row).checkpoints.subarray(0, this.begun.plan.starts.length / this.kind.members);
+    const first = this.#judged.source[row] * this.begun.checkpoint_size;
+    return this.checkpoints.subarray(first, first + this.begun.plan.starts.length / this.kind.members);
   }
 
   /** The weights at every checkpoint. */
