@@ -25,6 +25,7 @@ def plan(given):
 def test_padding_changes_no_number_of_a_run_or_its_views(monkeypatch):
     drops = dict.fromkeys(("dropout", "stochastic_depth", "input_dropout", "drop_connect", "weight_noise"), 0.2)
     run = {"optimizer": "momentum", "l2": 0.01, "max_norm": 1, "freeze": 8, "freeze_rate": 0.5, **drops}
+    run["dropout_test"] = "monte_carlo"
     network = {"hidden": [18, 5, 5], "activation": "sigmoid", "batch_norm": True, "residual": True, "size": 60}
     scene = {"network": network, "steps": 8, "noise": 0.05, "runs": [run]}
 

@@ -108,10 +108,9 @@ class Model:
         """The layer, from 0, that each parameter is in."""
         return np.repeat(np.arange(len(self.shapes)), [sum(map(math.prod, layer.values())) for layer in self.shapes])
 
-    @property
-    def depth(self) -> Any:
-        """The hidden layers that are not padding."""
-        return len(self.hidden)
+    def padding_layers(self) -> Any:
+        """How many of the hidden layers, from the last, are padding."""
+        return 0
 
     def width(self, depth: int) -> Any:
         """A hidden layer's units that are not padding."""

@@ -28,17 +28,20 @@ class CounterRng:
 
     def __init__(self, seed: jax.Array, step: jax.Array, stream: int) -> None:
         self._key = _hashed(_hashed(seed) + _hashed(4 * step.astype(jnp.uint32) + stream + 1))
-        self._calls: Any = 0
+        self._calls = 0
+        self._rewound: list[Any] = []
 
     def rewind(self, calls: Any) -> None:
         """Go on as if the last so many calls had not been made."""
-        self._calls -= calls
+        # No arithmetic here: its result could not leave the branch of the program that it was traced in.
+        self._rewound.append(calls)
 
     def uniform(self, *shape: int, places: Any = None) -> jax.Array:
         """Strictly between 0 and 1. Give a shape, or the `places` that the numbers would have in a flat array."""
         self._calls += 1
         places = jnp.arange(math.prod(shape), dtype=jnp.uint32).reshape(shape) if places is None else places
-        counts = _hashed(places.astype(np.uint32) + xp.asarray(self._calls << 24).astype(np.uint32))
+        calls = xp.asarray(self._calls - sum(self._rewound)).astype(np.uint32)
+        counts = _hashed(places.astype(np.uint32) + (calls << 24))
         return ((_hashed(counts ^ self._key) >> 9).astype(jnp.float32) + 0.5) / 2**23
 
     def normal(self, *shape: int, places: Any = None) -> jax.Array:

@@ -46,7 +46,7 @@ def _with_slope(given: Any, changes: Any) -> tuple[jax.Array, jax.Array]:
 
 @partial(
     register_dataclass,
-    data_fields=["choice", "widths", "own_weights"],
+    data_fields=["choice", "widths", "extra_layers", "own_weights"],
     meta_fields=[each.name for each in fields(Model)],
 )
 @dataclass(frozen=True, kw_only=True)
@@ -56,12 +56,12 @@ class PaddedModel(Model):
     # The activation's place in `ACTIVATIONS`, and the network's own width in each hidden layer.
     choice: Any = field(compare=False)
     widths: Any = field(compare=False)
+    extra_layers: Any = field(compare=False)
     # Each weight's place among the network's own, or -1.
     own_weights: Any = field(compare=False)
 
-    @property
-    def depth(self) -> Any:
-        return (self.widths > 0).sum()
+    def padding_layers(self) -> Any:
+        return self.extra_layers
 
     def width(self, depth: int) -> Any:
         return self.widths[depth]
@@ -140,6 +140,7 @@ def _shared_form(model: Model) -> Form:
         **same | {"activation": ""},
         choice=np.int32(list(ACTIVATIONS).index(model.activation)),
         widths=widths,
+        extra_layers=np.int32(extra),
         own_weights=np.where(is_own, is_own.cumsum() - 1, -1).astype(np.int32),
     )
     statistics = np.tile((np.arange(width) < widths[:, None]).ravel(), 2 * model.batch_norm)

@@ -165,7 +165,7 @@ def _drop_units(drop: Any, batch: Batch, at: Context) -> Batch:
         mask * at.rng.dropout_mask(drop, places=at.model.unit_places(depth, mask.shape[0]))
         for depth, mask in enumerate(batch.masks.units)
     ]
-    at.rng.rewind(len(units) - at.model.depth)
+    at.rng.rewind(at.model.padding_layers())
     return batch._replace(masks=batch.masks._replace(units=units))
 
 

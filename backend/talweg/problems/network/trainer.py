@@ -128,7 +128,8 @@ class Trainer:
     @property
     def _is_held(self) -> jax.Array:
         """For each parameter, whether it is in one of the layers to freeze."""
-        return jnp.minimum(self.values["freeze"], self.model.depth) > self.model.depths()
+        depth = len(self.model.hidden) - self.model.padding_layers()
+        return jnp.minimum(self.values["freeze"], depth) > self.model.depths()
 
     def _constrained(self, before: jax.Array, weights: jax.Array) -> jax.Array:
         weights = regularisers.constrained(self.model, self.values, weights)
