@@ -52,4 +52,5 @@ def principal(paths: Sequence[np.ndarray], random: np.ndarray) -> Work[tuple[np.
     spanning = xp.where(real[1], basis[:2], xp.where(real[0], xp.stack([basis[0], random[0]]), random[:2]))
     axes = xp.linalg.qr(spanning.T)[0].T
     # The start goes to the lower left, so that the picture does not flip between similar scenes.
-    return origin, axes * xp.where(axes @ (paths[0][0] - origin) > 0, -1, 1)[:, None]
+    # Along a random direction it lies at zero, and there rounding must not decide.
+    return origin, axes * xp.where(axes @ (paths[0][0] - origin) > _NEGLIGIBLE * reach, -1, 1)[:, None]
