@@ -240,7 +240,7 @@ def _judge(run: Trained, finite: Any, frames: Any) -> dict[str, Any]:
     verdict = judged(run.plan.values, run.steps, run.table, finite, run.all_weights)
     # The excerpts are most of the table, and wait until a view wants them.
     excerpt = excerpt_columns(run.plan.config)
-    series = jnp.hstack([run.table[:, : excerpt.start], run.table[:, excerpt.stop :]])
+    series: Any = jnp.hstack([run.table[:, : excerpt.start], run.table[:, excerpt.stop :]])
     table, source = as_reported(series, verdict, slice(0, 0))
     return {**verdict._asdict(), "source": source, "series": replace(run, table=table).series()}
 

@@ -3,7 +3,7 @@
 A padding unit puts out zero, so its weights get no gradient and stay zero. A padding layer is skipped.
 """
 
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import lru_cache, partial
 from itertools import product
 from typing import Any
@@ -126,8 +126,7 @@ def _shared_form(model: Model) -> Form:
     depth, width = _fitting(len(model.hidden), _DEPTHS), _fitting(max(model.hidden, default=0), _WIDTHS)
     if not (model.hidden and depth and width) or (model.hidden, model.activation) in USUAL_NETWORKS:
         return Form(model)
-    same = {each.name: getattr(model, each.name) for each in fields(Model)} | {"hidden": (width,) * depth}
-    larger, extra = Model(**same), depth - len(model.hidden)
+    larger, extra = replace(model, hidden=(width,) * depth, activation=""), depth - len(model.hidden)
     if larger.size > _MOST_PARAMETERS:
         return Form(model)
     is_own = np.zeros(larger.size, bool)
@@ -137,7 +136,7 @@ def _shared_form(model: Model) -> Form:
             layer[name][tuple(map(slice, shape))] = True
     widths = np.array([*model.hidden, *[0] * extra], np.int32)
     padded = PaddedModel(
-        **same | {"activation": ""},
+        **asdict(larger),
         choice=np.int32(list(ACTIVATIONS).index(model.activation)),
         widths=widths,
         extra_layers=np.int32(extra),
