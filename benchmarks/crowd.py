@@ -15,7 +15,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 import talweg
 from live_server import LiveServer, decode
-from talweg.server.warm_up import likely_networks
+from talweg.problems.network.padding import likely_networks
 
 STUDENTS, DRAG_SECONDS = 30, 5
 # As the page paces itself.

@@ -17,7 +17,7 @@ from talweg.core import programs
 from talweg.core.stream import items
 from talweg.jobs import perform
 from talweg.problems.network import padding
-from talweg.server.warm_up import likely_networks
+from talweg.problems.network.padding import likely_networks
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.standard_normal((1000, 32, 2), np.float32)

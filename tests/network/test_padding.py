@@ -10,9 +10,8 @@ from talweg.jobs import perform
 from talweg.problems.network import padding, training
 from talweg.problems.network.chunk import training_form
 from talweg.problems.network.model import ACTIVATIONS
-from talweg.problems.network.padding import Form, PaddedForm
+from talweg.problems.network.padding import Form, PaddedForm, likely_networks
 from talweg.problems.network.plan import plan_of
-from talweg.server.warm_up import likely_networks
 
 VIEWS = ("predictions", "diagram", "landscape")
 

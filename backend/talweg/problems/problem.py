@@ -60,6 +60,11 @@ class Problem(ABC):
     # Resolving.
 
     @classmethod
+    def likely_scenes(cls) -> list[dict[str, Any]]:
+        """Scenes whose programs serve many others, for a server to compile in idle time."""
+        return []
+
+    @classmethod
     def from_python(cls, spec: Any) -> Any:
         """The problem's entry in a scene, with the local user's own objects, such as a function, made into JSON."""
         return spec

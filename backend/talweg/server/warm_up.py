@@ -4,7 +4,6 @@ import gc
 import multiprocessing
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import cycle
 from typing import Any
 
 from talweg.core.errors import SceneError
@@ -14,8 +13,6 @@ from talweg.core.stream import SLOW, Stream, finish, items
 from talweg.jobs import job_table, perform
 from talweg.jobs.declaration import Message
 from talweg.problems import problem_class
-from talweg.problems.network.model import ACTIVATIONS
-from talweg.problems.network.padding import PADDED_SHAPES, USUAL_NETWORKS
 from talweg.server.scheduler import Scheduler
 
 _WINDOW = ((0, 1), (0, 1))
@@ -37,19 +34,11 @@ def _opening(scene: dict[str, Any]) -> Stream[Message]:
             yield from perform(job, scene, ask)
 
 
-def likely_networks() -> Iterator[dict[str, Any]]:
-    """On the default data: one of each padded shape, and those that have programs of their own."""
-    # No network of these shapes and activations is a usual one. The diagram's plot of each activation is a program.
-    padded = (([width - 1 for width in shape], name) for shape, name in zip(PADDED_SHAPES, cycle(ACTIVATIONS)))
-    for hidden, activation in (*padded, *USUAL_NETWORKS):
-        yield {"network": {"hidden": list(hidden), "activation": activation}, "steps": 2, "runs": ["adam"]}
-
-
 def _likely_scenes() -> Iterator[dict[str, Any]]:
     surfaces = [entry["name"] for entry in next(items(perform("catalogue", None, {})))["surfaces"]]
     yield from ({"surface": _SHORT}, {"network": {}}, {"surface": _SHORT, "runs": _USUAL})
     yield from ({"surface": name} for name in surfaces)
-    yield from likely_networks()
+    yield from problem_class("network").likely_scenes()
     yield from ({"surface": surface, "runs": _USUAL} for surface in (_LONG, *surfaces))
 
 

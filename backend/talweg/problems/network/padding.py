@@ -3,9 +3,10 @@
 A padding unit puts out zero, so its weights get no gradient and stay zero. A padding layer is skipped.
 """
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import lru_cache, partial
-from itertools import product
+from itertools import cycle, product
 from typing import Any
 
 import jax
@@ -19,9 +20,8 @@ from talweg.problems.network.datasets import DATASETS
 from talweg.problems.network.model import ACTIVATIONS, Model
 
 _DEPTHS, _WIDTHS = (1, 2, 4, 6), (8, 16, 32)
-PADDED_SHAPES = tuple((width,) * depth for depth, width in product(_DEPTHS, _WIDTHS))
 # The data sets' own networks are trained so often that a program for each pays.
-USUAL_NETWORKS = tuple(dict.fromkeys((dataset.hidden, dataset.activation) for dataset in DATASETS.values()))
+_USUAL_NETWORKS = tuple(dict.fromkeys((dataset.hidden, dataset.activation) for dataset in DATASETS.values()))
 _MOST_PARAMETERS = 2**13
 
 
@@ -124,7 +124,7 @@ class PaddedForm(Form):
 @lru_cache(256)
 def _shared_form(model: Model) -> Form:
     depth, width = _fitting(len(model.hidden), _DEPTHS), _fitting(max(model.hidden, default=0), _WIDTHS)
-    if not (model.hidden and depth and width) or (model.hidden, model.activation) in USUAL_NETWORKS:
+    if not (model.hidden and depth and width) or (model.hidden, model.activation) in _USUAL_NETWORKS:
         return Form(model)
     larger, extra = replace(model, hidden=(width,) * depth, activation=""), depth - len(model.hidden)
     if larger.size > _MOST_PARAMETERS:
@@ -149,3 +149,12 @@ def _shared_form(model: Model) -> Form:
 def form_of(model: Model, *arrays: Any) -> Form:
     """It depends on the model alone, never on what is compiled already. An export, which traces, pads nothing."""
     return Form(model) if is_traced(arrays) else _shared_form(model)
+
+
+def likely_networks() -> Iterator[dict[str, Any]]:
+    """On the default data: one of each padded shape, and those that have programs of their own."""
+    shapes = ((width,) * depth for depth, width in product(_DEPTHS, _WIDTHS))
+    # No network of these shapes and activations is a usual one. The diagram's plot of each activation is a program.
+    padded = (([width - 1 for width in shape], name) for shape, name in zip(shapes, cycle(ACTIVATIONS)))
+    for hidden, activation in (*padded, *_USUAL_NETWORKS):
+        yield {"network": {"hidden": list(hidden), "activation": activation}, "steps": 2, "runs": ["adam"]}

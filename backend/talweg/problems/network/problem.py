@@ -18,6 +18,7 @@ from talweg.problems.network import landscape, offline
 from talweg.problems.network.data_plane import check_axes
 from talweg.problems.network.describe import NetworkInfo, describe_network, notices_of
 from talweg.problems.network.fitted import Fitted
+from talweg.problems.network.padding import likely_networks
 from talweg.problems.network.plan import check_plans, data_of, model_of, network_of, plan_of
 from talweg.problems.network.plane import started_plan, trained
 from talweg.problems.network.reader import read_file
@@ -94,6 +95,10 @@ class NetworkRun(RunResult):
 class NetworkProblem(Problem):
     run_result = NetworkRun
     main_part = "predictions"
+
+    @classmethod
+    def likely_scenes(cls) -> list[dict[str, Any]]:
+        return list(likely_networks())
 
     @classmethod
     def from_python(cls, spec: Any) -> Any:
