@@ -62,7 +62,7 @@ def find_slips(tokens: list[Token], glossary: Glossary) -> Iterator[FormulaError
         # Real products such as abx come close to short names, but few begin as exp does.
         if meant is not None and (meant == "exp" or not is_product):
             hint = f"Did you mean {meant}?" if meant else "Write it out with the functions that there are."
-            yield FormulaError(f"“{word}” is not a known function. {hint} For a slider, write {word}*….", *span(word))
+            yield FormulaError(f"“{word}” is not a known function. {hint} For a slider, write {word}*(…).", *span(word))
 
 
 def _meant(word: str) -> str | None:
