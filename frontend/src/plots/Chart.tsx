@@ -37,7 +37,9 @@ export function chartDrawing(figure: Figure, plotted: Plotted): Drawing & Plotte
     const scale = plotted.scale();
     const [across, up] = plotted.titles();
     const titles = [across, scale.linearWithin ? `${up}, signed log` : up];
-    return held = JSON.stringify([curveWindow(curves.value, scale, right), scale, { titles, key }]);
+    // With nothing to measure, any numbers would be made up.
+    const y = curves.value.length ? {} : { showticklabels: false, showgrid: false };
+    return held = JSON.stringify([curveWindow(curves.value, scale, right), scale, { titles, key, y }]);
   });
   /** That of the axes, but a gap is always to the present minimum. */
   const scale = computed((): Scale => ({ ...JSON.parse(axes.value)[1], floor: plotted.scale().floor }));

@@ -74,5 +74,5 @@ export function colorScale(frame: Frame, grid: Grid): { marks: Mark[]; left: num
   const title = upright
     ? smallPrint(frame, "loss", bar.left, bar.top - 0.8 * rem)
     : smallPrint(frame, "loss", bar.left - 0.35 * rem, bar.top + thick / 2, "right");
-  return { marks: [...marks, title], left: upright ? Infinity : title.x - textWidth(title) - 0.6 * rem };
+  return { marks: [...marks, title], left: upright ? Infinity : title.x - textWidth(title) - 1.8 * rem };
 }

@@ -17,7 +17,7 @@ import { type Backdrop, flatLayout } from "./plotly.ts";
 /** `headroom`, in rem, is left free above it. */
 export function contourBox(sheet: Sheet, window: Window, headroom: number): Box {
   const { right, bottom } = scaleRoom(sheet);
-  return boxWithin(sheet, axisRoom(window[1]), 0.4 + headroom, 0.6 + right, 2.6 + bottom);
+  return boxWithin(sheet, axisRoom(window[1]), 0.6 + headroom, 0.6 + right, 2.6 + bottom);
 }
 
 export const nodes = ([low, high]: Point, count: number): number[] =>
