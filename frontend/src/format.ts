@@ -71,6 +71,16 @@ export function shortened(text: string, letters: number): string {
   return all.length > letters ? all.slice(0, Math.max(1, letters - 1)).join("") + "…" : text;
 }
 
+/** Names that still differ once they are cut. They get a few more letters if that does it, or else keep their ends. */
+export function shortenedApart(names: string[], letters: number): string[] {
+  const areApart = (cut: string[]) => new Set(cut).size === new Set(names).size;
+  const starts = [0, 1, 2].map((more) => names.map((name) => shortened(name, letters + more)));
+  const ends = names.map(lettersOf).map((all) =>
+    (all.length > letters ? ["…", ...all.slice(1 - letters)] : all).join("")
+  );
+  return [...starts, ends].find(areApart) ?? starts[0];
+}
+
 const CHOICE_TITLES: Record<string, string> = {
   inverse_time: "1/t",
   warmup: "warm-up",

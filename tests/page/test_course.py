@@ -7,7 +7,7 @@ import talweg
 from driver import centre, ink
 from network_page import MOONS, embedded, open_network, predictions, seek
 
-BIAS, VARIANCE = "#8060c8", "#e2a018"
+BIAS, VARIANCE = "#94c4df", "#0072b2"
 
 
 def test_a_run_takes_a_start_of_its_own_and_gives_it_back(new_app, server):
@@ -33,6 +33,9 @@ def test_an_ensemble_shows_its_folds_and_the_parts_of_its_error(new_app, server)
     assert f"{scores.mean():.1f}% ± {scores.std(ddof=1):.1f}%" in app.results.inner_text()
     seek(app, 0)
     pixels = app.pixels(app.page.locator(".diagnostics .plot"))
+    # The bar's rows alone, since the run's name has its colour too.
+    across = np.bincount(ink(pixels, BIAS)[:, 1], minlength=len(pixels))
+    pixels = pixels[across > across.max() / 2]
     assert len(ink(pixels, VARIANCE)) / len(ink(pixels, BIAS)) == pytest.approx(
         run.variance[0] / run.bias2[0], abs=0.03
     )

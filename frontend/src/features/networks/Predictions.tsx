@@ -66,16 +66,21 @@ function tilesIn(room: Box, count: number, shapes: typeof SHAPES.boundary, rem: 
   }));
 }
 
-function titleMarks(tile: Frame, run: Run, scores: string[]): Mark[] {
-  const { box, rem, palette } = tile;
-  const y = box.top - 0.65 * rem;
-  const name = nameMarks(tile, run, box.left, y, box.width + 0.5 * rem);
-  const score = scores
-    .map((text): Label => (
-      { kind: "text", text, x: box.left + box.width, y, size: 0.87 * rem, align: "right", color: palette.muted }
-    ))
-    .find((label) => name.width + textWidth(label) + rem / 2 <= box.width);
-  return [...name.marks, ...score ? [score] : []];
+/** Each tile's name and score. The scores are worded alike: in the longest form that fits all those with room for any. */
+function titleMarks(tiles: { tile: Frame; run: Run; scores: string[] }[]): Mark[] {
+  const titles = tiles.map(({ tile, run, scores }) => {
+    const { box, rem, palette } = tile;
+    const y = box.top - 0.65 * rem;
+    const name = nameMarks(tile, run, box.left, y, box.width + 0.5 * rem);
+    const fitting = scores
+      .map((text): Label => (
+        { kind: "text", text, x: box.left + box.width, y, size: 0.87 * rem, align: "right", color: palette.muted }
+      ))
+      .filter((label) => name.width + textWidth(label) + rem / 2 <= box.width);
+    return { name, fitting, tooLong: fitting.length && scores.length - fitting.length };
+  });
+  const form = Math.max(...titles.map(({ tooLong }) => tooLong));
+  return titles.flatMap(({ name, fitting, tooLong }) => [...name.marks, ...fitting.slice(form - tooLong).slice(0, 1)]);
 }
 
 export const predictionsOf = perFigure((figure) => {
@@ -97,12 +102,12 @@ export const predictionsOf = perFigure((figure) => {
   const points = computed(() => !showsConfusion.value && pictures.answer.value?.shared || null);
   const kind = computed(() => showsConfusion.value ? "confusion" : points.value?.view);
 
-  /** The score at the step that the tile shows, in a long and a short form. */
+  /** The score at the step that the tile shows, in three forms, each shorter than the last. */
   function scoresOf(index: number, step: number): string[] {
     const { series, ending } = tracks.value[index] ?? {};
     if (!series || concealed.value) return [];
     const row = frameAt({ step: series.step }, step);
-    if (ending?.status === "diverged" && row === series.step.length - 1) return ["diverged"];
+    if (ending?.status === "diverged" && row === series.step.length - 1) return Array(3).fill("diverged");
     const score = (classifies.value ? series.test_accuracy : series.test_loss)[row];
     if (!Number.isFinite(score)) return [];
     const text = classifies.value ? formatShare(score) : formatNumber(score, 2);
@@ -125,13 +130,16 @@ export const predictionsOf = perFigure((figure) => {
     const members = message?.type === "boundary" || message?.type === "curve"
       ? memberMarks(tile, message, frame, run)
       : [];
+    const boundary = message?.type === "boundary" ? boundaryMarks(tile, message, frame, classifies.value) : null;
     const marks = [
-      ...message?.type === "boundary" ? boundaryMarks(tile, message, frame, classifies.value) : [],
+      ...boundary ? [boundary.shading, boundary.edge] : [],
       // Pale behind an ensemble, whose thin lines they would hide.
       ...dataMarks(tile, points.value, classifies.value, used).map((mark) =>
         members.length ? { opacity: 0.4, ...mark } : mark
       ),
       ...members,
+      // What they answer together stands out from them.
+      ...boundary && members.length ? [{ ...boundary.edge, width: tile.rem / 7, opacity: 1 }] : [],
       ...message?.type === "curve" ? fitMarks(tile, message, frame, run, classifies.value) : [],
       ...message && "wrong" in message && message.wrong ? [errorMark(tile, points.value, message.wrong, frame)] : [],
     ];
@@ -161,13 +169,17 @@ export const predictionsOf = perFigure((figure) => {
       const key = layOutKey(frame, points.value, networkInfo.value, box.width, { hasMembers, hasUnused });
       const room = { ...box, height: box.height - key.height - 0.2 * rem };
       const boxes = tilesIn(room, shown.length, shapesOf(kind.value, points.value), rem);
-      const tiles = shown.flatMap(({ run, index, message }, place) => {
+      const tiles = shown.map(({ run, index, message }, place) => {
         const tile = flatFrame(frame, boxes[place], points.value?.window ?? frame.window);
         const scores = message ? scoresOf(index, message.step[frameAt(message, step)]) : [];
-        return [...tileMarks(tile, run, message, step), ...titleMarks(tile, run, scores)];
+        return { tile, run, scores, marks: tileMarks(tile, run, message, step) };
       });
       const [left, top] = [box.left + (box.width - key.width) / 2, boxes.at(-1)!.top + boxes[0].height + 0.2 * rem];
-      return [...tiles, { kind: "group", marks: key.marks, matrix: [1, 0, 0, 1, left, top] }];
+      return [...tiles.flatMap(({ marks }) => marks), ...titleMarks(tiles), {
+        kind: "group",
+        marks: key.marks,
+        matrix: [1, 0, 0, 1, left, top],
+      }];
     },
   };
   return { points, predictionTiles, showsConfusion };

@@ -66,7 +66,7 @@ export function boundaryMarks(
   boundary: Boundary,
   frame: number,
   classifies: boolean,
-): Mark[] {
+): { shading: Mark; edge: Mark & { kind: "line" } } {
   const splits = Math.min(MOST_SPLITS, Math.ceil(box.width / boundary.size / CELL_PIXELS));
   const { source, edge } = (classifies ? classesAt[splits - 1] : valuesAt)(boundary, frame);
   const [across, up] = [box.width, box.height].map((length) => length / (source.width - 1));
@@ -78,8 +78,8 @@ export function boundaryMarks(
     height: box.height + up,
   };
   const points = edge.map((node, at) => at % 2 ? box.top + box.height - node * up : box.left + node * across);
-  return [
-    { kind: "picture", source, box: whole, clip: box, smooth: true },
-    { kind: "line", points, color: palette.ink, width: rem / 12, opacity: 0.75 },
-  ];
+  return {
+    shading: { kind: "picture", source, box: whole, clip: box, smooth: true },
+    edge: { kind: "line", points, color: palette.ink, width: rem / 12, opacity: 0.75 },
+  };
 }

@@ -1,6 +1,6 @@
 /** A run's confusion matrix: a row for each true class, and a column for each prediction. */
 
-import { shortened } from "../../format.ts";
+import { shortenedApart } from "../../format.ts";
 import type { Confusion } from "../../generated.ts";
 import type { Frame } from "../../plots/frame.ts";
 import { classInk, hex } from "../../plots/inks.ts";
@@ -18,13 +18,13 @@ export function confusionMarks(tile: Frame, { counts }: Confusion, frame: number
   const widest = (texts: string[]) => Math.max(...texts.map((text) => textWidth(words(text))));
   const height = (box.height - FOOT * rem) / length;
   const hasText = height >= 0.95 * SMALLEST_TYPE * rem;
-  const names = classes.map((name) => shortened(name, Math.max(3, Math.floor(0.7 * box.width / rem))));
+  const names = shortenedApart(classes, Math.max(3, Math.floor(0.7 * box.width / rem)));
   const left = box.left + (hasText ? widest(names) : rem / 2) + 0.35 * rem;
   const width = (box.left + box.width - left) / length;
   const all = Array.from(counts.subarray(frame * length ** 2, (frame + 1) * length ** 2));
   const hasCounts = hasText && widest([String(Math.max(...all))]) <= width;
   // A name that does not fit is cut short if that still tells it apart, and else gives way to its colour.
-  const feet = [names, ...[6, 4].map((letters) => classes.map((name) => shortened(name, letters)))]
+  const feet = [names, ...[6, 4].map((letters) => shortenedApart(classes, letters))]
     .find((texts) => hasText && new Set(texts).size === length && widest(texts) + rem / 5 <= width);
   const dot = (index: number, ...points: number[]): Mark => (
     { kind: "dots", points, color: hex(classInk(index)), radius: Math.min(rem / 4, height / 2.5) }

@@ -1,6 +1,6 @@
 /** The lines beneath the tiles that say how to read them. */
 
-import { formatNumber, shortened } from "../../format.ts";
+import { formatNumber, shortened, shortenedApart } from "../../format.ts";
 import type { NetworkInfo, Points } from "../../generated.ts";
 import type { Frame } from "../../plots/frame.ts";
 import { classInk, hex } from "../../plots/inks.ts";
@@ -12,6 +12,8 @@ import { crossMark, rowMarks, sampleMark, UNUSED } from "./tiles.ts";
 
 export interface Entry {
   text: string;
+  /** Stands in for the text where the key would crowd the tiles. */
+  brief?: string;
   /** Its width in rem, and its marks from a left end. */
   sign?: [number, (x: number, y: number) => Mark[]];
 }
@@ -50,20 +52,21 @@ function entriesOf(frame: Frame, points: Points | null, info: NetworkInfo): Entr
   const { classes } = info;
   const [target, across, up] = [info.target, ...points.axes].map((name) => shortened(name, 24));
   const colors = classes.length
-    ? tinted(classes.length > MAX_NAMED_CLASSES ? [] : classes.map((name) => shortened(name, 16)))
+    ? tinted(classes.length > MAX_NAMED_CLASSES ? [] : shortenedApart(classes, 16))
     : tinted(points.view === "boundary" ? [`low ${target}`, `high ${target}`] : []);
   const range = (values: Points["x"]) => [Math.min, Math.max].map((end) => formatNumber(end(...values))).join(" to ");
   // A curve of classes shows their probabilities.
   const height = points.view === "curve" && classes.length ? "" : `, ${range(points.y)}`;
-  const spans = [`across: ${across}, ${range(points.x)}`, `up: ${up}${height}`];
+  const spans = [{ text: `across: ${across}, ${range(points.x)}`, brief: `across: ${across}` }, {
+    text: `up: ${up}${height}`,
+    brief: `up: ${up}`,
+  }];
   return [
     ...colors,
     dot("test rows", palette.muted, true),
     ...points.marks_errors ? [crossed] : [],
-    ...across === "x" && up === "y"
-      ? []
-      : (points.is_projection ? ["a projection of all inputs"] : spans).map((text) => ({ text })),
-    ...points.is_slice ? [{ text: "shaded for a typical row at each point" }] : [],
+    ...across === "x" && up === "y" ? [] : points.is_projection ? [{ text: "a projection of all inputs" }] : spans,
+    ...points.is_slice ? [{ text: "shaded for a typical row at each point", brief: "others typical" }] : [],
   ];
 }
 
@@ -84,11 +87,14 @@ export function layOutKey(
       (x, y) => [{ kind: "dots", points: [x + rem / 4, y], radius: rem / 4, color: palette.ink, opacity: UNUSED }],
     ],
   };
-  return flowed(frame, [
+  const entries = [
     ...entriesOf(frame, points, info),
     ...hasMembers ? [member] : [],
     ...hasUnused && points?.x.length ? [unused] : [],
-  ], room);
+  ];
+  const whole = flowed(frame, entries, room);
+  if (whole.height <= frame.box.height / 4) return whole;
+  return flowed(frame, entries.map((entry) => ({ ...entry, text: entry.brief ?? entry.text })), room);
 }
 
 /** From the top left corner, in as many lines as it takes. */

@@ -1,6 +1,6 @@
 /** One run's network: its links, its units, and the words around them. */
 
-import { counted, formatNumber, shortened } from "../../../format.ts";
+import { counted, formatNumber, shortenedApart } from "../../../format.ts";
 import type { NetworkInfo, Run } from "../../../generated.ts";
 import type { Point } from "../../../geometry.ts";
 import type { Sheet } from "../../../plots/frame.ts";
@@ -40,17 +40,23 @@ export function unitName({ reading, info }: Omit<Panel, "layout">, { column, row
 }
 
 const nameLabel = (sheet: Sheet, name: string, x = 0, y = 0, align?: Label["align"]): Label => (
-  {
-    ...note(sheet, shortened(name, sheet.width < 30 * sheet.rem ? 0.75 * LONGEST_NAME : LONGEST_NAME), x, y, align),
-    color: sheet.palette.ink,
-  }
+  { ...note(sheet, name, x, y, align), color: sheet.palette.ink }
 );
+
+/** The names beside a column's units, cut to the room. */
+function namesIn({ width, rem }: Sheet, panel: Omit<Panel, "layout">, column: number): string[] {
+  const names = Array.from(
+    { length: panel.reading?.pictured[column] ?? 0 },
+    (_, row) => unitName(panel, { column, row }),
+  );
+  return shortenedApart(names, width < 30 * rem ? 0.75 * LONGEST_NAME : LONGEST_NAME);
+}
 
 export function placed(sheet: Sheet, room: Box, panel: Omit<Panel, "layout">): Panel {
   const { reading, info } = panel;
   const widths = reading?.onImages ? reading.diagram.layers.with(0, 1) : reading?.diagram.layers ?? info.layers;
   const margin = (column: number) => {
-    const names = Array.from({ length: reading?.pictured[column] ?? 0 }, (_, row) => unitName(panel, { column, row }));
+    const names = namesIn(sheet, panel, column);
     return Math.max(0.7 * sheet.rem, ...names.map((name) => textWidth(nameLabel(sheet, name)))) + 0.35 * sheet.rem;
   };
   return { ...panel, layout: layOut(room, widths, [margin(0), margin(widths.length - 1)], sheet.rem) };
@@ -116,7 +122,7 @@ function unitMarks(sheet: Sheet, panel: Panel, unit: Unit, target?: Target): Mar
   const box = tileOf(layout, unit);
   if (!reading) return [outline(box, palette.rule)];
   const isPicked = target && "unit" in target && target.unit.column === unit.column && target.unit.row === unit.row;
-  const [name, y] = [unitName(panel, unit), box.top + box.height / 2];
+  const [name, y] = [namesIn(sheet, panel, unit.column)[unit.row] ?? "", box.top + box.height / 2];
   const label = unit.column
     ? nameLabel(sheet, name, box.left + box.width + 0.3 * rem, y)
     : nameLabel(sheet, name, box.left - 0.3 * rem, y, "right");

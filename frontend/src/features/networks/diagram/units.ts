@@ -42,10 +42,17 @@ function pixelOf(
   channels: number,
   isImage: boolean,
   isData: boolean,
+  inkOf: typeof signInk,
 ): [Ink, number] {
-  if (channels === 1) return [isData ? GREY : signInk(values[at]), (isImage ? 0.95 : 0.72) * Math.abs(values[at])];
+  if (channels === 1) return [isData ? GREY : inkOf(values[at]), (isImage ? 0.95 : 0.72) * Math.abs(values[at])];
   const level = (channel: number) => values[channels * at + channel];
   return [[0, 1, 2].map((channel) => isData ? 255 * level(channel) : 127.5 * (1 + level(channel))) as Ink, 1];
+}
+
+/** One of several classes has its own colour, as beside the diagram. Any other unit is coloured by its sign. */
+function inksOf({ diagram, last, onImages }: Reading, { column, row }: Unit, classifies: boolean): typeof signInk {
+  const isClass = classifies && !onImages && column === last && diagram.layers[last] > 1;
+  return isClass ? (value) => value > 0 ? classInk(row) : GREY : signInk;
 }
 
 const memory = memoized((_: Reading, __: Quantity) => new Map<string, HTMLCanvasElement>());
@@ -58,13 +65,17 @@ function imageOf(reading: Reading, unit: Unit, quantity: Quantity, classifies: b
       shades(reading, unit, quantity, classifies),
     ];
     const isData = reading.onImages && !unit.column;
-    made.set(key, image(columns, rows, (x, y) => pixelOf(values, y * columns + x, channels, reading.onImages, isData)));
+    const inkOf = inksOf(reading, unit, classifies);
+    made.set(
+      key,
+      image(columns, rows, (x, y) => pixelOf(values, y * columns + x, channels, reading.onImages, isData, inkOf)),
+    );
   }
   return made.get(key)!;
 }
 
 /** With one input, a unit's output is a curve. It is filled down to its neutral value. */
-function curveMarks({ palette }: Sheet, box: Box, values: ArrayLike<number>): Mark[] {
+function curveMarks({ palette }: Sheet, box: Box, values: ArrayLike<number>, inkOf: typeof signInk): Mark[] {
   const middle = box.top + box.height / 2;
   const along = (height: (value: number) => number) =>
     Array.from(values).flatMap((value, at) => [
@@ -74,7 +85,7 @@ function curveMarks({ palette }: Sheet, box: Box, values: ArrayLike<number>): Ma
   const filled = (sign: number): Mark => ({
     kind: "area",
     points: [box.left, middle, ...along((value) => value * sign > 0 ? value : 0), box.left + box.width, middle],
-    color: hex(signInk(sign)),
+    color: hex(inkOf(sign)),
     opacity: 0.65,
   });
   return [filled(-1), filled(1), { kind: "line", points: along((value) => value), color: palette.ink, width: 1 }];
@@ -88,7 +99,9 @@ export function pictureMarks(
   quantity: Quantity,
   classifies: boolean,
 ): Mark[] {
-  if (reading.diagram.view === "curve") return curveMarks(sheet, box, shades(reading, unit, quantity, classifies));
+  if (reading.diagram.view === "curve") {
+    return curveMarks(sheet, box, shades(reading, unit, quantity, classifies), inksOf(reading, unit, classifies));
+  }
   return [{ kind: "picture", source: imageOf(reading, unit, quantity, classifies), box, smooth: !reading.onImages }];
 }
 

@@ -1,0 +1,27 @@
+"""What a network's plots say, where several share the screen."""
+
+from driver import KEEP_WRITING, ink, written
+from network_page import MOONS, embedded, open_network
+
+
+def test_scores_are_worded_alike_and_a_concealed_chart_makes_up_no_numbers(new_app, server):
+    runs = [{"optimizer": "sgd", "label": "A"}, {"optimizer": "adam", "label": "A longer name"}]
+    app = new_app()
+    app.page.add_init_script(KEEP_WRITING)
+    open_network(app, server.url, embedded({**MOONS, "runs": runs}, "predictions", "chart", "timeline"))
+    wordings = []
+    for width in (900, 420, 340):
+        app.page.set_viewport_size({"width": width, "height": 600})
+        wordings.append({text.rstrip("0123456789%") for text, *_ in written(app, ".predictions") if text.endswith("%")})
+    assert [len(forms) for forms in wordings] == [1, 1, 1]
+    assert len(set.union(*wordings)) > 1
+    assert app.page.locator(".chart .ytick").count() > 1
+    app.page.evaluate("postMessage({ talweg: 'change', scene: { view: { conceal: true } } })")
+    assert app.settle().page.locator(".chart .ytick").count() == 0
+
+
+def test_each_of_several_classes_has_its_own_colour_in_the_diagram(new_app, server):
+    scene = {"network": {"dataset": "blobs", "hidden": []}, "steps": 100, "runs": ["adam"]}
+    app = open_network(new_app(), server.url, embedded(scene, "diagram"))
+    # The third class's teal, at the opacity of a unit's picture.
+    assert len(ink(app.pixels(app.page.locator(".diagram .plot")), "#5dbbbe")) > 200
