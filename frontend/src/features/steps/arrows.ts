@@ -52,7 +52,7 @@ function enlargement(frame: Frame, { parts, arrays }: Step): number {
     .map(([x, y]) => pixels([x - arrays.from[0], y - arrays.from[1]]));
   const wanted = Math.min(READABLE * rem, box.height / 3) / Math.max(pixels(arrays.step), ...terms, ...corners);
   // These are shapes on the ground, so they keep their true size for as long as they can be made out.
-  const isOnGround = parts.some(({ kind }) => ["model", "trials", "simplex"].includes(kind));
+  const isOnGround = parts.some(({ kind }) => ["model", "trials"].includes(kind));
   if (!(wanted > (isOnGround ? 8 : 1) && wanted < 1e15)) return 1;
   const decade = 10 ** Math.floor(Math.log10(wanted));
   return [5, 2, 1].find((digit) => digit * decade <= wanted)! * decade;
