@@ -26,7 +26,7 @@ _IDLE_SECONDS = 30.0
 def _compile_requests(connection: Connection) -> None:
     """A compiler's life. It leaves each program in its file."""
     become_helper()
-    with own_settings(), suppress(EOFError):
+    with own_settings(), suppress(EOFError, ConnectionError):
         while True:
             request = connection.recv_bytes()
             # If no file comes of it, the server builds the program itself, and meets the same error.
