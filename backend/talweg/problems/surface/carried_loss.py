@@ -31,9 +31,9 @@ class CarriedLoss(InterpretedLoss):
         end = self.capacity * (1 + WIDTH)
         instructions = jnp.asarray(numbers[self.capacity : end], jnp.int32).reshape(-1, WIDTH)
         # Stored once here, or each evaluation would copy them.
-        stored = jax.lax.optimization_barrier((numbers[: self.capacity], instructions))
+        data, rows = jax.lax.optimization_barrier((numbers[: self.capacity], instructions))
         columns = numbers[end + 1 : self.size].reshape(self.cells.shape)
-        formula = Loaded(*stored, jnp.asarray(numbers[end], jnp.int32))
+        formula = Loaded(data, rows, jnp.asarray(numbers[end], jnp.int32))
         return {FORMULA: formula} | {name: columns[place] for place, name in enumerate(dict(self.table))}
 
 
