@@ -134,7 +134,8 @@ def as_arrays(values: Values, params: Params) -> tuple[list[jax.Array], Callable
     leaves, structure = jax.tree.flatten(layout.split(params) if layout else params)
 
     def rejoin(arrays: Sequence[jax.Array]) -> Params:
-        tree = structure.unflatten([array.reshape(jnp.shape(leaf)) for array, leaf in zip(arrays, leaves, strict=True)])
+        shaped = [array.reshape(jnp.shape(leaf)) for array, leaf in zip(arrays, leaves, strict=True)]
+        tree = jax.tree.unflatten(structure, shaped)
         return layout.join(tree) if layout else tree
 
     return [jnp.reshape(leaf, _as_matrix(jnp.shape(leaf))) for leaf in leaves], rejoin
