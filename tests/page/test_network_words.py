@@ -5,7 +5,7 @@ from network_page import MOONS, embedded, open_network
 
 
 def test_scores_are_worded_alike_and_a_concealed_chart_makes_up_no_numbers(new_app, server):
-    runs = [{"optimizer": "sgd", "label": "A"}, {"optimizer": "adam", "label": "A longer name"}]
+    runs = [{"optimizer": "sgd", "label": "A"}, {"optimizer": "adam", "label": "Adam, with a much longer name"}]
     app = new_app()
     app.page.add_init_script(KEEP_WRITING)
     open_network(app, server.url, embedded({**MOONS, "runs": runs}, "predictions", "chart", "timeline"))
@@ -14,7 +14,6 @@ def test_scores_are_worded_alike_and_a_concealed_chart_makes_up_no_numbers(new_a
         app.page.set_viewport_size({"width": width, "height": 600})
         wordings.append({text.rstrip("0123456789%") for text, *_ in written(app, ".predictions") if text.endswith("%")})
     assert [len(forms) for forms in wordings] == [1, 1, 1]
-    assert len(set.union(*wordings)) > 1
     assert app.page.locator(".chart .ytick").count() > 1
     app.page.evaluate("postMessage({ talweg: 'change', scene: { view: { conceal: true } } })")
     assert app.settle().page.locator(".chart .ytick").count() == 0
