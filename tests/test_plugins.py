@@ -130,7 +130,10 @@ def test_optaxs_own_line_search_works_too():
             lambda: talweg.load({"surface": lambda w: jax.lax.fori_loop(0, 3, lambda i, s: s + w[i], w[0])}),
             "reads more",
         ),
-        (lambda: talweg.load({"surface": lambda x, y, z: x + y + z}), "two numbers, and this takes x, y, z"),
+        (
+            lambda: talweg.load({"surface": lambda x, y, z: x + y + z, "start": [1, 2]}),
+            "two numbers, and this takes x, y, z",
+        ),
         (lambda: talweg.load({"surface": lambda w: w @ jnp.ones(3)}), "a point of two numbers"),
         (lambda: talweg.add_optimizer("adam", optax.adam), "built-in optimizer"),
         (lambda: talweg.add_optimizer("mine", optax.adam, sliders={"clip": 1.0}), "already has 'clip'"),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from talweg.core.options import Option
 from talweg.optimizers import OPTIMIZERS, RUN_OPTIONS
+from talweg.problems.function.catalogue import BUILT_IN
 from talweg.problems.surface import differences
 from talweg.problems.surface.catalogue import surfaces
 
@@ -34,7 +35,9 @@ def listed(options: Iterable[Option]) -> str:
 def reference() -> str:
     optimizers = ((f"`{name}`", rule.help, listed(rule.options), rule.source) for name, rule in OPTIMIZERS.items())
     shared = ((f"`{o.name}`", default(o), accepted(o), o.help) for o in (*RUN_OPTIONS, *differences.OPTIONS))
-    catalogue = ((f"`{name}`", surface.teaches, listed(surface.params)) for name, surface in surfaces().items())
+    catalogue = (
+        (f"`{name}`", surface.teaches, listed(surface.params)) for name, surface in {**surfaces(), **BUILT_IN}.items()
+    )
     sections = (
         "# Reference\n\nMade from the catalogues by `make reference`.",
         "## Optimizers\n\nAn omitted `lr` suits the problem. `muon`, `shampoo` and `soap` need weight matrices. "

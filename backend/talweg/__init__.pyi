@@ -11,6 +11,6 @@ from .api.scenes import link as link
 from .api.scenes import load as load
 from .api.scenes import run as run
 from .core.errors import SceneError as SceneError
-from .problems.surface.functions import add_surface as add_surface
+from .problems.function.python import add_surface as add_surface
 from .problems.surface.functions import add_surfaces as add_surfaces
 from .scene import Scene as Scene

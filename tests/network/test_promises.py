@@ -6,8 +6,8 @@ from talweg.core import programs
 from talweg.core.stream import SLOW, finish
 from talweg.jobs import perform
 from talweg.problems.network.plan import plan_of
-from talweg.problems.network.principal import DIRECTIONS, principal
 from talweg.problems.network.training import Training
+from talweg.problems.principal import DIRECTIONS, principal
 
 BLOBS = {"network": "blobs", "steps": 30, "runs": ["adam"]}
 

@@ -32,7 +32,7 @@ BAD = [
     ({**ROSENBROCK, "steps": 100_001}, "steps: use a whole number from 1 to 100000"),
     ({**ROSENBROCK, "steps": 2.5}, "steps: use a whole number"),
     ({**ROSENBROCK, "noise": None}, "noise: use a"),
-    ({**ROSENBROCK, "start": [1]}, "start[1]: this is missing"),
+    ({**ROSENBROCK, "start": [1]}, "start: this surface has two coordinates"),
     ({**ROSENBROCK, "start": [1, float("nan")]}, "start[1]: use a"),
     ({**ROSENBROCK, "batch_size": 3}, "batch_size: this surface has no data"),
     ({**ROSENBROCK, "view": {"chart": {"scal": "log"}}}, "view.chart.scal: unknown key 'scal'. Did you mean 'scale'?"),

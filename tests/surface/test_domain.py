@@ -23,7 +23,7 @@ def holds(domain, point):
         *["x^2 + y^2", "x^4 + y^4", "|x| + |y|", "(1-x)^2 + 100(y-x^2)^2", "1e-6 (x^2 + 1e6 y^2)", "1 - e^(-x^2-y^2)"],
         *["sin x + cos y", "x^2 + y^2 - 10cos(2pi x) + 0.01x", "-20exp(-0.2sqrt(0.5(x^2 + y^2)))"],
         *["3", "x + y", "x^2 - y^2", "x^3 - 3x + y^2", "x sin x + y^2", "exp(x) + y^2", "exp(-x) + (y - x)^2"],
-        *["tan x + y^2", "1/(x y)", "-1/(x^2 + y^2)", "sqrt(-1 - x^2)", "exp(exp(exp(x^2 + y^2)))"],
+        *["tan x + y^2", "1/(x y)", "-1/(x^2 + y^2)", "f(x, y) = sqrt(-1 - x^2)", "exp(exp(exp(x^2 + y^2)))"],
     ],
 )
 def test_ordinary_and_unbounded_functions_keep_the_usual_domain(formula):

@@ -88,7 +88,7 @@ def test_an_edit_of_a_built_in_surface_keeps_its_sliders_domain_and_table():
 def test_a_slip_is_refused_unless_the_scene_lists_it_as_a_slider(formula, params, loss):
     for surface in ({"formula": formula}, {"formula": formula, "params": {}}):
         with pytest.raises(talweg.SceneError, match=r"surface\.formula"):
-            talweg.load({"surface": surface})
+            talweg.load({"surface": surface, "start": [1, 2]})
     scene = talweg.load({"surface": {"formula": formula, "params": params}})
     assert talweg.load(scene.model_dump()) == scene
     assert surface_of(scene).loss_function.sample(scene.surface.params, 1.0, 2.0) == loss

@@ -7,7 +7,7 @@ import numpy as np
 
 from talweg.core.stream import Work, each
 from talweg.problems.outcomes import Minima
-from talweg.problems.surface.inputs import spec_of
+from talweg.problems.surface.inputs import domain_of
 from talweg.problems.surface.problem import SurfaceProblem
 from talweg.problems.surface.tiles import Tiler, tiler
 from talweg.problems.sweep import Ends
@@ -43,4 +43,4 @@ def start_grid(problem: SurfaceProblem, window: Window | None, runs: Sequence[in
     """Over the window, or else the domain."""
     scene, minima = problem.scene, (yield from problem.minima())
     tilers = yield from each(tiler(scene, scene.runs[index], ("start.0", "start.1")) for index in runs)
-    return StartGrid(window or spec_of(scene).domain, minima, dict(zip(runs, tilers, strict=True)))
+    return StartGrid(window or domain_of(scene), minima, dict(zip(runs, tilers, strict=True)))

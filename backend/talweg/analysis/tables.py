@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Sequence
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -19,8 +18,7 @@ def json_text(document: Any) -> str:
 
 
 def runs_json(scene: Scene, runs: Sequence[RunResult], with_data: bool = False) -> str:
-    listed = [{entry.name: getattr(run, entry.name) for entry in fields(run) if entry.name[0] != "_"} for run in runs]
-    return json_text({"runs": listed, "scene": scene.shared(with_data)})
+    return json_text({"runs": [run.record() for run in runs], "scene": scene.shared(with_data)})
 
 
 def runs_csv(runs: Sequence[RunResult]) -> str:

@@ -31,7 +31,7 @@ class Theory(TypedDict):
     optimum: Optimum | None
 
 
-def _is_linear(run: Run, names: list[str]) -> bool:
+def is_linear(run: Run, names: list[str]) -> bool:
     """Whether every cell's run is a fixed linear recurrence on a quadratic."""
     options = run.options
     plain = options["schedule"] == "constant" and not options["clip"] and "clip" not in names
@@ -70,7 +70,7 @@ def _boundary(run: Run, sides: list[Side], low: float, high: float) -> list[np.n
 
 def theory(problem: Problem, run: Run, sides: list[Side]) -> Work[Theory | None]:
     names = [side.option.name for side in sides]
-    if not _is_linear(run, names) or not (found := (yield from problem.curvatures(run))):
+    if not is_linear(run, names) or not (found := (yield from problem.curvatures(run))):
         return None
     low, high = found
     decay = 0 if "weight_decay" in names else run.options["weight_decay"]

@@ -40,7 +40,7 @@ def _endings(run: Run, ends: Ends, shape: tuple[int, ...]) -> dict[str, Any]:
     return {
         "optimizer": run.optimizer,
         "label": run.label,
-        "end": np.stack([last["x"], last["y"]], axis=-1) if "x" in last else None,
+        "end": np.stack([last[axis] for axis in "xy" if axis in last], axis=-1) if "x" in last else None,
         **{name: last[name] for name in ("loss", "test_loss", "test_accuracy") if name in last},
         "status": _STATUS_NAMES.take(ends.status).reshape(shape),
     }

@@ -27,7 +27,9 @@ def _line(run: Run, x: np.ndarray, y: np.ndarray, **more: Any) -> go.Scatter:
     return go.Scatter(x=x, y=y, name=name, mode="lines", line=line, visible=visible, **more)
 
 
-def _ground(plane: Plane, window: Window) -> go.Contour:
+def _ground(plane: Plane, window: Window) -> go.Contour | go.Scatter:
+    if plane.curve is not None:
+        return go.Scatter(x=plane.curve[:, 0], y=plane.curve[:, 1], mode="lines", line={"color": INK}, showlegend=False)
     ground = finish(plane.grid(window, True))
     x, y = (np.linspace(low, high, ground["size"]) for low, high in window)
     # Heights rise with the loss, so each tick takes the height of its round loss.

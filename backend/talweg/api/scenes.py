@@ -10,11 +10,10 @@ import numpy as np
 from talweg.analysis.tables import runs_csv, runs_json
 from talweg.core.errors import SceneError, unknown
 from talweg.core.stream import finish
-from talweg.problems import Problem, problem_class, resolve
+from talweg.problems import Problem, from_python, problem_class, resolve
 from talweg.problems.plane import Plane
 from talweg.problems.results import RunResult
 from talweg.scene import Scene, Source, validated
-from talweg.scene.model import kinds
 from talweg.scene.sources import read, to_link
 from talweg.scene.view import View
 
@@ -90,8 +89,7 @@ def problem_of(source: Source) -> Problem:
     """Never for input from the network: it opens files, and takes Python's own objects."""
     given = read(source)
     if isinstance(given, Mapping):
-        specs = {kind: problem_class(kind).from_python(given[kind]) for kind in kinds() if given.get(kind)}
-        given = {**given, **specs}
+        given = from_python(given)
     problem = finish(resolve(validated(Scene, given)))
     for notice in [] if isinstance(source, Scene) else problem.notices:
         logging.getLogger("talweg").warning("Note: %s", notice)

@@ -4,6 +4,8 @@ MAX_STEPS = 100_000
 MAX_RUNS = 12
 MAX_LABEL_LENGTH = 60
 MAX_COORDINATE = 1e12
+# Of a function.
+MAX_PARAMETERS = 10_000
 MAX_SEED = 2**32 - 1
 # In plain steps, as `Problem.cost` counts them: a few minutes on one core.
 MAX_WORK = 2**30

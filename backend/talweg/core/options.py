@@ -39,6 +39,7 @@ class Option:
     scale: Literal["linear", "log", "complement"] = "linear"
     # What a scene may hold, where that is more than the slider covers.
     limits: tuple[float, float] | None = None
+    # For a point, the names of its coordinates, if it has other than two.
     choices: tuple[str, ...] = ()
     # Where it shows: "main" on the folded run card, "" beneath, any other name under that heading.
     group: str = ""
@@ -62,9 +63,11 @@ class Option:
         if self.inherits and (value is None or (isinstance(value, str) and value == AS_SCENE)):
             return AS_SCENE
         if self.kind == "point":
-            if isinstance(value, Collection) and not isinstance(value, str | Mapping) and len(value) == 2:
+            size = len(self.choices) or 2
+            if isinstance(value, Collection) and not isinstance(value, str | Mapping) and len(value) == size:
                 return [replace(self, kind="number", default=0).checked(each, owner) for each in value]
-            remedy = f"give two numbers, such as [1, 2], not {quoted(value)}."
+            wanted = "two numbers, such as [1, 2]" if size == 2 else f"a list of {size:,}"
+            remedy = f"give {wanted}, not {quoted(value)}."
         elif self.kind == "toggle":
             if isinstance(value, bool):
                 return value

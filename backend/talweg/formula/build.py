@@ -1,24 +1,19 @@
 """What each rule of the grammar means: products without a sign, functions without brackets, series."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from lark import Token, Transformer, v_args
 
 from .errors import FormulaError, span
+from .series import SERIES
 from .tree import Node, apply, combine, constant, number
-from .vocabulary import CONSTANTS, FUNCTIONS, split_subscript
-
-MAX_TERMS = 50
-_SERIES = re.compile(
-    r"\\(?P<kind>sum|prod)(?:\\limits)?_[{(]?(?P<index>[a-z])(?:=(?P<first>\d{1,4}))?[})]?"
-    r"(?:\^[{(]?(?:(?P<last>\d{1,4})|(?P<size>[ndND])(?P<offset>[+-]\d)?)[})]?)?"
-)
+from .vocabulary import CONSTANTS, FUNCTIONS
 
 
 def series_parts(series: Token) -> re.Match[str]:
-    parts = _SERIES.fullmatch(re.sub(r"\s", "", series))
+    parts = SERIES.fullmatch(re.sub(r"\s", "", series))
     if not parts:
         raise FormulaError(r"Give this whole-number bounds, as in \sum_{i=1}^{2}.", *span(series))
     return parts
@@ -184,20 +179,4 @@ class Builder(Transformer[Token, Node]):
         return rest[0]
 
     def series(self, series: Token, body: Node) -> Node:
-        """Write a sum or product out. A surface has two dimensions, so n and d are 2."""
-        parts = series_parts(series)
-        indices = range(int(parts["first"] or 1), int(parts["last"] or 2) + int(parts["offset"] or 0) + 1)
-        if not 1 <= len(indices) <= MAX_TERMS:
-            raise FormulaError(f"A sum or product takes from 1 to {MAX_TERMS} terms.", *span(series))
-        terms = [_at_index(body, parts["index"], index) for index in indices]
-        return combine("sum" if parts["kind"] == "sum" else "product", terms)
-
-
-def _at_index(body: Node, letter: str, index: int) -> Node:
-    def fill(name: Node) -> Node:
-        stem, subscript = split_subscript(name.text)
-        if shift := re.fullmatch(letter + r"([+-]\d+)?", subscript):
-            return replace(name, text=f"{stem}_{index + int(shift[1] or 0)}")
-        return number(index, name.span) if name.text == letter else name
-
-    return body.substitute(fill)
+        return apply("series", Node("bounds", text=series_parts(series)[0], span=span(series)), body)

@@ -71,6 +71,8 @@ class _Writer:
                 truth = value(test)
                 other = self._branch(otherwise[0], "if_false", truth) if otherwise else self.number(math.nan)
                 return emit("where", truth, self._branch(then, "if_true", truth), other)
+            case "sum_over" | "prod_over" as op, (term, counter, depth):
+                return emit(op, value(term), value(counter), literal=int(depth.text))
             case op, (inner,) if op in _EVEN and _has_kink(inner):
                 near_zero = emit("add", self.number(1), emit("product", self.number(_EVEN[op]), self._square(inner)))
                 return emit("where", value(inner), emit(op, value(inner)), near_zero)

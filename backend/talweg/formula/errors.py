@@ -2,12 +2,15 @@
 
 from lark import Token
 
+from talweg.core.limits import MAX_PARAMETERS
+
 MAX_LENGTH = 4000  # characters
 MAX_NESTING = 32  # brackets inside brackets
 MAX_DEPTH = 100  # operations inside operations, such as a tower of powers
 MAX_SIZE = 4000  # operations, once sums are written out
 MAX_NAME = 40  # characters
 MAX_DEFINITIONS = 32
+MAX_VARIABLES = MAX_PARAMETERS
 
 CONSTRAINT = "Constraints are not supported. Add a penalty instead, as in x^2 + y^2 + 10 max(0, 1 - x - y)^2."
 TWO_DIMENSIONS = "A surface has only two coordinates."

@@ -11,29 +11,35 @@ from lark import Token
 from .brackets import pair_brackets
 from .build import series_parts
 from .code import Instruction, to_code
-from .errors import MAX_LENGTH, FormulaError, span
+from .errors import MAX_LENGTH, MAX_VARIABLES, TWO_DIMENSIONS, FormulaError, span
 from .grammar import read_expression
 from .matrices import mark_transposes, multiply_out
-from .roles import check_dimensions, check_name, choose_coordinates, expand
+from .roles import check_arguments, check_dimensions, check_name, choose_coordinates, expand
 from .scan import scan, token
+from .series import Slice, shift_of, sliced, written_out
 from .slips import find_constraints, find_slips
 from .statements import Statement, read_statements
 from .tex import name_tex, to_tex
 from .tree import Node, number
+from .variables import find_variables
 from .vocabulary import split_subscript
 from .words import Glossary
+
+_MOST_LISTED = 4
 
 
 @dataclass(frozen=True)
 class Formula:
-    """A function of two coordinates. Two spellings of the same tree are equal."""
+    """A function of some coordinates. Two spellings of the same tree are equal."""
 
     tree: Node
     definitions: tuple[tuple[str, Node], ...]
-    coordinates: tuple[str, str]
+    coordinates: tuple[str, ...]
     parameters: tuple[str, ...]
     name: str = field(compare=False)
     expanded: Node = field(compare=False, repr=False)
+    # Whether it has a sum or product up to n, the number of its coordinates.
+    is_sized: bool = field(default=False, compare=False)
 
     @cached_property
     def _hash(self) -> int:
@@ -43,8 +49,17 @@ class Formula:
         return self._hash
 
     @property
-    def coordinates_tex(self) -> tuple[str, str]:
-        return name_tex(self.coordinates[0]), name_tex(self.coordinates[1])
+    def coordinates_tex(self) -> tuple[str, ...]:
+        """Of many, only the ends."""
+        first, *_, last = *self.coordinates, self.coordinates[-1]
+        if len(self.coordinates) <= _MOST_LISTED or not split_subscript(last)[1]:
+            return tuple(map(name_tex, self.coordinates))
+        return name_tex(first), r"\ldots", name_tex(last)
+
+    @property
+    def is_elementwise(self) -> bool:
+        """Whether its code takes arrays of points, having no series that is kept whole."""
+        return not any(Slice.named(name.text) for name in self.expanded.names())
 
     @cached_property
     def tex(self) -> str:
@@ -69,27 +84,34 @@ class Formula:
         return spent
 
     def __call__(self, x: Any, y: Any, values: Mapping[str, Any]) -> Any:
-        """The value, elementwise, as a JAX array. `values` holds the sliders and the columns."""
+        """The value in two coordinates, elementwise, as a JAX array. `values` holds the sliders and the columns."""
         from talweg.problems.surface.evaluate import evaluate  # reading a formula must work without JAX
 
         return evaluate(self, x, y, values)
 
 
 @lru_cache(maxsize=256)
-def parse(text: str, columns: tuple[str, ...] = (), sliders: tuple[str, ...] | None = None) -> Formula:
+def parse(
+    text: str, columns: tuple[str, ...] = (), sliders: tuple[str, ...] | None = None, dimension: int | None = 2
+) -> Formula:
     """Read a formula, or raise `FormulaError`. `columns` are neither coordinates nor sliders.
 
     `sliders` are those that a scene or a file lists. They are sliders, however much they look like slips.
+    It has `dimension` coordinates if its names allow that, and with None as many as it seems to have.
     """
     listed = sliders or ()
     if len(text) > MAX_LENGTH:
         message = f"A formula may have at most {MAX_LENGTH} characters, and this has {len(text)}. Shorten it."
         raise FormulaError(message, MAX_LENGTH, len(text) - MAX_LENGTH)
-    tokens = pair_brackets(scan(text, listed), aligned=r"\begin" in text)
+    scanned = scan(text, listed)
+    tokens = pair_brackets([part for part in scanned if part.type != "SPACE"], aligned=r"\begin" in text)
     try:
         equation, helpers = read_statements(tokens)
     except FormulaError as error:  # a constraint looks like a second formula, or a wrong left side
         raise next(find_constraints(tokens), error) from None
+    series = [series_parts(part) for part in tokens if part.type == "SERIES"]
+    sizes = {parts["size"] or "n" for parts in series if parts["size"] or not parts["last"]}
+    size, helpers, is_stated = _stated_size(scanned, helpers, sizes, dimension)
     defined = [helper.name for helper in helpers if helper.name]
     declared = [*columns, *map(str, [*equation.arguments, *defined])]
     is_code = bool(re.search(r"\w ?\* ?[\w(]", text) and re.search(r"\*\*|[a-z]\.[a-z]", text))
@@ -97,20 +119,29 @@ def parse(text: str, columns: tuple[str, ...] = (), sliders: tuple[str, ...] | N
     slips = [slip for statement in (equation, *helpers) for slip in find_slips(statement.body, glossary)]
     if slips and sliders is None:
         raise slips[0]
-    sizes = {series_parts(part)["size"] for part in tokens if part.type == "SERIES"}
+    is_sized = bool(sizes - {*declared}) and not is_stated
+    # A surface has its series written out, and a sum up to n is over two coordinates unless more are asked for.
+    is_surface = size == 2 or (size is None and bool(sizes))
+    letters = {parts["size"] for parts in series if parts["size"]} - {*declared}
     spellings = {split_subscript(name): name for name in reversed(declared)}
     folds_case = not {"X", "Y"} & {*declared}
 
     def respell(name: Node) -> Node:
         """One spelling for each name: x1 and x_1 are the same, and so are X and x."""
-        if name.text in sizes and name.text not in declared:
+        if name.text in letters and size and not is_surface:
+            return Node("size", text=name.text, span=name.span, value=float(size))
+        if name.text in letters:
             return number(2, name.span)
+        for letter in letters if size and not is_surface else ():
+            if size and (shift := shift_of(name, letter)) is not None:
+                name = replace(name, text=f"{split_subscript(name.text)[0]}_{size + shift}")
         word = name.text.lower() if folds_case and name.text in ("X", "Y") else name.text
         return replace(name, text=spellings.setdefault(split_subscript(word), word))
 
     def read(statement: Statement) -> Node:
         words = mark_transposes(glossary.classify(statement.body), (*declared, *listed))
-        return read_expression(words, text).substitute(respell)
+        tree = read_expression(words, text)
+        return (written_out(tree, 2) if is_surface else tree).substitute(respell)
 
     def spelled(word: Token) -> Token:
         return token("NAME", spellings[split_subscript(word)], word)
@@ -119,22 +150,46 @@ def parse(text: str, columns: tuple[str, ...] = (), sliders: tuple[str, ...] | N
     definitions = _definitions(tree, list(map(spelled, defined)), list(map(read, helpers)), columns)
     taken = {*columns, *definitions}
     arguments = list(map(spelled, equation.arguments))
-    expanded = multiply_out(expand(tree, definitions), arguments, respell)
-    free = [name for name in _names(expanded, {}) if name.text not in taken]
+    expanded = multiply_out(expand(tree, definitions), arguments, respell, size)
+    variables = [spelled(name) for name in equation.arguments if name not in equation.parameters]
+    found = None if is_surface else find_variables(expanded, list(map(str, variables)), listed, size, spellings)
+    if not is_surface:
+        if found is None or len(found.names) == 2:
+            return parse(text, columns, sliders)
+        expanded = sliced(expanded, len(found.names), found.stem, found.first).substitute(respell)
+    free = [name for name in _names(expanded, {}) if name.text not in taken and not Slice.named(name.text)]
     for name in free:
-        if name.text not in declared:
+        if name.text not in declared and not (found and split_subscript(name.text)[0] == found.stem):
             check_name(name, set(spellings))
     names = list(dict.fromkeys(name.text for name in free))
-    coordinates = choose_coordinates(arguments, names, taken)
+    check_arguments(variables if found else arguments[:2], arguments, taken)
+    coordinates = found.names if found else choose_coordinates(arguments, names, taken)
     parameters = tuple(name for name in names if name not in coordinates)
     unlisted = [name for name in free if name.text in parameters and name.text not in listed]
     for slip in slips:
         if any(0 <= name.span[0] - slip.position < slip.length for name in unlisted):
             raise slip
-    variables = [spelled(name) for name in equation.arguments if name not in equation.parameters]
-    check_dimensions(variables, coordinates, unlisted)
+    if not found:
+        check_dimensions(variables, coordinates, unlisted)
     title = str(equation.name) if equation.name and equation.arguments else "f"
-    return Formula(tree, tuple(definitions.items()), coordinates, parameters, title, expanded)
+    return Formula(tree, tuple(definitions.items()), coordinates, parameters, title, expanded, is_sized)
+
+
+def _stated_size(
+    scanned: list[Token], helpers: list[Statement], letters: set[str], dimension: int | None
+) -> tuple[int | None, list[Statement], bool]:
+    """The number of coordinates, the other definitions, and whether the text states it: as R^5, or as n = 5."""
+    stated = [part for part in scanned if part.type == "SPACE"]
+    if dimension == 2:
+        for space in (space for space in stated if int(space) > 2):
+            raise FormulaError(TWO_DIMENSIONS, *span(space))
+        return 2, helpers, bool(stated)
+    sizing = [each for each in helpers if each.name in letters and len(each.body) == 1 and each.body[0].isdecimal()]
+    for size in [*stated, *(each.body[0] for each in sizing)]:
+        if not 1 <= float(size) <= MAX_VARIABLES:
+            raise FormulaError(f"A formula may have from 1 to {MAX_VARIABLES:,} variables.", *span(size))
+        return int(size), [each for each in helpers if each not in sizing], True
+    return dimension, helpers, False
 
 
 def _names(tree: Node, definitions: Mapping[str, Node]) -> list[Node]:

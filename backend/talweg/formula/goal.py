@@ -2,7 +2,7 @@ r"""What stands before the loss in a stated problem: `minimize`, or `\min_{x \in
 
 import re
 
-from .errors import CONSTRAINT, TWO_DIMENSIONS, FormulaError
+from .errors import CONSTRAINT, FormulaError
 from .vocabulary import GREEK
 
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
@@ -19,8 +19,8 @@ _LAYOUT = rf"[\s{{}}()]|\\[,;! ]|\\(?:mathbb|mathbf|boldsymbol|bm|vec)|\\(?=R|{'
 _NAME = r"[^\W\d_]+_?\d*"
 
 
-def variables(goal: re.Match[str], at: tuple[int, int]) -> list[str]:
-    """The names that the goal varies, if it gives any."""
+def variables(goal: re.Match[str], at: tuple[int, int]) -> tuple[list[str], str]:
+    """The names that the goal varies, if it gives any, and the number of its space's dimensions likewise."""
     below = goal["under"] or goal["below"] or ""
     if "max" in goal[0].replace(below, "").lower():
         raise FormulaError("Optimizers go downhill. To maximise f, write -(f).", *at)
@@ -28,6 +28,4 @@ def variables(goal: re.Match[str], at: tuple[int, int]) -> list[str]:
     space = re.fullmatch(r"(?:R|Reals)?(?:\^(\d+|[ndND]))?", "".join(sets))
     if not space or not re.fullmatch(rf"(?:{_NAME}(?:,{_NAME})*)?", names):
         raise FormulaError(CONSTRAINT, *at)
-    if (space[1] or "").isdecimal() and float(space[1]) > 2:
-        raise FormulaError(TWO_DIMENSIONS, *at)
-    return re.findall(_NAME, names)
+    return re.findall(_NAME, names), space[1][:9] if (space[1] or "").isdecimal() else ""

@@ -40,8 +40,11 @@ def mark_transposes(tokens: list[Token], names: Collection[str]) -> list[Token]:
     return marked
 
 
-def multiply_out(tree: Node, arguments: Collection[str], respell: Callable[[Node], Node]) -> Node:
-    """The tree without matrices. The point may stand in it as a column: the only argument, or a transposed name."""
+def multiply_out(tree: Node, arguments: Collection[str], respell: Callable[[Node], Node], size: int | None) -> Node:
+    """The tree without matrices. The point may stand in it as a column: the only argument, or a transposed name.
+
+    Without a `size`, it is as long as the longest side of a matrix.
+    """
     if not any(node.op in ("matrix", "transpose") for node in tree.walk()):
         return tree
     names = [name.text for name in tree.names()]
@@ -50,7 +53,8 @@ def multiply_out(tree: Node, arguments: Collection[str], respell: Callable[[Node
     if not likely and not transposed and "x" in names and "y" not in names:
         likely = ["x"] * all(name.text != "x" for node in tree.walk() if node.op == "row" for name in node.names())
     candidates = list(arguments) if len(arguments) == 1 else [name for name in likely if name not in arguments]
-    result = _entries(tree, candidates[0] if candidates else "")
+    size = size or max(2, *(len(node.args) for node in tree.walk() if node.op in ("matrix", "row")), 0)
+    result = _entries(tree, candidates[0] if candidates else "", size)
     if _size(result) != (1, 1):
         raise FormulaError(
             f"With its matrices and transposes this is {_shown(result)}, not one number. {_WRITE_OUT}", *tree.span
@@ -74,19 +78,19 @@ def _shown(matrix: Matrix) -> str:
     return "{}×{}".format(*_size(matrix))
 
 
-def _entries(node: Node, point: str) -> Matrix:
+def _entries(node: Node, point: str, size: int) -> Matrix:
     def number(part: Node, value: Matrix) -> Node:
         if _size(value) != (1, 1):
             raise FormulaError(f"One number belongs here, not a {_shown(value)} matrix.", *part.span)
         return value[0][0]
 
     if node.op == "name" and node.text == point:
-        return [[Node("name", text=f"{point}_{index}", span=node.span)] for index in (1, 2)]
+        return [[Node("name", text=f"{point}_{index}", span=node.span)] for index in range(1, size + 1)]
     if node.op == "matrix":
-        return [[number(cell, _entries(cell, point)) for cell in row.args] for row in node.args]
+        return [[number(cell, _entries(cell, point, size)) for cell in row.args] for row in node.args]
     if not node.args:
         return [[node]]
-    parts = [_entries(arg, point) for arg in node.args]
+    parts = [_entries(arg, point, size) for arg in node.args]
     first = parts[0]
     match node.op:
         case "transpose":

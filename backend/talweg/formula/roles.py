@@ -12,12 +12,15 @@ from .vocabulary import split_subscript
 _USUAL_PAIRS = [("w", "b"), ("u", "v"), ("m", "b"), ("m", "c"), ("p", "q"), ("s", "t"), ("alpha", "beta")]
 
 
-def choose_coordinates(arguments: list[Token], free: list[str], taken: set[str]) -> tuple[str, str]:
-    """The first two arguments or, without them, the likeliest pair among the free names."""
-    for argument in arguments[:2]:
+def check_arguments(coordinates: list[Token], arguments: list[Token], taken: set[str]) -> None:
+    for argument in coordinates:
         if argument in taken or arguments.count(argument) > 1:
             message = f"“{argument}” is a coordinate and also something else. Rename one of them."
             raise FormulaError(message, *span(argument))
+
+
+def choose_coordinates(arguments: list[Token], free: list[str], taken: set[str]) -> tuple[str, str]:
+    """The first two arguments or, without them, the likeliest pair among the free names."""
     if len(arguments) >= 2:
         return str(arguments[0]), str(arguments[1])
     spelled = {split_subscript(name): name for name in free}
@@ -47,7 +50,7 @@ def _complete(names: list[str], taken: set[str]) -> tuple[str, str]:
     return first, second
 
 
-def check_dimensions(arguments: list[Token], coordinates: tuple[str, str], sliders: list[Node]) -> None:
+def check_dimensions(arguments: list[Token], coordinates: tuple[str, ...], sliders: list[Node]) -> None:
     """Refuse a slider that the left side makes a coordinate: the z of f(x, y, z), or the x_3 of f(x)."""
     stems = {split_subscript(name)[0] for name in (*arguments, *coordinates)}
     is_vector = len(arguments) == 1 and len(stems) == 1

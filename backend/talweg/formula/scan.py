@@ -105,7 +105,10 @@ def token(kind: str, value: str, at: Token) -> Token:
 
 
 def scan(text: str, sliders: Collection[str] = ()) -> list[Token]:
-    """A goal such as “minimize” gives a GOAL token for each name that it varies, unless it is a slider's name."""
+    """A goal such as “minimize” gives a GOAL token for each name that it varies, unless it is a slider's name.
+
+    If it says how many dimensions they have, that number is a SPACE token.
+    """
     pieces = list(_transliterate(text))
     plain = "".join(piece for piece, _, _ in pieces)
     origins = [(start, end) for piece, start, end in pieces for _ in piece]
@@ -122,7 +125,9 @@ def scan(text: str, sliders: Collection[str] = ()) -> list[Token]:
         goal = all(part in ("{", "\n") for part in tokens) and GOAL.match(plain, position)
         if goal and _bare(match[0]) not in sliders:
             position, end = goal.end(), origins[goal.end() - 1][1]
-            tokens += [Token("GOAL", name, start, end_pos=end) for name in variables(goal, (start, end - start))]
+            names, size = variables(goal, (start, end - start))
+            tokens += [Token("GOAL", name, start, end_pos=end) for name in names]
+            tokens += [Token("SPACE", size, start, end_pos=end)] * bool(size)
             continue
         position = match.end()
         if kind:

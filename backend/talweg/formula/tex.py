@@ -3,6 +3,7 @@
 import itertools
 import re
 
+from .series import bounds
 from .tree import COMPARISONS, Node
 from .vocabulary import GREEK, split_subscript
 from .words import AMBIGUOUS_CALLS
@@ -34,7 +35,7 @@ def name_tex(name: str) -> str:
 def _word(word: str) -> str:
     if word in GREEK or word == "ell":
         return "\\" + word
-    if word.isascii() and (word.isdigit() or (len(word) == 1 and word.isalpha())):
+    if word.isascii() and (word.isdigit() or re.fullmatch(r"[A-Za-z](?:[+-]\d+)?", word)):
         return word
     escaped = re.sub(r"[^\w ]", "", word).replace("_", r"\_")
     return rf"\mathrm{{{escaped}}}" if word.isascii() else rf"\text{{{escaped}}}"
@@ -59,7 +60,7 @@ def _typeset(node: Node) -> tuple[str, int]:
                 return digits, _ATOM
             power = f"10^{{{int(exponent)}}}"
             return (power, _POWER) if digits == "1" else (rf"{digits} \times {power}", _PRODUCT)
-        case "name" | "constant", _:
+        case "name" | "constant" | "size", _:
             return name_tex(node.text), _ATOM
         case "sum", (first, *rest):
             terms = [to_tex(first, _SUM if first.op == "negative" else _PRODUCT), *map(_later_term, rest)]
@@ -83,6 +84,11 @@ def _typeset(node: Node) -> tuple[str, int]:
         case "matrix", rows:
             entries = r" \\ ".join(" & ".join(map(to_tex, row.args)) for row in rows)
             return rf"\begin{{pmatrix}} {entries} \end{{pmatrix}}", _ATOM
+        case "series", (_, term):
+            parts = bounds(node)
+            last = (parts["last"] or parts["size"] or "n") + (parts["offset"] or "")
+            limits = f"_{{{parts['index']}={parts['first'] or 1}}}^{{{last}}}"
+            return f"\\{parts['kind']}{limits} {to_tex(term, _PRODUCT)}", _PRODUCT
         case "where", _:
             return _cases(node), _FRACTION
         case op, (left, right) if op in COMPARISONS:

@@ -32,10 +32,10 @@ _FOLDS: dict[str, Callable[..., float]] = {
 
 @dataclass(frozen=True)
 class Node:
-    """An operation on `args`, or a leaf ("number", "constant" or "name") that holds `text`.
+    """An operation on `args`, or a leaf ("number", "constant", "size", "bounds" or "name") that holds `text`.
 
     An operation is a function's name, a comparison, "sum", "product", "negative", "divide",
-    "transpose", or a "matrix" of "row"s.
+    "series", "transpose", or a "matrix" of "row"s.
     """
 
     op: str

@@ -7,9 +7,10 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from talweg.core.arrays import Floats
-from talweg.core.stream import Stream, Work
+from talweg.core.stream import SLOW, Stream, Work
 from talweg.jobs.declaration import job
 from talweg.problems import resolve
+from talweg.problems.function.catalogue import BUILT_IN, emblem, entries
 from talweg.problems.surface.catalogue import named_surface, surfaces
 from talweg.problems.surface.grid import loss_grid
 from talweg.problems.surface.inputs import spec_of
@@ -40,12 +41,12 @@ def thumbnail(name: str, height: np.ndarray) -> Thumbnail:
 
 
 def surface_catalogue(names: Iterable[str]) -> Catalogue:
-    entries = [
+    listed = [
         SurfaceEntry(name=name, title=surface.title, group=surface.group, teaches=surface.teaches)
         for name in names
-        for surface in [named_surface(name)]
+        for surface in [entries().get(name) or named_surface(name)]
     ]
-    return Catalogue(type="catalogue", surfaces=entries)
+    return Catalogue(type="catalogue", surfaces=listed)
 
 
 def surface_thumbnail(name: str) -> Work[Thumbnail]:
@@ -59,6 +60,9 @@ def surface_thumbnail(name: str) -> Work[Thumbnail]:
 
 @job("catalogue", "long")
 def catalogue() -> Stream[Catalogue | Thumbnail]:
-    yield surface_catalogue(surfaces())
+    yield surface_catalogue([*surfaces(), *entries()])
     for name in surfaces():
         yield (yield from surface_thumbnail(name))
+    for name, entry in BUILT_IN.items():
+        yield SLOW
+        yield thumbnail(name, emblem(entry))

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, get_args, get_type_hints
 
 from talweg.core.errors import SceneError
 from talweg.core.stream import SLOW, Slow, Stream
-from talweg.problems import Problem, problem_class, resolve
+from talweg.problems import Problem, class_of, resolve
 from talweg.problems.problem import Live
 from talweg.scene import Scene, Schema, validated
 
@@ -48,7 +48,7 @@ class Job:
     def is_light(self, scene: Any) -> bool:
         """Whether it is short, and needs only programs that all pages share. A refusal is light too."""
         try:
-            shared = self.problem is None or problem_class((read := validated(Scene, scene)).kind).is_shared(read)
+            shared = self.problem is None or class_of(read := validated(Scene, scene)).is_shared(read)
         except SceneError:
             return True
         return self.cost != "long" and shared

@@ -11,6 +11,7 @@ from talweg.jobs.declaration import job
 from talweg.optimizers import OPTIMIZERS
 from talweg.optimizers.base import Equation
 from talweg.problems import Problem
+from talweg.problems.function.problem import FunctionInfo
 from talweg.problems.network.describe import NetworkInfo
 from talweg.problems.runs import optimizer_of
 from talweg.problems.surface.problem import SurfaceInfo
@@ -40,7 +41,7 @@ class Description(TypedDict):
     type: Literal["description"]
     scene: Scene
     # The problem's `details`, under its key in the scene.
-    surface: NotRequired[SurfaceInfo]
+    surface: NotRequired[SurfaceInfo | FunctionInfo]
     network: NotRequired[NetworkInfo]
     # Those at the scene's top level.
     options: list[Option]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from talweg.core.tracing import xp
 from talweg.optimizers.base import Optimizer
 from talweg.optimizers.gradient import MOMENTUM, NESTEROV, SGD
 
@@ -19,6 +20,13 @@ class LinearRule(NamedTuple):
     stable_momentum: Callable[[Any, Any], tuple[Any, Any]]
     # (low, high) -> the options with the best rate of convergence in the long run.
     fastest: Callable[[float, float], dict[str, float]]
+    # (rate * curvature, momentum) -> the b and c of the error's recurrence, e' = b e − c e_last.
+    recurrence: Callable[[Any, Any], tuple[Any, Any]]
+
+    def contraction(self, step: Any, momentum: Any) -> Any:
+        """The factor by which each step shrinks the error in the long run: the recurrence's larger root."""
+        b, c = self.recurrence(step, momentum)
+        return xp.where(b * b > 4 * c, (xp.abs(b) + xp.sqrt(xp.abs(b * b - 4 * c))) / 2, xp.sqrt(xp.abs(c)))
 
 
 def _fastest_heavy_ball(low: float, high: float) -> dict[str, float]:
@@ -35,6 +43,7 @@ _HEAVY_BALL = LinearRule(
     least_rate=lambda momentum, low: np.inf,
     stable_momentum=lambda low, high: (high / 2 - 1, 1.0),
     fastest=_fastest_heavy_ball,
+    recurrence=lambda step, momentum: (1 + momentum - step, momentum),
 )
 
 LINEAR_RULES: dict[Optimizer, LinearRule] = {
@@ -44,5 +53,6 @@ LINEAR_RULES: dict[Optimizer, LinearRule] = {
         least_rate=lambda momentum, low: (1 - 1 / momentum) / low,
         stable_momentum=lambda low, high: ((2 - high) / (2 * high - 2), 1 / (1 - low)),
         fastest=_fastest_nesterov,
+        recurrence=lambda step, momentum: ((1 + momentum) * (1 - step), momentum * (1 - step)),
     ),
 }

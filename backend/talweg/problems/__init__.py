@@ -1,13 +1,19 @@
 """What optimizers are run on. Each kind has a folder here, named as its key in a scene, that offers `PROBLEM`."""
 
+from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
+from typing import Any
 
 from talweg.core.stream import Work
 from talweg.problems.problem import Problem
 from talweg.scene import Scene
+from talweg.scene.model import kinds
 
-__all__ = ["Problem", "problem_class", "resolve"]
+__all__ = ["Problem", "class_of", "from_python", "problem_class", "resolve"]
+
+# By key, the kinds that share it with the kind of that name. They take those of its scenes that they claim.
+_SHARING = {"surface": ("function",)}
 
 
 @cache
@@ -15,6 +21,20 @@ def problem_class(kind: str) -> type[Problem]:
     return import_module(f"{__name__}.{kind}.problem").PROBLEM
 
 
+def class_of(scene: Scene) -> type[Problem]:
+    """Raises `SceneError`."""
+    claiming = (kind for kind in map(problem_class, _SHARING.get(scene.kind, ())) if kind.claims(scene))
+    return next(claiming, None) or problem_class(scene.kind)
+
+
+def from_python(scene: Mapping[str, Any]) -> Mapping[str, Any]:
+    """With the local user's own objects, such as a function or an array, made into JSON."""
+    for key in filter(scene.get, kinds()):
+        for kind in (*_SHARING.get(key, ()), key):
+            scene = problem_class(kind).from_python(scene)
+    return scene
+
+
 def resolve(scene: Scene) -> Work[Problem]:
     """The scene's problem. Its `scene` is a copy with every default filled in. Raises `SceneError`."""
-    return problem_class(scene.kind).resolve(scene)
+    return class_of(scene).resolve(scene)

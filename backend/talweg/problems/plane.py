@@ -14,6 +14,7 @@ from talweg.scene.base import Point, Window
 # A sketch's shape, and the most points in one of its strokes.
 WIDE, HIGH = 4, 3
 MOST_POINTS = 400
+_CURVE_INK = "#8b949e"
 StrokeKind = Literal["line", "dotted", "dots"]
 
 
@@ -35,6 +36,8 @@ class Plane(NamedTuple):
     paths: dict[int, np.ndarray]
     # (window, whether to sample it finely) -> the loss over it.
     grid: Callable[[Window, bool], Work[LossGrid]]
+    # Of a function of one number, whose y is its loss: [point, (x, y)].
+    curve: np.ndarray | None = None
 
 
 class Stroke(TypedDict):
@@ -74,10 +77,13 @@ def stroke(kind: StrokeKind, color: int | str, points: np.ndarray, window: np.nd
 def plane_sketch(scene: Scene, plane: Plane | None) -> Sketch:
     if plane is None:
         return Sketch(None, [])
-    window, strokes = framed(np.array(scene.view.window or plane.window)), []
+    window, strokes = np.array(scene.view.window or plane.window), []
+    window = framed(window) if plane.curve is None else window
     for index, path in plane.paths.items():
         # Every early step is kept, since a run moves most at first.
         early, later = np.split(path[:, :2], [MOST_POINTS])
         points = np.vstack([early, later[:: 1 + len(later) // MOST_POINTS], path[-1:, :2]])
         strokes += [] if scene.runs[index].hidden else [stroke("line", scene.runs[index].color, points, window)]
+    if plane.curve is not None:
+        return Sketch(None, [stroke("line", _CURVE_INK, plane.curve[np.isfinite(plane.curve[:, 1])], window), *strokes])
     return Sketch(finish(plane.grid(window.tolist(), False))["height"], strokes)

@@ -56,6 +56,8 @@ class Problem(ABC):
     sweep_type: ClassVar[type[Sweep]] = Sweep
     # The view that a lesson shows besides the runs and the chart.
     main_part: ClassVar[str] = "formula"
+    # What a scene needs to be of this kind, where its key does not say it all.
+    needed: ClassVar[str] = ""
 
     # Resolving.
 
@@ -65,9 +67,14 @@ class Problem(ABC):
         return []
 
     @classmethod
-    def from_python(cls, spec: Any) -> Any:
-        """The problem's entry in a scene, with the local user's own objects, such as a function, made into JSON."""
-        return spec
+    def claims(cls, scene: Scene) -> bool:
+        """For a kind that shares another's key: whether this scene is its own."""
+        return False
+
+    @classmethod
+    def from_python(cls, scene: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The scene, with the local user's own objects that this kind takes, such as a function, made into JSON."""
+        return scene
 
     @classmethod
     def resolve(cls, scene: Scene) -> Work[Self]:
@@ -93,7 +100,7 @@ class Problem(ABC):
         """For work that only one kind of problem has."""
         if not isinstance(self, kind):
             key = kind.__name__.removesuffix("Problem").lower()
-            raise SceneError(key, f"this needs a scene with a {key}.")
+            raise SceneError(key, f"this needs a scene with {kind.needed or f'a {key}'}.")
         return self
 
     # Describing.

@@ -1,6 +1,7 @@
 """What a run gives: its rows as they come, and then the whole of it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from typing import Any
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -69,6 +70,10 @@ class RunResult:
         assert ending is not None
         status, steps, settled = ending["status"], ending["steps"], ending["settled"]
         return cls(optimizer=run.optimizer, label=run.label, status=status, steps=steps, settled=settled, **series)
+
+    def record(self) -> dict[str, Any]:
+        """The run as JSON holds it."""
+        return {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.name[0] != "_"}
 
     def columns(self) -> dict[str, np.ndarray]:
         """The run as a table."""

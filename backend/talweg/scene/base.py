@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from talweg.core.limits import MAX_COORDINATE
+from talweg.core.limits import MAX_COORDINATE, MAX_PARAMETERS
 from talweg.core.options import Option
 
 
@@ -40,6 +40,7 @@ def _increasing(span: tuple[float, float]) -> tuple[float, float]:
 
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Point = tuple[Coordinate, Coordinate]
+Vector = Annotated[tuple[Coordinate, ...], Field(min_length=1, max_length=MAX_PARAMETERS)]
 Span = Annotated[
     tuple[Coordinate, Coordinate], AfterValidator(_increasing), Field(json_schema_extra={"x-increasing": True})
 ]

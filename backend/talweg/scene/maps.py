@@ -30,7 +30,7 @@ Axes = Annotated[list[Axis], Field(max_length=2, description="x, then y. By defa
 class MapsView(Schema):
     """A basin map covers the view's own window."""
 
-    show: Literal["none", "basins", "hypermap", "cloud"] = "none"
+    show: Literal["none", "basins", "hypermap", "cloud", "orbits"] = "none"
     run: RunIndex = Field(0, description="The run whose options are mapped.")
     axes: Axes = Field(default_factory=list)
     color: Literal["loss", "steps", "test_loss"] = Field(

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from talweg.core.errors import SceneError
 from talweg.core.limits import MAX_RUNS, MAX_SEED, MAX_STEPS
 from talweg.core.options import Option
-from talweg.scene.base import Point, Schema, declared, filled_in
+from talweg.scene.base import Schema, Vector, declared, filled_in
 from talweg.scene.network import NetworkSpec
 from talweg.scene.run import Run
 from talweg.scene.surface import SurfaceSpec
@@ -47,7 +47,7 @@ class Scene(Schema):
     version: Literal[1] = 1
     surface: Annotated[SurfaceSpec | None, PROBLEM] = None
     network: Annotated[NetworkSpec | None, PROBLEM] = None
-    start: Point = filled_in("Where every run begins.")
+    start: Vector = filled_in("Where every run begins: a number for each dimension.")
     steps: Annotated[int, declared(STEPS)] = filled_in(STEPS.help)
     runs: Annotated[list[Run], Field(max_length=MAX_RUNS)] = filled_in("By default the problem's own race.")
     seed: Annotated[int, declared(SEED)] = 0

@@ -7,6 +7,7 @@ from pydantic import Field
 from talweg.core.limits import MAX_RUNS, MAX_STEPS
 from talweg.scene.base import Coordinate, Point, Schema, Window
 from talweg.scene.embed import Embed
+from talweg.scene.function_view import FunctionView
 from talweg.scene.maps import MapsView
 from talweg.scene.network_view import NetworkView
 
@@ -35,6 +36,7 @@ class View(Schema):
     embed: Embed | None = Field(None, description="Lays the scene out as a figure, not as the full app.")
     chart: Chart = Field(default_factory=Chart)
     network: NetworkView = Field(default_factory=NetworkView)
+    function: FunctionView = Field(default_factory=FunctionView)
     maps: MapsView = Field(default_factory=MapsView)
     step: Annotated[int | None, Field(ge=0, le=MAX_STEPS)] = Field(None, description="Paused here, not at the end.")
     conceal: bool = Field(False, description="Hide paths and results until Play.")

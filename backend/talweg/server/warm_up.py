@@ -12,7 +12,8 @@ from talweg.core.program_files import program_path, stored
 from talweg.core.stream import SLOW, Stream, finish, items
 from talweg.jobs import job_table, perform
 from talweg.jobs.declaration import Message
-from talweg.problems import problem_class
+from talweg.problems import class_of, problem_class
+from talweg.scene import Scene, validated
 from talweg.server.scheduler import Scheduler
 
 _WINDOW = ((0, 1), (0, 1))
@@ -30,7 +31,7 @@ _SHORT, _LONG = ({"formula": text} for text in ("x^2 + y^2", r"\sum_{i=1}^{50} \
 def _opening(scene: dict[str, Any]) -> Stream[Message]:
     yield SLOW
     for job, ask in _QUESTIONS:
-        if job_table()[job].suits(problem_class(next(iter(scene)))):
+        if job_table()[job].suits(class_of(validated(Scene, scene))):
             yield from perform(job, scene, ask)
 
 

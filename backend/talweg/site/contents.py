@@ -103,7 +103,9 @@ def _showing(problem: Problem, parts: list[str] | None) -> Problem:
     """A package carries the jobs of the parts on show."""
     view = problem.scene.view
     return problem.changed(
-        view=View(embed=Embed(parts=parts), maps=view.maps, window=view.window, network=view.network)
+        view=View(
+            embed=Embed(parts=parts), maps=view.maps, window=view.window, network=view.network, function=view.function
+        )
     )
 
 

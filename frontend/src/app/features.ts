@@ -1,6 +1,7 @@
 /** Every feature, in the order of their tabs and slots. */
 
 import { data } from "../features/data/index.ts";
+import { functions } from "../features/functions/index.ts";
 import { layers } from "../features/layers/index.ts";
 import { lectures } from "../features/lectures/index.ts";
 import { lessons } from "../features/lessons/index.ts";
@@ -11,4 +12,4 @@ import { steps } from "../features/steps/index.ts";
 import { surfaces } from "../features/surfaces/index.ts";
 import { features } from "../workbench/feature.ts";
 
-features.push(surfaces, networks, lessons, maps, layers, steps, data, lectures, pictures);
+features.push(surfaces, networks, functions, lessons, maps, layers, steps, data, lectures, pictures);

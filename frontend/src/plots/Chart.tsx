@@ -15,6 +15,8 @@ import { type Drawing, Plot } from "./Plot.tsx";
 /** What a chart shows. The functions may read signals. */
 export interface Plotted extends Pick<Drawing, "label" | "role" | "key" | "stale"> {
   curves(): Curve[];
+  /** Curves of other charts, whose vertical axis it shares. */
+  alongside?(): Curve[];
   scale(): Scale;
   /** Of the horizontal axis and the vertical one. */
   titles(): [string, string];
@@ -39,7 +41,8 @@ export function chartDrawing(figure: Figure, plotted: Plotted): Drawing & Plotte
     const titles = [across, scale.linearWithin ? `${up}, signed log` : up];
     // With nothing to measure, any numbers would be made up.
     const y = curves.value.length ? {} : { showticklabels: false, showgrid: false };
-    return held = JSON.stringify([curveWindow(curves.value, scale, right), scale, { titles, key, y }]);
+    const window = curveWindow(plotted.alongside?.() ?? curves.value, scale, right);
+    return held = JSON.stringify([window, scale, { titles, key, y }]);
   });
   /** That of the axes, but a gap is always to the present minimum. */
   const scale = computed((): Scale => ({ ...JSON.parse(axes.value)[1], floor: plotted.scale().floor }));

@@ -17,6 +17,8 @@ export interface Trail {
   y: ArrayLike<number>;
   /** How far along it the timeline is. */
   row: number;
+  /** How many of its points each step takes, if more than one. */
+  perStep?: number;
   ending: Ending | null;
   /** A running average: dotted, and named as one. */
   average?: boolean;
@@ -32,10 +34,10 @@ export function headMark({ palette, rem }: Frame, run: Run, at: Point, radius = 
 }
 
 /** A dot on each of the first steps, while they are long enough to tell apart. */
-function stepDots(frame: Frame, { x, y, row }: Trail): number[] {
+function stepDots(frame: Frame, { x, y, row, perStep = 1 }: Trail): number[] {
   const dots: number[] = [];
   let last = frame.project(x[0], y[0]);
-  for (let step = 1; step <= Math.min(row, 80); step++) {
+  for (let step = perStep; step <= Math.min(row, 80 * perStep); step += perStep) {
     const at = frame.project(x[step], y[step]);
     const isSeen = contains(frame.window, x[step], y[step]) && !frame.hides?.(x[step], y[step]);
     if (isSeen && Math.hypot(at[0] - last[0], at[1] - last[1]) > 0.7 * frame.rem) {

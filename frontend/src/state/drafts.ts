@@ -33,6 +33,7 @@ export const viewAfresh = (view: View, keepsRuns: boolean): View => ({
   heights: null,
   window: null,
   notes: [],
+  function: { ...view.function, anchor: null, coordinates: [0, 1] },
   inspect: keepsRuns || view.inspect === null ? view.inspect : 0,
   maps: { ...view.maps, run: keepsRuns ? view.maps.run : 0, axes: [] },
 });

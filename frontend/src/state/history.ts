@@ -92,9 +92,15 @@ export function createHistory() {
     })),
     /** Changes when results cannot even stand in for the next: with another problem, or another list of runs. */
     subject: computed(() => {
-      const { surface, network } = scene.value;
+      const { surface, network, start } = scene.value;
       const data = [network?.dataset, network?.table?.name, network?.target];
-      return JSON.stringify([surface?.name, surface?.formula, data, runs.value.map((run) => run.optimizer)]);
+      return JSON.stringify([
+        surface?.name,
+        surface?.formula,
+        start?.length,
+        data,
+        runs.value.map((run) => run.optimizer),
+      ]);
     }),
     /** True between an `edit` and its `commit`. */
     inGesture,

@@ -1,7 +1,7 @@
 /** What every view of a surface shares. */
 
 import { computed, type ReadonlySignal, signal } from "@preact/signals";
-import type { Grid } from "../generated.ts";
+import type { FunctionInfo, Grid, SurfaceSpec } from "../generated.ts";
 import type { Point, Window } from "../geometry.ts";
 import { perFigure } from "./context.ts";
 import { simpleJob, unmovedTest } from "./requests.ts";
@@ -17,16 +17,25 @@ export const surfaceOf = perFigure((figure) => {
   const { concealed, described, inGesture, offers, playing, position, resource, runs, scene, steps, view } = figure;
   const { tracks } = tracksOf(figure);
 
-  const surface = lastKnown(() => scene.value.surface);
+  /** Its `domain` is a whole window only in two dimensions. A curve's has one span, and many dimensions have none. */
+  const surface = lastKnown(() => scene.value.surface as Omit<SurfaceSpec, "domain"> & { domain: Window } | null);
   const surfaceInfo = lastKnown(() => described.value.surface);
-  const onSurface = computed(() => scene.value.surface !== null);
+  /** Of a function of one number or of many, which shares a surface's key and page. */
+  const functionInfo = computed((): FunctionInfo | null => {
+    const info = described.value.surface;
+    return info && "sides" in info ? info : null;
+  });
+  const onCurve = computed(() => !!functionInfo.value && scene.value.start.length === 1);
+  /** In two dimensions. */
+  const onSurface = computed(() => scene.value.surface !== null && !functionInfo.value);
+  const start = () => scene.value.start as Point;
   /** Changes with the function, and not with its sliders. */
   const surfaceKey = computed(() => JSON.stringify([surface.value?.name, surface.value?.formula]));
   /** Lesser work waits for this, so that a new formula's first path is compiled first. */
   const pathsArrived = computed(() => tracks.value.length > 0 || runs.value.length === 0);
 
   /** The surface alone, as jobs that need no runs take it. Any start will do, and saves choosing one. */
-  const bareSurface = () => scene.value.surface && { surface: scene.value.surface, start: [0, 0], runs: [] };
+  const bareSurface = () => onSurface.value ? { surface: scene.value.surface, start: [0, 0], runs: [] } : null;
 
   /** The window that the plot wants filled. */
   const gridWindow = signal<Window | null>(null);
@@ -58,13 +67,16 @@ export const surfaceOf = perFigure((figure) => {
   return {
     bareSurface,
     done,
+    functionInfo,
     grid,
     gridWindow,
     inspected,
     inspectedPoint,
     inspectedTrack,
+    onCurve,
     onSurface,
     pathsArrived,
+    start,
     surface,
     surfaceInfo,
     surfaceKey,

@@ -26,7 +26,7 @@ export function Override({ index, run, option }: { index: number; run: Run; opti
           {value.map((coordinate, axis) => (
             <NumberBox
               key={axis}
-              label={`${run.label} ${label} ${"xy"[axis]}`}
+              label={`${run.label} ${label} ${option.choices[axis] ?? "xy"[axis]}`}
               value={coordinate}
               limits={option.limits!}
               onChange={(to) => setRun(index, { [name]: value.with(axis, to) })}

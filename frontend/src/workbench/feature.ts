@@ -49,6 +49,9 @@ export interface Drawn {
   /** A legend above a surface, and the rem that it needs. */
   legend?: Layer;
   headroom?(sheet: Sheet): number;
+  /** Marks on a curve's plot, and the rem that they need beneath it. */
+  onCurve?: Layer;
+  footroom?(): number;
   /** Whether it shows directions on a surface, which need equal scales. */
   showsAngles?(): boolean;
   /** Whether the paths should step back or leave, to let its own marks be seen. */

@@ -4,21 +4,21 @@ import { computed } from "@preact/signals";
 import type { Point } from "../geometry.ts";
 import type { LossPlane } from "../plots/Landscape.tsx";
 import { perFigure } from "../state/context.ts";
-import { surfaceOf } from "../state/surface.ts";
+import { lastKnown, surfaceOf } from "../state/surface.ts";
 import { rowAt, tracksOf } from "../state/tracks.ts";
 import { drawnIn, pathsAre } from "./feature.ts";
 
 export const surfacePlaneOf = perFigure((figure) => {
-  const { edit, editRun, runs, scene } = figure;
-  const { grid, gridWindow, surface, surfaceInfo } = surfaceOf(figure);
+  const { edit, editRun, runs } = figure;
+  const { grid, gridWindow, onSurface, start, surface, surfaceInfo } = surfaceOf(figure);
   const { shownTracks, tracksAreStale } = tracksOf(figure);
   const surfacePlane: LossPlane = {
     grid,
     gridWindow,
-    domain: computed(() => surface.value.domain),
+    domain: lastKnown(() => onSurface.value ? surface.value.domain : null),
     axes: computed(() => surfaceInfo.value.coordinates),
     stale: tracksAreStale,
-    start: () => scene.value.start,
+    start,
     moveStart: (start) => edit(() => ({ start })),
     canMoveStart: () => true,
     ownStarts: () =>

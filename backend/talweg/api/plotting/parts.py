@@ -98,9 +98,7 @@ def frame(ax: Axes, window: Window, names: tuple[str, str]) -> None:
     ax.set(xlim=window[0], ylim=window[1], xlabel=words(names[0]), ylabel=words(names[1]), aspect=aspect)
 
 
-def ground(ax: Axes, scene: Scene, plane: Plane) -> None:
-    """The loss as contours, with the starts and the scene's notes."""
-    window = scene.view.window or plane.window
+def _contours(ax: Axes, plane: Plane, window: Window) -> None:
     grid = finish(plane.grid(window, True))
     x, y = (np.linspace(low, high, grid["size"]) for low, high in window)
     loss, levels = np.ma.masked_invalid(grid["loss"]), levels_of(grid["loss"])
@@ -109,9 +107,20 @@ def ground(ax: Axes, scene: Scene, plane: Plane) -> None:
         bands = ax.contourf(x, y, loss, levels, colors=shades)
         ax.contour(x, y, loss, levels[1:-1], colors="#344e6838", linewidths=0.5, linestyles="solid")
         color_scale(ax, bands, "loss", levels)
+
+
+def ground(ax: Axes, scene: Scene, plane: Plane) -> None:
+    """The loss as contours or as a curve, with the starts and the scene's notes."""
+    window = scene.view.window or plane.window
+    if plane.curve is None:
+        _contours(ax, plane, window)
+    else:
+        ax.plot(*plane.curve.T, color=INK, linewidth=1.5, zorder=1)
     starts = np.unique([plane.start, *(path[0, :2] for path in plane.paths.values())], axis=0)
     ax.scatter(*starts.T, facecolor="white", edgecolor=INK, linewidth=1.5, zorder=3)
     for note in scene.view.notes:
         arrow = {"arrowstyle": "-|>", "color": INK, "shrinkB": 0} if note.to else None
         ax.annotate(words(note.text), note.to or note.at, note.at, arrowprops=arrow, ha="center", va="center")
     frame(ax, window, plane.axes)
+    if plane.curve is not None:
+        ax.set_aspect("auto")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import jax
 import numpy as np
@@ -11,7 +11,8 @@ from typing_extensions import TypedDict
 
 from talweg.core.arrays import Floats, Integers
 from talweg.core.stream import SLOW, Work
-from talweg.core.tracing import assigned, first_rows, plain, repeated, xp
+from talweg.core.tracing import plain, xp
+from talweg.problems.lanczos import top_eigenvalue
 from talweg.problems.network.compiling import CALL_WORK, compiled
 from talweg.problems.network.data import Sample
 from talweg.problems.network.landscape import sample_for
@@ -26,9 +27,6 @@ from talweg.problems.network.training import Trained
 from talweg.scene import Run, Scene
 
 FRAMES, BINS = 26, 24
-_LANCZOS_STEPS = 40
-# Lanczos stops once its answer is surely within this share of an eigenvalue. The true error is about its square.
-_RESIDUAL = 3e-3
 
 
 class RunDiagnostics(TypedDict):
@@ -51,42 +49,6 @@ class RunDiagnostics(TypedDict):
     stability_limit: Floats
 
 
-class _Lanczos(NamedTuple):
-    size: Any
-    basis: np.ndarray
-    # The Hessian in that basis, and the part of the last product that lies outside it.
-    reduced: np.ndarray
-    rest: np.ndarray
-    value: Any
-    is_done: Any
-
-
-def _top_eigenvalue(times_hessian: Callable[[np.ndarray], np.ndarray], probe: np.ndarray, work: int) -> Work[Any]:
-    """By Lanczos, which unlike power iteration finds it even where a negative one is larger in size."""
-    count = min(_LANCZOS_STEPS, len(probe))
-
-    def step(at: _Lanczos) -> _Lanczos:
-        size, direction = at.size + 1, at.rest / xp.linalg.norm(at.rest)
-        basis = assigned(at.basis, at.size, direction)
-        product = xp.asarray(times_hessian(direction.astype(np.float32))).astype(float)
-        is_finite = xp.isfinite(product).all()
-        product, (known, _) = xp.where(is_finite, product, 0), first_rows(basis, size)
-        along = xp.einsum("kp,p->k", known, product)
-        rest = product - xp.einsum("k,kp->p", along, known)
-        reduced = assigned(at.reduced, (at.size, slice(len(along))), along)
-        block = reduced[: len(along), : len(along)]
-        # Any rows that are yet to be filled get the lowest eigenvalues.
-        unfilled = np.eye(len(along)) * (np.arange(len(along)) >= size) * (1 + 2 * xp.abs(block).sum())
-        values, vectors = xp.linalg.eigh(xp.tril(block, -1).T + block - unfilled)
-        has_settled = xp.linalg.norm(rest) * xp.abs(vectors[at.size, -1]) <= _RESIDUAL * xp.abs(values[-1])
-        return _Lanczos(
-            size, basis, reduced, rest, xp.where(is_finite, values[-1], np.nan), has_settled | (size == count)
-        )
-
-    first = _Lanczos(0, np.zeros((count, len(probe))), np.zeros((count, count)), probe, np.nan, False)
-    return (yield from repeated(step, first, lambda at: at.is_done, max(1, CALL_WORK // work))).value
-
-
 def _inspect(model: Model, weights: jax.Array, sample: Sample, direction: jax.Array) -> Any:
     """The gradient, the Hessian times the direction, and the activations."""
     gradient, product = jax.jvp(jax.grad(lambda point: data_loss(model, point, *sample)), (weights,), (direction,))
@@ -94,7 +56,7 @@ def _inspect(model: Model, weights: jax.Array, sample: Sample, direction: jax.Ar
 
 
 def _product(form: Form, inspect: Callable[..., Any], direction: np.ndarray) -> np.ndarray:
-    return form.trimmed(inspect(form.padded(direction))[1])
+    return form.trimmed(inspect(form.padded(direction.astype(np.float32)))[1])
 
 
 def _is_gradient_descent(plan: Plan) -> Any:
@@ -155,7 +117,9 @@ def diagnostics_of(run: Trained, with_sharpness: bool = True) -> Work[RunDiagnos
             _histogram(activations[depth][:, :width], sample.counted) for depth, width in enumerate(model.hidden)
         ]
         sharpness.append(
-            (yield from _top_eigenvalue(partial(_product, form, here), probe, work)) if with_sharpness else np.nan
+            (yield from top_eigenvalue(partial(_product, form, here), probe, max(1, CALL_WORK // work)))
+            if with_sharpness
+            else np.nan
         )
     with np.errstate(divide="ignore"):
         limit = xp.where(_is_gradient_descent(plan), 2 / run.series()["lr"], np.nan)

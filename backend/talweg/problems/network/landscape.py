@@ -18,9 +18,10 @@ from talweg.problems.network.losses import data_loss
 from talweg.problems.network.model import Model
 from talweg.problems.network.padding import form_of
 from talweg.problems.network.plan import data_of, model_of, network_of, seeded_weights
-from talweg.problems.network.plane import WeightPlane, held_plane, mesh, plane_of, trained
+from talweg.problems.network.plane import WeightPlane, held_plane, plane_of, trained
 from talweg.problems.network.training import Trained
 from talweg.problems.plane import LossGrid
+from talweg.problems.subspace import mesh
 from talweg.scene import Run, Scene
 from talweg.scene.base import Window
 from talweg.scene.network import HeldPlane

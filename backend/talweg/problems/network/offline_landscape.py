@@ -14,9 +14,10 @@ from talweg.problems.network.data import Data
 from talweg.problems.network.model import Model
 from talweg.problems.network.offline import Handled, Kind, OfflineNetwork
 from talweg.problems.network.offline_plane import FRAMES, NUMBER, moved_program, plane_example, plane_program
-from talweg.problems.network.plane import WeightPlane, mesh
+from talweg.problems.network.plane import WeightPlane
 from talweg.problems.network.training import Trained
 from talweg.problems.problem import Live, Program
+from talweg.problems.subspace import mesh
 from talweg.scene.network_view import PlaneKind
 
 

@@ -18,7 +18,7 @@ STEPS, ROWS, BATCH, LENGTH, FRAMES = (_DIMENSIONS[place] for place in range(5))
 
 
 def plane_example(model: Model) -> WeightPlane:
-    return WeightPlane(model, floats(model.size), floats(2, model.size), ((NUMBER,) * 2,) * 2)  # type: ignore[arg-type]
+    return WeightPlane(floats(model.size), floats(2, model.size), ((NUMBER,) * 2,) * 2, model)  # type: ignore[arg-type]
 
 
 def plane_program(model: Model, kind: str) -> Program:

@@ -18,9 +18,9 @@ from talweg.problems.network.losses import class_scores, variance_of
 from talweg.problems.network.model import Model
 from talweg.problems.network.padding import form_of
 from talweg.problems.network.plan import TrainingConfig, data_of, network_of
-from talweg.problems.network.plane import mesh
 from talweg.problems.network.prediction import combined, member_outputs, values_of
 from talweg.problems.network.training import Trained
+from talweg.problems.subspace import mesh
 from talweg.scene import Scene
 from talweg.scene.base import Window
 from talweg.scene.network_view import Axes

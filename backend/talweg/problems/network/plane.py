@@ -9,7 +9,7 @@ from cachetools import LRUCache
 from jax.tree_util import register_dataclass
 
 from talweg.core.stream import SLOW, Work, each
-from talweg.core.tracing import plain, xp
+from talweg.core.tracing import xp
 from talweg.problems.network.data import STATIC
 from talweg.problems.network.model import Layer, Model
 from talweg.problems.network.plan import (
@@ -22,50 +22,18 @@ from talweg.problems.network.plan import (
     seeded_weights,
     starting_from,
 )
-from talweg.problems.network.principal import DIRECTIONS, for_each, mean_point, principal
 from talweg.problems.network.seeding import stream
 from talweg.problems.network.training import Trained, training_of
 from talweg.problems.network.transfer import transferred_starts
+from talweg.problems.principal import DIRECTIONS, principal
+from talweg.problems.subspace import UNIT_WINDOW, Subspace
 from talweg.scene import Run, Scene
-from talweg.scene.base import Window
-
-_MARGIN = 0.25
-# The window's least side, in lengths of the paths' longer reach. It is drawn at equal scales, so it must be no sliver.
-_SHORTEST = 0.8
 
 
 @register_dataclass
 @dataclass(frozen=True, eq=False)
-class WeightPlane:
+class WeightPlane(Subspace):
     model: Model = field(metadata=STATIC)
-    origin: np.ndarray
-    # [2, parameters], at right angles.
-    axes: np.ndarray
-    window: Window
-
-    def weights_at(self, points: np.ndarray) -> np.ndarray:
-        return self.origin + xp.einsum("...a,ap->...p", points.astype(np.float32), self.axes)
-
-    def project(self, weights: np.ndarray) -> np.ndarray:
-        return xp.einsum("...p,ap->...a", weights - self.origin, self.axes.astype(float)) / self._squared_lengths
-
-    @property
-    def _squared_lengths(self) -> np.ndarray:
-        return (self.axes.astype(float) ** 2).sum(axis=1)
-
-    def explained(self, paths: Sequence[np.ndarray]) -> Work[tuple[float, float]]:
-        """The share of the paths' variance that lies along each axis."""
-        if not paths:
-            return 0.0, 0.0
-        mean = yield from mean_point(paths)
-        total = sum((yield from for_each(paths, lambda path: ((path - mean).astype(float) ** 2).sum())))
-        points = xp.vstack((yield from for_each(paths, self.project)))
-        return plain(points.var(axis=0) * points.shape[0] * self._squared_lengths / xp.where(total, total, np.inf))
-
-
-def mesh(window: Window, size: int) -> np.ndarray:
-    """The (x, y) of size × size points that span the window, a row for each y."""
-    return xp.stack(xp.meshgrid(*(xp.linspace(*span, size) for span in window)), axis=-1).reshape(-1, 2)
 
 
 def sound_paths(trainings: Sequence[Trained]) -> list[np.ndarray]:
@@ -125,16 +93,7 @@ def plane_through(
         origin, axes = centre, _filter_normalised(model, centre, random[:2])
     else:
         origin, axes = yield from principal(paths, random)
-    plane = WeightPlane(model, origin, axes.astype(np.float32), ((-1, 1), (-1, 1)))
-    points = xp.vstack((yield from for_each(paths, plane.project)))
-    low, high = points.min(axis=0), points.max(axis=0)
-    longest = (high - low).max()
-    has_moved = longest > 1e-4 * xp.abs(origin).max(initial=1)
-    margin = xp.where(has_moved, xp.maximum(_MARGIN * (high - low), (_SHORTEST * longest - (high - low)) / 2), 1)
-    low, high = low - margin, high + margin
-    if kind == "random":
-        low, high = xp.minimum(low, -1), xp.maximum(high, 1)
-    return replace(plane, window=plain(xp.column_stack([low, high])))
+    return (yield from WeightPlane(origin, axes.astype(np.float32), UNIT_WINDOW, model).around(paths, kind == "random"))
 
 
 def held_plane(scene: Scene) -> Work[WeightPlane | None]:

@@ -101,9 +101,10 @@ class NetworkProblem(Problem):
         return list(likely_networks())
 
     @classmethod
-    def from_python(cls, spec: Any) -> Any:
+    def from_python(cls, scene: Mapping[str, Any]) -> Mapping[str, Any]:
+        spec = scene["network"]
         is_file = isinstance(spec, Mapping) and isinstance(spec.get("table"), os.PathLike)
-        return {**spec, "table": read_file(Path(spec["table"]))} if is_file else spec
+        return {**scene, "network": {**spec, "table": read_file(Path(spec["table"]))}} if is_file else scene
 
     @classmethod
     def resolve(cls, scene: Scene) -> Work[Self]:

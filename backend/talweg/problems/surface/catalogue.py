@@ -67,8 +67,8 @@ class Surface:
     def options(self, optimizer: Optimizer) -> dict[str, Option]:
         if optimizer not in self._options:
             own = with_rate(surface_options(optimizer), optimizer.rate_in(self.rates))
-            overrides = _overrides(self.loss_function.rows)
-            self._options[optimizer] = own | {each.name: each for each in overrides if each.name not in own}
+            others = overrides(self.loss_function.rows)
+            self._options[optimizer] = own | {each.name: each for each in others if each.name not in own}
         return self._options[optimizer]
 
 
@@ -76,8 +76,8 @@ def surface_options(optimizer: Optimizer) -> tuple[Option, ...]:
     return all_options(optimizer) + differences.OPTIONS
 
 
-def _overrides(rows: int) -> tuple[Option, ...]:
-    start = Option("start", "Start", 0, kind="point", limits=(-MAX_COORDINATE, MAX_COORDINATE))
+def overrides(rows: int, coordinates: tuple[str, ...] = ()) -> tuple[Option, ...]:
+    start = Option("start", "Start", 0, kind="point", limits=(-MAX_COORDINATE, MAX_COORDINATE), choices=coordinates)
     return (
         override(start, "Where this run begins."),
         override(replace(BATCH_SIZE, range=(1, max(2, rows))), "More than there are rows is all."),
@@ -86,7 +86,7 @@ def _overrides(rows: int) -> tuple[Option, ...]:
     )
 
 
-def _printed(name: str) -> str:
+def printed(name: str) -> str:
     """A name as an axis shows it: theta_1 is θ₁."""
     stem, index = split_subscript(name)
     with suppress(KeyError):
@@ -109,7 +109,7 @@ def from_formula(entry: SurfaceFile, sliders: tuple[str, ...] | None) -> Surface
         start=entry.start,
         text=entry.formula,
         tex=(rf"{left} = \operatorname{{mean}}\left[{right}\right]" if uses_table else parsed.tex, *parsed.lines),
-        coordinates=(_printed(parsed.coordinates[0]), _printed(parsed.coordinates[1])),
+        coordinates=(printed(parsed.coordinates[0]), printed(parsed.coordinates[1])),
         group=entry.group,
         teaches=entry.teaches,
         params=tuple(

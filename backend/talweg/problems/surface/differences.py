@@ -1,5 +1,6 @@
 """Finite differences in place of the exact gradient."""
 
+from functools import reduce
 from typing import Any
 
 import jax
@@ -27,9 +28,21 @@ OPTIONS = (
 )
 
 
+def _along_each(loss: Any, vector: jax.Array, ahead: Any, behind: Any) -> Any:
+    """For a point whose one coordinate is a whole vector of parameters."""
+
+    def slope(place: jax.Array) -> jax.Array:
+        axis = jnp.arange(vector.size) == place
+        return (loss((vector + ahead * axis,)) - loss((vector - behind * axis,))) / (ahead + behind)
+
+    return (jax.lax.map(slope, jnp.arange(vector.size)),)
+
+
 def difference_gradient(loss: Loss, point: XY, method: Any, ahead: Any) -> XY:
-    x, y = point
     behind = jnp.where(method == METHOD.number("central"), ahead, 0)
+    if len(point) == 1:
+        return _along_each(loss, point[0], ahead, behind)
+    x, y = point
     return (
         (loss((x + ahead, y)) - loss((x - behind, y))) / (ahead + behind),
         (loss((x, y + ahead)) - loss((x, y - behind))) / (ahead + behind),
@@ -53,7 +66,7 @@ def with_estimated_gradient(loss: Loss, values: Values) -> Loss:
 
     @estimated.defjvp
     def _(primals: tuple[XY], tangents: tuple[XY]) -> tuple[Any, Any]:
-        slope, (dx, dy) = estimated_gradient(loss, primals[0], values), tangents[0]
-        return loss(primals[0]), slope[0] * dx + slope[1] * dy
+        rises = map(jnp.multiply, estimated_gradient(loss, primals[0], values), tangents[0])
+        return loss(primals[0]), reduce(jnp.add, map(jnp.sum, rises))
 
     return estimated

@@ -32,7 +32,7 @@ def good_domain(loss_function: LossFunction, sliders: Sliders) -> Domain:
     with np.errstate(all="ignore"):
         minimum = _minimum(loss)
         centre, reach = _around_landmark(loss) if minimum is None else _around_minimum(loss, minimum)
-        return _rounded(*_defined_part(loss, centre - reach, centre + reach))
+        return rounded_domain(*_defined_part(loss, centre - reach, centre + reach))
 
 
 def including(domain: Domain, point: Point) -> Domain:
@@ -41,7 +41,7 @@ def including(domain: Domain, point: Point) -> Domain:
     if np.all((low <= point) & (point <= high)):
         return domain
     room = 0.1 * (np.maximum(high, point) - np.minimum(low, point))
-    return _rounded(np.where(point < low, point - room, low), np.where(point > high, point + room, high))
+    return rounded_domain(np.where(point < low, point - room, low), np.where(point > high, point + room, high))
 
 
 def _grid(across: np.ndarray, up: np.ndarray) -> np.ndarray:
@@ -194,7 +194,7 @@ def _defined_part(loss: Sampler, low: np.ndarray, high: np.ndarray) -> tuple[np.
     return np.where(first > low + 5 * cell, first, low), np.where(last < high - 5 * cell, last, high)
 
 
-def _rounded(low: np.ndarray, high: np.ndarray) -> Domain:
+def rounded_domain(low: np.ndarray, high: np.ndarray) -> Domain:
     """Outwards, to numbers that a person would type."""
 
     def span(low: float, high: float) -> tuple[float, float]:

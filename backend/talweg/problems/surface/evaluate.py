@@ -7,17 +7,21 @@ from typing import Any
 import jax.numpy as jnp
 
 from talweg.formula import Formula
-from talweg.problems.surface.operations import operations
+from talweg.problems.surface.operations import Operation, operations
 
 
-def evaluate(formula: Formula, x: Any, y: Any, values: Mapping[str, Any], xp: ModuleType = jnp) -> Any:
-    """The value, elementwise. With NumPy as `xp` it has no derivatives, but nothing is compiled."""
-    table, inputs = operations(xp), {**values, **dict(zip(formula.coordinates, (x, y), strict=True))}
+def run_code(formula: Formula, inputs: Mapping[str, Any], table: Mapping[str, Operation]) -> Any:
     results: list[Any] = []
     for (op, operands, literal), spent in zip(formula.code, formula.last_uses, strict=True):
         fixed = () if literal is None else (inputs[literal] if isinstance(literal, str) else literal,)
         results.append(table[op](*(results[operand] for operand in operands), *fixed))
         for operand in spent:
             results[operand] = None
+    return results[-1]
+
+
+def evaluate(formula: Formula, x: Any, y: Any, values: Mapping[str, Any], xp: ModuleType = jnp) -> Any:
+    """The value, elementwise. With NumPy as `xp` it has no derivatives, but nothing is compiled."""
+    value = run_code(formula, {**values, **dict(zip(formula.coordinates, (x, y), strict=True))}, operations(xp))
     # A formula that leaves out a coordinate still has a value at every point.
-    return xp.broadcast_to(results[-1], xp.broadcast_shapes(*map(xp.shape, (results[-1], x, y))))
+    return xp.broadcast_to(value, xp.broadcast_shapes(*map(xp.shape, (value, x, y))))

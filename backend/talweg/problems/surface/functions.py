@@ -23,7 +23,7 @@ from talweg.scene import validated
 # Each slider's default, or its keys as a surface's file has them.
 Sliders = Mapping[str, float | Mapping[str, Any]]
 
-_TWO_NUMBERS = "a surface is a function of two numbers"
+_TWO_NUMBERS = "without a start of more, a surface is a function of two numbers"
 
 
 def checked_entry(owner: str, sliders: Sliders, **keys: Any) -> SurfaceFile:
@@ -43,7 +43,7 @@ def _enter(name: str, surface: Surface, source: str) -> str:
     return name
 
 
-def _arguments(function: Callable[..., Any], sliders: Collection[str]) -> list[str]:
+def point_arguments(function: Callable[..., Any], sliders: Collection[str]) -> list[str]:
     """Those that take the point."""
     declared = inspect.signature(function).parameters.values()
     return [
@@ -53,7 +53,7 @@ def _arguments(function: Callable[..., Any], sliders: Collection[str]) -> list[s
 
 def _traced(owner: str, function: Callable[..., Any], sliders: Mapping[str, Slider]) -> Callable[..., jax.Array]:
     """The function as it is now, of (x, y, *sliders). Later changes to variables that it reads do not reach it."""
-    arguments = _arguments(function, sliders)
+    arguments = point_arguments(function, sliders)
     if len(arguments) > 2:
         raise SceneError(owner, f"{_TWO_NUMBERS}, and this takes {', '.join(arguments)}. Declare the rest as sliders.")
 
@@ -96,7 +96,7 @@ def add_surface(
     """
     entry = checked_entry(name, sliders or {}, domain=domain, start=start, title=title or name, teaches=teaches)
     names = tuple(entry.params)
-    arguments, at_point = _arguments(function, names), _traced(name, function, entry.params)
+    arguments, at_point = point_arguments(function, names), _traced(name, function, entry.params)
 
     def elementwise(x: Any, y: Any, values: Mapping[str, Any]) -> jax.Array:
         return jnp.vectorize(at_point)(*(jnp.asarray(value, float) for value in (x, y, *map(values.get, names))))

@@ -13,7 +13,7 @@ from talweg.core.xla import as_one_kernel
 from talweg.problems.heights import heights
 from talweg.problems.plane import LossGrid
 from talweg.problems.surface.descent import descend
-from talweg.problems.surface.inputs import Setting, loss_of, scene_vector, spec_of
+from talweg.problems.surface.inputs import Setting, domain_of, loss_of, scene_vector
 from talweg.problems.surface.loss_function import XY, LossFunction
 from talweg.problems.surface.poles import is_pole
 from talweg.problems.surface.verdict import NEAR
@@ -78,7 +78,7 @@ def _loss_program(loss_function: LossFunction, size: int) -> Callable[..., Any]:
     return compile_float64(_loss_function(loss_function, size), np.zeros(Setting.size(loss_function)), np.zeros(4))
 
 
-def _height_program(size: int) -> Callable[..., Any]:
+def height_program(size: int) -> Callable[..., Any]:
     """Shared by all surfaces: it takes ten times as long to compile as a loss does."""
     return compile_float64(_height, np.zeros((size, size)))
 
@@ -95,7 +95,7 @@ def loss_grid(scene: Scene, window: Window, fine: bool = True) -> Work[LossGrid]
     """A coarse one keeps up with a gesture."""
     size = FINE_SIZE if fine else COARSE_SIZE
     losses = yield from program(_loss_program, loss_of(scene), size)
-    height_of = yield from program(_height_program, size)
+    height_of = yield from program(height_program, size)
     loss = losses(scene_vector(scene, loss_of(scene)), np.ravel(window))
     return LossGrid(window=window, size=size, loss=np.asarray(loss), height=np.asarray(height_of(loss)))
 
@@ -109,7 +109,7 @@ def lowest_loss(scene: Scene) -> Work[tuple[float, bool]]:
 
 def loss_scale(scene: Scene) -> Work[LossScale]:
     lowest, _ = yield from lowest_loss(scene)
-    sampled = (yield from loss_grid(scene, spec_of(scene).domain, fine=False))["loss"]
+    sampled = (yield from loss_grid(scene, domain_of(scene), fine=False))["loss"]
     if not np.isfinite(lowest):
         return LossScale(0.0, _PRECISION, 1)
     relief = float(np.quantile(sampled[np.isfinite(sampled)], 0.9)) - lowest

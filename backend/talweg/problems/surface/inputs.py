@@ -14,6 +14,7 @@ from talweg.problems.surface.catalogue import Surface, named_surface, surface_op
 from talweg.problems.surface.loss_function import XY, LossFunction
 from talweg.problems.surface.typed import typed_surface
 from talweg.scene import Run, Scene
+from talweg.scene.base import Window
 from talweg.scene.surface import SurfaceSpec
 
 # Steps whose random numbers are drawn together, and the most that one call to a program takes.
@@ -25,6 +26,11 @@ _SECOND_ORDER_COST = 16
 def spec_of(scene: Scene) -> SurfaceSpec:
     assert scene.surface is not None
     return scene.surface
+
+
+def domain_of(scene: Scene) -> Window:
+    across, up = spec_of(scene).domain
+    return across, up
 
 
 def surface_of(scene: Scene) -> Surface:
@@ -98,7 +104,8 @@ class Setting(NamedTuple):
 
     @property
     def extent(self) -> XY:
-        return self.high[0] - self.low[0], self.high[1] - self.low[1]
+        sides: Any = tuple(high - low for low, high in zip(self.low, self.high, strict=True))
+        return sides
 
 
 class PathConfig(NamedTuple):
@@ -151,12 +158,12 @@ def _free(optimizer: Optimizer, fixed: tuple[tuple[str, float], ...]) -> tuple[O
     return tuple(option for option in surface_options(optimizer) if option.name not in names)
 
 
-def draws(seed: int, chunk: int, rows: int) -> np.ndarray:
+def draws(seed: int, chunk: int, rows: int, steps: int = CHUNK, normals: int = 4) -> np.ndarray:
     """A row for each step of a chunk: gradient noise (2), the optimizer's draw (2), each table row's rank.
 
     A batch is the table rows ranked below the batch size.
     """
     # RandomState's stream is frozen, so a saved scene keeps its noise under any NumPy.
     random = np.random.RandomState([seed, chunk])
-    normal = random.standard_normal((CHUNK, 4))
-    return np.hstack([normal, random.random_sample((CHUNK, rows)).argsort(axis=1)])
+    normal = random.standard_normal((steps, normals))
+    return np.hstack([normal, random.random_sample((steps, rows)).argsort(axis=1)])

@@ -16,7 +16,7 @@ from talweg.core.xla import as_one_kernel
 from talweg.problems.outcomes import UNLISTED, Minima, Minimum
 from talweg.problems.surface.descent import descend
 from talweg.problems.surface.grid import loss_grid
-from talweg.problems.surface.inputs import Setting, scene_vector, spec_of, surface_of
+from talweg.problems.surface.inputs import Setting, domain_of, scene_vector, surface_of
 from talweg.problems.surface.loss_function import XY, Loss, LossFunction
 from talweg.problems.surface.poles import is_pole
 from talweg.problems.surface.verdict import NEAR, WIDE, rings
@@ -185,7 +185,7 @@ class _SurfaceMinima(Minima):
 
 def find_minima(scene: Scene) -> Work[Minima]:
     """The minima in and just around the domain, the lowest first, and equal ones from left to right."""
-    domain = spec_of(scene).domain
+    domain = domain_of(scene)
     loss_function = surface_of(scene).loss_function
     bottoms = yield from program(_bottom_program, loss_function)
     sampled = yield from loss_grid(scene, domain)

@@ -58,6 +58,8 @@ class SurfaceLayout(LossLayout):
     # Series that count only while the run's toggle of that name is on.
     optional_series: dict[str, list[str]]
     chunk: int
+    # The columns of a row of draws.
+    normals: int
     table_rows: int
     verdict: list[str]
     statuses: list[str]
@@ -110,6 +112,7 @@ def live_paths(scene: Scene, loss_function: LossFunction | None = None) -> Live:
         paths=paths,
         optional_series={"average": list(AVERAGE_SERIES)},
         chunk=CHUNK,
+        normals=_NORMAL_COLUMNS,
         verdict=list(VERDICT),
         statuses=list(STATUSES),
         grid_sizes=dict(_GRID_SIZES),

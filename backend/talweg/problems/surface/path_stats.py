@@ -1,5 +1,6 @@
 """What is remembered of a path, in fixed memory, to say how it ended. Distances are in domain widths."""
 
+from functools import reduce
 from typing import Any, NamedTuple
 
 import jax
@@ -19,14 +20,18 @@ _PEAKS = 4
 
 
 def distance(setting: Setting, first: XY, second: XY) -> jax.Array:
-    width, height = setting.extent
-    return jnp.maximum(jnp.abs(first[0] - second[0]) * (1 / width), jnp.abs(first[1] - second[1]) * (1 / height))
+    """Along the axis where it is most. A coordinate whose side is an array is a whole vector of parameters."""
+    sides = zip(first, second, setting.extent, strict=True)
+    gaps = [
+        (jnp.abs(a - b).max() * (1 / side[0]) if jnp.ndim(side) else jnp.abs(a - b) * (1 / side))
+        for a, b, side in sides
+    ]
+    return reduce(jnp.maximum, gaps)
 
 
 def remoteness(setting: Setting, point: XY) -> jax.Array:
     """Distance from the middle of the domain."""
-    middle = ((setting.low[0] + setting.high[0]) / 2, (setting.low[1] + setting.high[1]) / 2)
-    return distance(setting, point, middle)
+    return distance(setting, point, jax.tree.map(lambda low, high: (low + high) / 2, setting.low, setting.high))
 
 
 def is_good(setting: Setting, point: XY, loss: jax.Array) -> jax.Array:
@@ -79,7 +84,7 @@ class PathStats(NamedTuple):
 
     @classmethod
     def begin(cls, start: XY) -> "PathStats":
-        zero = jnp.zeros_like(start[0])
+        zero = jnp.zeros_like(start[0], shape=())
         peaks = (zero - jnp.inf,) * _PEAKS
         return cls(zero, zero, zero, start, zero, zero, start, zero, start, zero, start, start, zero, peaks)
 

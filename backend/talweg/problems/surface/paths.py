@@ -46,6 +46,17 @@ def device_draws(seed: int, chunk: int, rows: int) -> jax.Array:
     return on_device(draws(seed, chunk, rows))
 
 
+def ending_of(verdict: jax.Array) -> tuple[bool, Ending]:
+    """Whether the run is finished, and its ending so far."""
+    finished, points, status, settled, beyond_x, beyond_y = np.asarray(verdict).tolist()
+    return bool(finished), Ending(
+        status=STATUSES[int(status)],
+        steps=int(points) - 1,
+        settled=None if math.isnan(settled) else int(settled),
+        beyond=(beyond_x, beyond_y) if math.isfinite(beyond_x + beyond_y) else None,
+    )
+
+
 def path(scene: Scene, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
     config = PathConfig.of(loss_of(scene), run)
     numbers = scene_vector(scene, config.loss_function, *config.numbers(run))
@@ -64,18 +75,13 @@ def path(scene: Scene, run: Run, wanted: Collection[str] | None = None) -> Strea
     for chunk in count():
         rows, carry, summary = take_chunk(numbers, carry, device_draws(scene.seed, chunk, config.loss_function.rows))
         blocks.append(np.asarray(rows))
-        finished, points, status, settled, beyond_x, beyond_y = np.asarray(judge(summary)).tolist()
+        finished, ending = ending_of(judge(summary))
+        points = ending["steps"] + 1
         if not finished and chunk % _CHUNKS_PER_PART:
             continue
-        block = (np.hstack(blocks) if blocks[1:] else blocks[0])[:, : int(points) - offset]
-        ending = Ending(
-            status=STATUSES[int(status)],
-            steps=int(points) - 1,
-            settled=None if math.isnan(settled) else int(settled),
-            beyond=(beyond_x, beyond_y) if math.isfinite(beyond_x + beyond_y) else None,
-        )
+        block = (np.hstack(blocks) if blocks[1:] else blocks[0])[:, : points - offset]
         yield part(block, ending if finished else None)
         if finished:
             return
-        blocks, offset = [], int(points)
+        blocks, offset = [], points
         yield SLOW

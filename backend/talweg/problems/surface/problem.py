@@ -1,6 +1,6 @@
 """A function of two numbers: from the catalogue, typed, or the local user's own."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Self
@@ -23,7 +23,7 @@ from talweg.problems.surface.carried_loss import carried_loss
 from talweg.problems.surface.catalogue import Surface, surface_name
 from talweg.problems.surface.domain import good_domain, including
 from talweg.problems.surface.functions import add_function
-from talweg.problems.surface.inputs import is_random, is_sampled, run_cost, spec_of, surface_of
+from talweg.problems.surface.inputs import domain_of, is_random, is_sampled, run_cost, spec_of, surface_of
 from talweg.problems.surface.loss_function import LossFunction
 from talweg.problems.surface.minima import find_minima
 from talweg.problems.surface.offline import live_paths
@@ -34,7 +34,7 @@ from talweg.problems.sweep import LossScale
 from talweg.scene import Run, Scene
 from talweg.scene.model import BATCH_SIZE, NOISE, SEED, STEPS
 
-_NO_ROWS = 'this surface has no data to sample. Use "noise" for noisy gradients.'
+NO_ROWS = 'this surface has no data to sample. Use "noise" for noisy gradients.'
 
 
 class SurfaceInfo(TypedDict):
@@ -44,6 +44,8 @@ class SurfaceInfo(TypedDict):
     formula: str
     # The equation in TeX, then its helper definitions.
     tex: list[str]
+    # Whether the formula has a sum up to n, the number of its coordinates.
+    is_sized: bool
     coordinates: tuple[str, str]
     # The columns across and up the plot of its data, if it has one.
     data_axes: tuple[str, str] | None
@@ -63,18 +65,25 @@ class SurfaceRun(RunResult):
 class SurfaceProblem(Problem):
     run_result = SurfaceRun
     sweep_type = SurfaceSweep
+    needed = "a surface in two dimensions"
     # Whether its translated programs serve other formulas too.
     shares_programs = False
 
     @classmethod
-    def from_python(cls, spec: Any) -> Any:
-        return add_function(spec) if callable(spec) else spec
+    def from_python(cls, scene: Mapping[str, Any]) -> Mapping[str, Any]:
+        return {**scene, "surface": add_function(scene["surface"])} if callable(scene["surface"]) else scene
 
     @classmethod
     def resolve(cls, scene: Scene) -> Work[Self]:
         spec, surface = spec_of(scene), surface_of(scene)
-        params = _checked_params(spec.params, surface)
-        domain, start = spec.domain or surface.domain, scene.start or surface.start
+        params = checked_params(spec.params, surface.params)
+        for field_name, given in (("start", scene.start), ("surface.domain", spec.domain)):
+            if given and len(given) != 2:
+                raise SceneError(
+                    field_name, f"this surface has two coordinates, so give two entries, not {len(given)}."
+                )
+        domain: Any = spec.domain or surface.domain
+        start: Any = scene.start or surface.start
         # A scene that holds all of these is checked on every drag, and needs nothing chosen.
         has_rates = surface.is_tuned or (scene.runs is not None and all("lr" in run.options for run in scene.runs))
         if not (domain and start and has_rates):
@@ -84,7 +93,7 @@ class SurfaceProblem(Problem):
             domain = including(domain, start) if start else domain
         rows = surface.loss_function.rows
         if scene.batch_size and not rows:
-            raise SceneError("batch_size", _NO_ROWS)
+            raise SceneError("batch_size", NO_ROWS)
         names = {key: surface_name(name) for key in ("name", "based_on") if (name := getattr(spec, key))}
         filled = scene.changed(
             surface=spec.changed(params=params, domain=domain, **names),
@@ -92,12 +101,7 @@ class SurfaceProblem(Problem):
             batch_size=min(scene.batch_size or rows, rows) or None,
         )
         problem = cls(filled).with_runs(surface.steps, surface.options if has_rates else None)
-        for index, run in enumerate(() if rows else problem.scene.runs):
-            if as_run(problem.scene, run).batch_size:
-                raise SceneError(f"runs[{index}].batch_size", _NO_ROWS)
-        if (excess := sum(map(problem.cost, problem.scene.runs)) / MAX_WORK) > 1:
-            remedy = "Use fewer steps or runs, or a shorter formula."
-            raise SceneError("steps", f"this is {excess:.3g} times the most work that a scene may ask for. {remedy}")
+        check_work(problem, rows)
         return problem
 
     @classmethod
@@ -132,6 +136,7 @@ class SurfaceProblem(Problem):
             teaches=surface.teaches,
             formula=surface.text,
             tex=list(surface.tex),
+            is_sized=getattr(surface.loss_function.function, "is_sized", False),
             coordinates=surface.coordinates,
             data_axes=(surface.plot.across, surface.plot.up) if surface.plot else None,
             params=surface.params,
@@ -160,8 +165,9 @@ class SurfaceProblem(Problem):
     def plane(self) -> Work[Plane | None]:
         tables = [run.columns() for run in (yield from self.results())]
         points = [np.column_stack([table["x"], table["y"], table["loss"]]) for table in tables]
-        domain, losses = spec_of(self.scene).domain, partial(grid.loss_grid, self.scene)
-        return Plane(domain, self.surface.coordinates, self.scene.start, dict(enumerate(points)), losses)
+        domain, losses = domain_of(self.scene), partial(grid.loss_grid, self.scene)
+        x, y = self.scene.start
+        return Plane(domain, self.surface.coordinates, (x, y), dict(enumerate(points)), losses)
 
     def loss_scale(self) -> Work[LossScale]:
         return grid.loss_scale(self.scene)
@@ -184,8 +190,18 @@ class SurfaceProblem(Problem):
         return live_paths(self.scene, self.carried_loss)
 
 
-def _checked_params(given: dict[str, Any], surface: Surface) -> dict[str, Any]:
-    declared = {option.name: option for option in surface.params}
+def check_work(problem: Problem, rows: int) -> None:
+    """Also that no run takes batches where there are no `rows`."""
+    for index, run in enumerate(() if rows else problem.scene.runs):
+        if as_run(problem.scene, run).batch_size:
+            raise SceneError(f"runs[{index}].batch_size", NO_ROWS)
+    if (excess := sum(map(problem.cost, problem.scene.runs)) / MAX_WORK) > 1:
+        remedy = "Use fewer steps or runs, or a shorter formula."
+        raise SceneError("steps", f"this is {excess:.3g} times the most work that a scene may ask for. {remedy}")
+
+
+def checked_params(given: dict[str, Any], options: Sequence[Option]) -> dict[str, Any]:
+    declared = {option.name: option for option in options}
     for name in given.keys() - declared.keys():
         raise SceneError(f"surface.params.{name[:50]}", unknown("parameter", name, declared))
     return {

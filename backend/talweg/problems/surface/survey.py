@@ -103,7 +103,12 @@ def good_rates(loss_function: LossFunction, sliders: Sliders, domain: Domain, st
         return float(np.maximum(values[route[0]], np.quantile(values[route], 0.9, method="lower")))
 
     limit = max(worst(land.sharpness), worst(land.slope) / (_STRIDE * width))
-    descent = 1 / limit if 0 < limit < math.inf else 0.01
+    return rates_for(1 / limit if 0 < limit < math.inf else 0.01, width)
+
+
+@lru_cache(maxsize=64)
+def rates_for(descent: float, width: float) -> Mapping[str, float]:
+    """From gradient descent's rate, and the width of the ground to be crossed."""
     rates = {name: share * width for name, share in _RATE_PER_WIDTH.items()}
     rates |= {"sgd": descent, "momentum": descent / 3, "nesterov": descent / 3}
     # RAdam begins with plain momentum.

@@ -29,7 +29,7 @@ RESTING_STRIDE = 1e-5
 # A run whose whole tail fits in this has stopped.
 _STOPPED = 1e-6
 # More than a width beyond the domain's edge.
-_FAR = 1.5
+FAR = 1.5
 # What `judge_function` gives.
 VERDICT = ("finished", "points", "status", "settled", "beyond_x", "beyond_y")
 
@@ -51,6 +51,12 @@ class Rings(NamedTuple):
         return jnp.any(self.rise > 0, axis=1)
 
 
+def without_rounding(rise: jax.Array, level: jax.Array) -> jax.Array:
+    # Rounding grows with the level, and across a trough with the height of its walls.
+    rounding = 1e-15 * jnp.abs(level) + 1e-12 * jnp.max(jnp.where(jnp.isfinite(rise), jnp.abs(rise), 0), axis=1)
+    return jnp.where(jnp.abs(rise) <= rounding[:, None], 0, rise)
+
+
 def rings(loss: Loss, extent: XY, centre: XY, radii: jax.Array) -> Rings:
     def scaled(offset: XY) -> jax.Array:
         return loss((centre[0] + offset[0] * extent[0], centre[1] + offset[1] * extent[1]))
@@ -62,10 +68,7 @@ def rings(loss: Loss, extent: XY, centre: XY, radii: jax.Array) -> Rings:
     cos, sin = (part(jnp.where(jnp.isfinite(turn), turn, 0)) for part in (jnp.cos, jnp.sin))
     spokes = (cos * np.cos(_ANGLES) - sin * np.sin(_ANGLES), sin * np.cos(_ANGLES) + cos * np.sin(_ANGLES))
     around = scaled((radii[:, None] * spokes[0], radii[:, None] * spokes[1]))
-    rise = around - level
-    # Rounding grows with the level, and across a trough with the height of its walls.
-    rounding = 1e-15 * jnp.abs(level) + 1e-12 * jnp.max(jnp.where(jnp.isfinite(rise), jnp.abs(rise), 0), axis=1)
-    return Rings(jnp.where(jnp.abs(rise) <= rounding[:, None], 0, rise), jnp.sqrt(dx * dx + dy * dy), (cos, sin))
+    return Rings(without_rounding(around - level, level), jnp.sqrt(dx * dx + dy * dy), (cos, sin))
 
 
 def _first(cases: list[tuple[jax.Array, Status]], otherwise: jax.Array | int) -> jax.Array:
@@ -75,9 +78,9 @@ def _first(cases: list[tuple[jax.Array, Status]], otherwise: jax.Array | int) ->
     return code
 
 
-def _resting_place(loss: Loss, setting: Setting, stats: PathStats) -> list[tuple[jax.Array, Status]]:
+def resting_place(around: Rings, stats: PathStats) -> list[tuple[jax.Array, Status]]:
+    """From the rings at `NEAR` and `WIDE`."""
     radii = jnp.array([NEAR, WIDE])
-    around = rings(loss, setting.extent, stats.last, radii)
     # The wide ring speaks only where the near one is level.
     near = around.falls[0] | around.rises[0]
     falls, rises = (jnp.where(near, flags[0], flags[1]) for flags in (around.falls, around.rises))
@@ -144,26 +147,45 @@ def decayed_loss(loss_function: LossFunction, setting: Setting, decay: XY) -> Lo
 def status_code(loss_function: LossFunction, setting: Setting, stats: PathStats, decay: XY) -> jax.Array:
     """The index in `STATUSES` of how a finished run ended. `decay` is the stepper's `decay_by_axis`."""
     loss = decayed_loss(loss_function, setting, decay)
-    cut, far = stats.cut != 0, remoteness(setting, stats.last) > _FAR
-    reach = remoteness(setting, stats.seen)
-    no_value = (jnp.isnan(stats.seen_loss) & (reach < CUTOFF)) | (reach < _FAR)
-    no_gradient = ~jnp.isfinite(reach) & ~far
-    final_loss = jnp.where(jnp.isnan(stats.seen_loss), stats.last_loss, stats.seen_loss)
-    downhill = final_loss < stats.first_loss
     spread = distance(setting, stats.tail_low, stats.tail_high)
-    stopped = jnp.maximum(spread, stats.stride) < _STOPPED
-    hovers = ~stopped & _hovers(loss, setting, stats, spread)
+    hovers = ~_has_stopped(setting, stats) & _hovers(loss, setting, stats, spread)
     held = hovers | (stats.stride < RESTING_STRIDE)
     reach_of_pole = jnp.where(hovers, jnp.maximum(spread, NEAR), NEAR)
     at_pole = jax.lax.cond(
         held, lambda: is_pole(loss, setting.extent, stats.last, reach_of_pole), lambda: jnp.bool(False)
     )
+    at_rest = resting_place(rings(loss, setting.extent, stats.last, jnp.array([NEAR, WIDE])), stats)
+    return status_among(loss_function, setting, stats, at_rest, hovers, at_pole)
+
+
+def _has_stopped(setting: Setting, stats: PathStats) -> jax.Array:
+    return jnp.maximum(distance(setting, stats.tail_low, stats.tail_high), stats.stride) < _STOPPED
+
+
+def status_among(
+    loss_function: LossFunction,
+    setting: Setting,
+    stats: PathStats,
+    at_rest: list[tuple[jax.Array, Status]],
+    hovers: jax.Array,
+    at_pole: jax.Array,
+    bounds: float = FAR,
+) -> jax.Array:
+    """The same, given what the ground around its end shows. Past the `bounds` it has left the domain."""
+    cut, far = stats.cut != 0, remoteness(setting, stats.last) > bounds
+    reach = remoteness(setting, stats.seen)
+    no_value = (jnp.isnan(stats.seen_loss) & (reach < CUTOFF)) | (reach < FAR)
+    no_gradient = ~jnp.isfinite(reach) & ~far
+    final_loss = jnp.where(jnp.isnan(stats.seen_loss), stats.last_loss, stats.seen_loss)
+    downhill = final_loss < stats.first_loss
+    stopped = _has_stopped(setting, stats)
+    hovers &= ~stopped
     cases: list[tuple[jax.Array, Status]] = [
         (cut & (no_value | no_gradient), "undefined"),
         (cut & downhill, "escaped"),
         (cut, "diverged"),
         (at_pole, "undefined"),
-        *_resting_place(loss, setting, stats),
+        *at_rest,
         (hovers & _is_shrinking(loss_function, setting, stats), "max_steps"),
         (hovers, "hovering"),
         (far & downhill, "escaped"),
@@ -177,6 +199,22 @@ def summary_size(loss_function: LossFunction) -> int:
     return Setting.size(loss_function) + len(jax.tree.leaves(PathStats.begin((0.0, 0.0)))) + 2
 
 
+def reported(setting: Setting, stats: PathStats, code: jax.Array, beyond: XY) -> jax.Array:
+    """The numbers named in `VERDICT`."""
+    resting: tuple[Status, ...] = ("converged", "saddle", "maximum", "stalled")
+    at_rest = jnp.any(code == np.array([STATUSES.index(status) for status in resting]))
+    return jnp.stack(
+        [
+            stats.finished(setting),
+            # The start is always shown, even where it has no value.
+            jnp.maximum(stats.points, 1),
+            code,
+            jnp.where(at_rest, stats.settled, jnp.nan),
+            *(jnp.where(stats.cut != 0, coordinate, jnp.nan) for coordinate in beyond),
+        ]
+    )
+
+
 def judge_function(loss_function: LossFunction) -> Callable[[jax.Array], jax.Array]:
     """A chunk's summary -> the numbers named in `VERDICT`. Those that do not apply are NaN."""
 
@@ -186,17 +224,6 @@ def judge_function(loss_function: LossFunction) -> Callable[[jax.Array], jax.Arr
         setting = Setting.unpack(loss_function, summary)
         stats, decay = unflatten(summary[Setting.size(loss_function) :])
         code = status_code(loss_function, setting, stats, decay)
-        resting: tuple[Status, ...] = ("converged", "saddle", "maximum", "stalled")
-        at_rest = jnp.any(code == np.array([STATUSES.index(status) for status in resting]))
-        return jnp.stack(
-            [
-                stats.finished(setting),
-                # The start is always shown, even where it has no value.
-                jnp.maximum(stats.points, 1),
-                code,
-                jnp.where(at_rest, stats.settled, jnp.nan),
-                *(jnp.where(stats.cut != 0, coordinate, jnp.nan) for coordinate in stats.seen),
-            ]
-        )
+        return reported(setting, stats, code, stats.seen)
 
     return judge

@@ -4,7 +4,6 @@
  */
 
 const WORDS = 624;
-const NORMAL_COLUMNS = 4;
 const MAX_KEPT = 128;
 
 function seeded(key: number[]): Uint32Array {
@@ -46,13 +45,13 @@ function normalPair(uniform: () => number): [number, number] {
   return [factor * y, factor * x];
 }
 
-function drawn(seed: number, chunk: number, steps: number, rows: number): Float64Array {
-  const [uniform, width] = [uniforms([seed, chunk]), NORMAL_COLUMNS + rows];
+function drawn(seed: number, chunk: number, steps: number, rows: number, normals = 4): Float64Array {
+  const [uniform, width] = [uniforms([seed, chunk]), normals + rows];
   const table = new Float64Array(steps * width);
-  for (let step = 0; step < steps; step++) table.set([...normalPair(uniform), ...normalPair(uniform)], step * width);
+  for (let at = 0; at < steps * normals; at += 2) table.set(normalPair(uniform), at + Math.floor(at / normals) * rows);
   for (let step = 0; rows && step < steps; step++) {
     const keys = Array.from({ length: rows }, uniform);
-    table.set([...keys.keys()].sort((a, b) => keys[a] - keys[b]), step * width + NORMAL_COLUMNS);
+    table.set([...keys.keys()].sort((a, b) => keys[a] - keys[b]), step * width + normals);
   }
   return table;
 }

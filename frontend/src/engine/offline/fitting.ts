@@ -107,6 +107,10 @@ export function fitted(draft: unknown, from: Package, has3d: boolean): Descripti
   if (surface) {
     check(scene.surface!, carried.surface!, "surface.", [], ["params", ...live(["domain"])]);
     check(scene.surface!.params, carried.surface!.params, "surface.params.", live(surface.params), []);
+    const asLongAs = (list: unknown[] | null) =>
+      list ? { type: "array", prefixItems: list.map(() => ({})) } : { const: null };
+    conformed(scene.start, asLongAs(carried.start), "start");
+    conformed(scene.surface!.domain, asLongAs(carried.surface!.domain), "surface.domain");
   }
   if (network) {
     const options = live([...network.data_options, ...network.model_options]);

@@ -20,6 +20,7 @@ export interface Schema {
   prefixItems?: Schema[];
   maxItems?: number;
   "x-increasing"?: boolean;
+  "x-nullable"?: boolean;
   properties?: Record<string, Schema>;
   required?: string[];
   additionalProperties?: boolean;
@@ -55,6 +56,7 @@ function remedy(value: unknown, schema: Schema): string | false {
 export function conformed(value: unknown, schema: Schema, path = ""): unknown {
   const { anyOf, items = {}, prefixItems, properties } = schema;
   const within = (key: string | number) => path ? `${path}.${key}` : `${key}`;
+  if (value === null && schema["x-nullable"]) return value;
   if (anyOf) return conformed(value, anyOf.find((one) => hasType(value, one)) ?? anyOf[0], path);
   const wanted = remedy(value, schema);
   if (wanted) throw new Refusal(path || "scene", `use ${wanted}.`);
@@ -78,6 +80,6 @@ export function conformed(value: unknown, schema: Schema, path = ""): unknown {
 export function schemaOf({ kind, choices, limits, range }: Option): Schema {
   const [minimum, maximum] = limits ?? range;
   const number = { type: kind === "integer" ? kind : "number", minimum, maximum };
-  const point = { type: "array", prefixItems: [number, number] };
+  const point = { type: "array", prefixItems: Array(choices.length || 2).fill(number) };
   return { toggle: { type: "boolean" }, choice: { enum: choices }, point, number, integer: number }[kind];
 }

@@ -41,7 +41,13 @@ export function runNumbers(from: Programs, scene: Scene, index: number): Float64
 }
 
 export const chunkDraws = (from: Programs, scene: Scene, index: number, chunk: number): Float64Array =>
-  draws(sceneOf(from, scene, index).seed, chunk, layoutOf(from).chunk, layoutOf(from).table_rows);
+  draws(
+    sceneOf(from, scene, index).seed,
+    chunk,
+    layoutOf(from).chunk,
+    layoutOf(from).table_rows,
+    layoutOf(from).normals,
+  );
 
 export function probed(from: Programs, layout: ProbeLayout, numbers: Float64Array, asked: ArrayLike<number>): Arrays {
   const padded = new Float64Array(layout.size);

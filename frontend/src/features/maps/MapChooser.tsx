@@ -6,7 +6,13 @@ import { mapsOf } from "./state.ts";
 
 type Show = MapsView["show"];
 
-const TITLES: Record<Show, string> = { none: "No map", basins: "Basins", hypermap: "Hyperparameters", cloud: "Cloud" };
+const TITLES: Record<Show, string> = {
+  none: "No map",
+  basins: "Basins",
+  hypermap: "Hyperparameters",
+  cloud: "Cloud",
+  orbits: "Resting places",
+};
 
 /** The usual amounts, and the scene's own. */
 function Amount() {

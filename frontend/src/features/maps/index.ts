@@ -5,6 +5,8 @@ import { BasinPanels } from "./basins/BasinPanels.tsx";
 import { basinDrawingOf } from "./basins/drawing.ts";
 import { cloudMarksOf } from "./cloud/marks.ts";
 import { cloudOf } from "./cloud/results.ts";
+import { orbitsOf } from "./curve/Orbits.tsx";
+import { stripsOf } from "./curve/strips.ts";
 import { FairRace } from "./FairRace.tsx";
 import { hyperDrawingOf } from "./hyper/drawing.ts";
 import { MapChooser } from "./MapChooser.tsx";
@@ -20,8 +22,16 @@ export const maps: Feature = {
     const { hyperDrawing } = hyperDrawingOf(figure);
     const { cloud } = cloudOf(figure);
     const { bandKey, bandMarks, cloudHeadroom, cloudLegend, cloudLetters, cloudMarks } = cloudMarksOf(figure);
+    const { orbitDrawing } = orbitsOf(figure);
+    const { stripMarks, stripRoom } = stripsOf(figure);
     return ({
-      plots: () => [drawnMap.value === "basins" && basinDrawing, drawnMap.value === "hypermap" && hyperDrawing],
+      plots: () => [
+        drawnMap.value === "basins" && basinDrawing,
+        drawnMap.value === "hypermap" && hyperDrawing,
+        drawnMap.value === "orbits" && orbitDrawing,
+      ],
+      onCurve: stripMarks,
+      footroom: stripRoom,
       insteadOfPlot: () => drawnMap.value === "basins" && BasinPanels,
       paths: () => cloud.value !== null && "faint",
       under: cloudMarks,

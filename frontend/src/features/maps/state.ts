@@ -7,10 +7,15 @@ import { surfaceOf } from "../../state/surface.ts";
 
 export const mapsOf = perFigure((figure) => {
   const { editView, offers, runs, sceneToCompute, setView, view } = figure;
-  const { onSurface } = surfaceOf(figure);
+  const { onCurve, onSurface } = surfaceOf(figure);
   const chosen = computed(() => view.value.maps);
-  const available = (show: string): boolean =>
-    show === "none" || (offers(show) && (onSurface.value || show === "hypermap"));
+  /** The job of each map that the problem has. */
+  const jobs = computed((): Record<string, string> => ({
+    hypermap: "hypermap",
+    ...onSurface.value && { basins: "basins", cloud: "cloud" },
+    ...onCurve.value && { basins: "strips", orbits: "orbits" },
+  }));
+  const available = (show: string): boolean => show === "none" || (show in jobs.value && offers(jobs.value[show]));
   const showing = computed(() => available(chosen.value.show) ? chosen.value.show : "none");
   const resolution = computed(() => chosen.value.resolution);
 
@@ -34,9 +39,11 @@ export const mapsOf = perFigure((figure) => {
 
   const shownRuns = computed(() => runs.value.flatMap((run, index) => run.hidden ? [] : [{ run, index }]));
 
-  /** The map that is drawn. Basins need 2D and a run that is not hidden. */
+  /** The map that is drawn. Basins need a surface in 2D, and a run that is not hidden. */
   const drawnMap = computed(() => {
-    const canDraw = showing.value === "basins" ? view.value.mode === "2d" && shownRuns.value.length : runs.value.length;
+    const canDraw = showing.value === "basins"
+      ? onSurface.value && view.value.mode === "2d" && shownRuns.value.length
+      : runs.value.length;
     return canDraw ? showing.value : "none";
   });
   return { available, chosen, drawnMap, editMaps, recorded, resolution, sceneToMap, setMaps, showing, shownRuns };

@@ -29,7 +29,7 @@ export function problemTex(figure: Figure): string[] {
   const { described, scene } = figure;
   const { surface } = described.value;
   if (!surface?.tex.length) return [];
-  const values = surface.params.map(({ name, symbol }) =>
+  const values = surface.params.filter(({ kind }) => kind !== "choice").map(({ name, symbol }) =>
     `${symbol || `\\verb|${name}|`} = \\text{${formatNumber(scene.value.surface!.params[name] as number, 4)}}`
   );
   return [...surface.tex, ...values].map((tex, index, all) => index < all.length - 1 ? `${tex},` : tex);

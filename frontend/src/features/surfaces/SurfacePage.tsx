@@ -1,9 +1,11 @@
-import { computed } from "@preact/signals";
-import { OptionControl } from "../../controls/OptionControl.tsx";
+import { computed, useSignal } from "@preact/signals";
+import { OptionControl, type Value } from "../../controls/OptionControl.tsx";
 import { formatNumber, formatPoint } from "../../format.ts";
+import type { Option, Scene } from "../../generated.ts";
 import { span } from "../../plots/frame.ts";
 import { createLandscape, Landscape } from "../../plots/Landscape.tsx";
 import { perFigure, useFigure } from "../../state/context.ts";
+import { viewAfresh } from "../../state/drafts.ts";
 import { surfaceOf } from "../../state/surface.ts";
 import { type Drawn, drawnIn } from "../../workbench/feature.ts";
 import type { Outcome } from "../../workbench/RunCard.tsx";
@@ -16,21 +18,22 @@ import { SurfaceChart, surfaceChartOf } from "./SurfaceChart.tsx";
 import { SurfacePicker } from "./SurfacePicker.tsx";
 
 export const surfacePageOf = perFigure((figure) => {
-  const { shows } = figure;
+  const { scene, shows } = figure;
   const { surfacePlane } = surfacePlaneOf(figure);
-  const { onSurface, surface } = surfaceOf(figure);
+  const { onCurve, onSurface, surface } = surfaceOf(figure);
   const { chart } = surfaceChartOf(figure);
   const landscape = createLandscape(figure, surfacePlane);
 
-  const outcome: Outcome = (
-    { x, y, loss },
-    row,
-  ) => [[formatPoint(x[row], y[row], span(surface.value.domain[0])), `loss ${formatNumber(loss[row])}`]];
+  function place({ x, y }: Parameters<Outcome>[0], row: number): string {
+    if (onSurface.value) return formatPoint(x[row], y[row], span(surface.value.domain[0]));
+    return onCurve.value ? `at ${formatNumber(x[row], 4)}` : "";
+  }
+  const outcome: Outcome = (series, row) => [[place(series, row), `loss ${formatNumber(series.loss[row])}`]];
 
   const substitute = computed(() => drawnIn(figure).map((drawn) => drawn.insteadOfPlot?.()).find(Boolean));
 
   const drawn: Drawn = {
-    plots: () => onSurface.value ? [!substitute.value && landscape.drawing, shows("chart") && chart] : [],
+    plots: () => scene.value.surface ? [!substitute.value && landscape.drawing, shows("chart") && chart] : [],
   };
   return { drawn, landscape, outcome, substitute };
 });
@@ -41,27 +44,51 @@ function MainPlot() {
   return Other ? <Other>{over}</Other> : <Landscape of={landscape}>{over}</Landscape>;
 }
 
+/** One that changes the problem's shape takes effect when it is let go, with a start to suit. */
+function Parameter({ option }: { option: Option }) {
+  const { edit, revise, surface } = useFigure(surfaceOf);
+  const waiting = useSignal<Value | null>(null);
+  const set = (surface: Scene["surface"], value: Value) => (
+    { ...surface!, params: { ...surface!.params, [option.name]: value } }
+  );
+  const value = waiting.value ?? surface.value.params[option.name] as Value;
+  if (option.traceable) {
+    return (
+      <OptionControl
+        {...{ option, value }}
+        onInput={(to) => edit(({ surface }) => ({ surface: set(surface, to) }))}
+      />
+    );
+  }
+  async function reshape(): Promise<void> {
+    const to = waiting.peek();
+    if (to === null) return;
+    await revise(({ start, runs, view, ...rest }) =>
+      option.kind === "choice" ? { ...rest, start, runs, view, surface: set(rest.surface, to) } : {
+        ...rest,
+        surface: set(rest.surface, to),
+        runs: runs.map(({ start: _, ...run }) => run),
+        view: viewAfresh(view, true),
+      }
+    );
+    if (waiting.peek() === to) waiting.value = null;
+  }
+  return <OptionControl {...{ option, value }} onInput={(to) => waiting.value = to} onCommit={reshape} />;
+}
+
 function About() {
-  const { edit, presenting, shows, surface, surfaceInfo } = useFigure(surfaceOf);
+  const { presenting, shows, surfaceInfo } = useFigure(surfaceOf);
   const { teaches, params } = surfaceInfo.value;
   return (
     <section class="about" aria-label="The surface">
       {shows("picker") && !presenting.value && teaches && <p>{teaches}</p>}
-      {shows("params") && params.map((option) => (
-        <OptionControl
-          key={option.name}
-          option={option}
-          value={surface.value.params[option.name] as number}
-          onInput={(value) =>
-            edit(({ surface }) => ({ surface: { ...surface!, params: { ...surface!.params, [option.name]: value } } }))}
-        />
-      ))}
+      {shows("params") && params.map((option) => <Parameter key={option.name} option={option} />)}
     </section>
   );
 }
 
 export function SurfacePage() {
-  const { offers, outcome, shows, surfaceInfo } = useFigure(surfacePageOf, surfaceOf);
+  const { functionInfo, offers, onCurve, outcome, shows, surfaceInfo, view } = useFigure(surfacePageOf, surfaceOf);
   return (
     <Workbench
       toolbar={
@@ -75,6 +102,7 @@ export function SurfacePage() {
       settings={<StartBoxes />}
       chart={<SurfaceChart />}
       outcome={outcome}
+      hasLandscape={!functionInfo.value || (!onCurve.value && view.value.function.plane !== "none")}
     >
       <MainPlot />
     </Workbench>

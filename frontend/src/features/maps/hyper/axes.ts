@@ -5,7 +5,6 @@ import { BENDS } from "../../../controls/scales.ts";
 import type { Axis, AxisInfo, Option } from "../../../generated.ts";
 import type { Point } from "../../../geometry.ts";
 import { perFigure } from "../../../state/context.ts";
-import { surfaceOf } from "../../../state/surface.ts";
 import { mapsOf } from "../state.ts";
 
 type Scaled = Pick<AxisInfo, "scale">;
@@ -29,7 +28,6 @@ const REACH = { linear: [-1e9, 1e9], log: [1e-15, 1e9], complement: [-1e9, 1 - 1
 export const mapAxesOf = perFigure((figure) => {
   const { described, runs, scene } = figure;
   const { chosen, editMaps } = mapsOf(figure);
-  const { onSurface } = surfaceOf(figure);
 
   const runIndex = computed(() => Math.min(chosen.value.run, runs.value.length - 1));
   const mappedRun = computed(() => runs.value[runIndex.value]);
@@ -49,7 +47,7 @@ export const mapAxesOf = perFigure((figure) => {
   const axes = computed((): Axis[] => {
     const named = chosen.value.axes;
     if (named.length && named.every(({ option }) => optionNamed(option))) return named;
-    if (!onSurface.value) return ["lr", "batch_size"].map(wholeAxis);
+    if (scene.value.network) return ["lr", "batch_size"].map(wholeAxis);
     const main = options.value.filter(({ group, structural }) => group === "main" && !structural);
     return main.slice(0, 2).map(({ name }) => wholeAxis(name));
   });

@@ -13,7 +13,6 @@ import { lineWidth, nameMarks, startMarks } from "../../../plots/paths.ts";
 import type { Drawing } from "../../../plots/Plot.tsx";
 import { type Backdrop, flatLayout } from "../../../plots/plotly.ts";
 import { perFigure } from "../../../state/context.ts";
-import { surfaceOf } from "../../../state/surface.ts";
 import { runColor } from "../../../state/theme.ts";
 import { tracksOf } from "../../../state/tracks.ts";
 import { ENDINGS, merit, rgb, type Status } from "../colors.ts";
@@ -85,7 +84,6 @@ function theoryMarks(frame: Frame, { theory, axes }: HyperMap): Mark[] {
 
 export const hyperDrawingOf = perFigure((figure) => {
   const { concealed, described } = figure;
-  const { onSurface } = surfaceOf(figure);
   const { chosen } = mapsOf(figure);
   const { about, cells, hypermap } = hypermapOf(figure);
   const { axes, mappedRun, runIndex, settingOf } = mapAxesOf(figure);
@@ -94,7 +92,7 @@ export const hyperDrawingOf = perFigure((figure) => {
   const pointed = signal<Point | null>(null);
 
   const colorings = computed((): Partial<Record<Coloring, string>> =>
-    onSurface.value
+    !described.value.network
       ? { loss: "final loss", steps: "steps" }
       : { loss: "training loss", ...described.value.network!.test_rows > 0 && { test_loss: "test loss" } }
   );
@@ -182,7 +180,7 @@ export const hyperDrawingOf = perFigure((figure) => {
 
   function quantity({ floor }: HyperMap): string {
     if (coloring.value === "steps") return "Steps to converge";
-    if (!onSurface.value) return coloring.value === "loss" ? "Training loss" : "Test loss";
+    if (described.value.network) return coloring.value === "loss" ? "Training loss" : "Test loss";
     return Math.abs(floor) < 1e-12 ? "Final loss" : `Final loss above ${formatNumber(floor, 4)}`;
   }
 

@@ -36,7 +36,7 @@ function Fault() {
 }
 
 function Domain() {
-  const { changeDomain, surface, surfaceInfo } = useFigure(surfaceOf, typingOf);
+  const { changeDomain, changeSize, scene, surface, surfaceInfo } = useFigure(surfaceOf, typingOf);
   const { domain } = surface.value;
   const box = (axis: number, end: number, label: string) => (
     <NumberBox
@@ -48,21 +48,33 @@ function Domain() {
   );
   return (
     <div class="domain" role="group" aria-label="Domain">
-      {surfaceInfo.value.coordinates.map((name, axis) => (
+      {surfaceInfo.value.coordinates.slice(0, domain?.length ?? 0).map((name, axis) => (
         <span key={axis}>
           {box(axis, 0, `Lowest ${name}`)} ≤ <i>{name}</i> ≤ {box(axis, 1, `Highest ${name}`)}
         </span>
       ))}
+      {surfaceInfo.value.is_sized && (
+        <span>
+          <i>n</i> ={" "}
+          <NumberBox
+            label="Dimensions"
+            value={scene.value.start.length}
+            limits={[2, 10_000]}
+            whole
+            onChange={changeSize}
+          />
+        </span>
+      )}
     </div>
   );
 }
 
 export function Editor({ onClose }: { onClose: (refocus: boolean) => void }) {
-  const { fault, isAfresh, surfaceInfo, typed } = useFigure(typingOf, surfaceOf);
+  const { beginTyping, fault, isAfresh, surfaceInfo, typed } = useFigure(typingOf, surfaceOf);
   const text = useSignal(fault.peek()?.text ?? surfaceInfo.peek().formula);
   const field = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
-    isAfresh.value = false;
+    beginTyping();
     field.current!.focus();
     field.current!.select();
   }, []);

@@ -1,9 +1,8 @@
 /** A formula as it is typed: echoed, and put on the plot, at each keystroke that can be read. */
 
 import { computed, signal } from "@preact/signals";
-import type { Echo, Failure, Run, Scene } from "../../../generated.ts";
+import type { Echo, Failure, Run, Scene, SurfaceSpec } from "../../../generated.ts";
 import type { Point, Window } from "../../../geometry.ts";
-import { contains } from "../../../plots/frame.ts";
 import { perFigure } from "../../../state/context.ts";
 import { viewAfresh } from "../../../state/drafts.ts";
 import { surfaceOf } from "../../../state/surface.ts";
@@ -13,7 +12,7 @@ import { runPath } from "../../../state/userSet.ts";
 const PAUSE_MS = 350;
 
 export const typingOf = perFigure((figure) => {
-  const { ask, isSet, revise, userSet } = figure;
+  const { ask, isSet, revise, scene, userSet } = figure;
   const { surface, surfaceInfo, surfaceKey } = surfaceOf(figure);
 
   /** The TeX of a formula that has been read but is not on the plot yet. */
@@ -27,38 +26,48 @@ export const typingOf = perFigure((figure) => {
   let typing = new AbortController();
   let series = Symbol();
 
-  function base(): string | null {
-    const { name, based_on } = surface.peek();
+  /** The last scene of each dimension while the editor is open, so that a detour through half-typed text loses nothing. */
+  const earlier = new Map<number, Scene>();
+  /** The n of the formula's sums. */
+  const sizeOf = () => surfaceInfo.peek().is_sized && !isAfresh.peek() ? scene.peek().start.length : 2;
+
+  function base({ name, based_on }: SurfaceSpec = surface.peek()): string | null {
     return !isAfresh.peek() && surfaceInfo.peek().formula ? name ?? based_on : null;
   }
 
   const withOwnRates = (runs: Run[]) => runs.map(({ lr, ...run }) => isSet(runPath(run, "lr")) ? { ...run, lr } : run);
 
-  function withFormula({ start, batch_size, view, ...rest }: Scene, formula: string, { sliders, has_table }: Echo) {
-    const { params, domain } = rest.surface!;
-    const keeps = (path: string) => base() !== null || isSet(path);
+  function withFormula(present: Scene, formula: string, { sliders, has_table, dimension }: Echo, size: number) {
+    earlier.set(present.start.length, present);
+    const { start, batch_size, view, ...rest } = present;
+    const [like, isAlike] = [earlier.get(dimension), dimension === start.length];
+    const based_on = like ? base(like.surface!) : null;
+    const keeps = (path: string) => like && (based_on !== null || (isAlike ? isSet(path) : !isAfresh.peek()));
     const valueOf = (name: string) =>
-      (isAfresh.peek() ? undefined : params[name]) ?? userSet.peek()[`surface.params.${name}`];
+      name === "n" && dimension > 2 && dimension === size
+        ? size
+        : (isAfresh.peek() ? undefined : rest.surface!.params[name] ?? like?.surface?.params[name]) ??
+          userSet.peek()[`surface.params.${name}`];
     return {
       ...rest,
       surface: {
         formula,
-        based_on: base(),
+        based_on,
         params: Object.fromEntries(sliders.map((name) => [name, valueOf(name)])),
-        ...keeps("surface.domain") && { domain },
+        ...keeps("surface.domain") && { domain: like!.surface!.domain },
       },
-      runs: withOwnRates(rest.runs),
-      ...keeps("start") && { start },
+      runs: withOwnRates(isAlike ? rest.runs : rest.runs.map(({ start: _, ...run }) => run as Run)),
+      ...keeps("start") && { start: like!.start },
       ...has_table && { batch_size: batch_size ?? userSet.peek().batch_size },
-      view: isAfresh.peek() ? viewAfresh(view, true) : view,
+      view: isAfresh.peek() || !isAlike ? viewAfresh(view, true) : view,
     };
   }
 
   /** Resolves to whether the formula is on the plot. */
-  async function typed(text: string, pause = PAUSE_MS): Promise<boolean> {
+  async function typed(text: string, pause = PAUSE_MS, size = sizeOf()): Promise<boolean> {
     typing.abort();
     const { signal: stop } = typing = new AbortController();
-    if ([surfaceInfo.peek().formula.trim(), ""].includes(text.trim())) {
+    if ([surfaceInfo.peek().formula.trim(), ""].includes(text.trim()) && (size === sizeOf() || isAfresh.peek())) {
       echoed.value = refusal.value = null;
       return true;
     }
@@ -67,13 +76,15 @@ export const typingOf = perFigure((figure) => {
     paused.then(() => stop.aborted || (series = Symbol()));
     const refused = (failure: Failure) =>
       paused.then(() => stop.aborted || (refusal.value = { text, failure, over: surfaceKey.peek() }));
-    const echo = await ask<Echo>("echo", { ask: { formula, based_on: base() } }, stop);
+    const echo = await ask<Echo>("echo", { ask: { formula, based_on: base(), n: size } }, stop);
     if (!echo || stop.aborted) return false;
     if (echo.type === "failure") refused(echo);
     else [echoed.value, refusal.value] = [echo.tex, null];
+    // Half-typed text often has fewer variables than the whole, so another dimension waits for the pause.
+    if (echo.type === "echo" && echo.dimension !== scene.peek().start.length) await paused;
     const how = { refused, stop, series: ownSeries };
     const shown = echo.type === "echo" &&
-      await revise((scene) => scene.surface ? withFormula(scene, formula, echo) : scene, how);
+      await revise((scene) => scene.surface ? withFormula(scene, formula, echo, size) : scene, how);
     if (!stop.aborted) echoed.value = null;
     return shown;
   }
@@ -87,9 +98,13 @@ export const typingOf = perFigure((figure) => {
         ...rest,
         surface: { ...own, domain },
         ...isTyped && { runs: withOwnRates(rest.runs) },
-        ...(!isTyped || isSet("start") || contains(domain, ...start)) && { start },
+        ...(!isTyped || isSet("start") || start.every((at, axis) => domain[axis][0] <= at && at <= domain[axis][1])) &&
+          { start },
         view: { ...view, window: null },
       };
     });
-  return { changeDomain, echoed, fault, isAfresh, typed };
+  const changeSize = (size: number) => (isAfresh.value = false, typed(surfaceInfo.peek().formula, 0, size));
+  /** When the editor opens. */
+  const beginTyping = () => (earlier.clear(), isAfresh.value = false);
+  return { beginTyping, changeSize, changeDomain, echoed, fault, isAfresh, typed };
 });

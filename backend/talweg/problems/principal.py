@@ -1,4 +1,4 @@
-"""The principal plane of some paths, found a path at a time, so that a large network needs little memory."""
+"""The principal plane of some paths, found a path at a time, so that many parameters need little memory."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -29,7 +29,7 @@ def for_each(paths: Sequence[np.ndarray], work: Callable[[np.ndarray], Found]) -
 
 def mean_point(paths: Sequence[np.ndarray]) -> Work[np.ndarray]:
     sums = yield from for_each(paths, lambda path: path.sum(axis=0, dtype=float))
-    return (xp.sum(xp.array(sums), axis=0) / sum(path.shape[0] for path in paths)).astype(np.float32)
+    return (xp.sum(xp.array(sums), axis=0) / sum(path.shape[0] for path in paths)).astype(paths[0].dtype)
 
 
 def principal(paths: Sequence[np.ndarray], random: np.ndarray) -> Work[tuple[np.ndarray, np.ndarray]]:
@@ -40,7 +40,7 @@ def principal(paths: Sequence[np.ndarray], random: np.ndarray) -> Work[tuple[np.
 
     def spread(path: np.ndarray) -> np.ndarray:
         centred = (path - origin) / reach
-        return (basis.astype(np.float32) @ centred.T) @ centred
+        return (basis.astype(origin.dtype) @ centred.T) @ centred
 
     for _ in range(_ROUNDS):
         image = sum((yield from for_each(paths, spread)), np.zeros(basis.shape))

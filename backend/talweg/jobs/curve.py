@@ -1,0 +1,132 @@
+"""A function of one number: its curve, where every start ends, and where a run rests at every rate."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import jax
+import numpy as np
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from talweg.analysis.curve_maps import RESTING_POINTS, resting_places, start_outcomes
+from talweg.core.arrays import Bytes, Floats
+from talweg.core.errors import SceneError
+from talweg.core.status import STATUSES, Status
+from talweg.core.stream import SLOW, Stream
+from talweg.jobs.declaration import Recorded, job
+from talweg.jobs.maps import is_shown, shown_runs, while_unchanged, with_every_run
+from talweg.problems.function.curve import SAMPLES, loss_span
+from talweg.problems.function.inputs import setting_size, unpack
+from talweg.problems.function.loss import Typed
+from talweg.problems.function.problem import FunctionProblem
+from talweg.problems.function.sampling import flat_loss
+from talweg.problems.outcomes import Minimum, Share, shares
+from talweg.problems.problem import Live, Program
+from talweg.problems.surface.inputs import spec_of
+from talweg.scene import Schema
+from talweg.scene.base import Span
+from talweg.scene.maps import RunIndex
+
+
+class CurveAsk(Schema):
+    span: Span | None = Field(None, description="By default the domain.")
+
+
+class CurveShape(TypedDict):
+    type: Literal["curve"]
+    x: Floats
+    loss: Floats
+    # The lowest and the highest loss to show over the domain.
+    heights: Floats
+
+
+def _is_curve(problem: FunctionProblem) -> bool:
+    return problem.loss.dimension == 1
+
+
+def _carry_curve(problem: FunctionProblem) -> Iterator[Live | Recorded]:
+    def shape(numbers: jax.Array, span: jax.Array) -> tuple[Any, ...]:
+        setting, at = unpack(problem.loss, numbers), jax.vmap(flat_loss(problem.loss, numbers))
+        ends = span, (setting.low[0][0], setting.high[0][0])
+        x, whole = (low + (high - low) * np.linspace(0, 1, SAMPLES) for low, high in ends)
+        return x, at(x[:, None]), loss_span(at(whole[:, None]))
+
+    if _is_curve(problem):
+        program = Program(shape, ((setting_size(problem.loss),), (2,)))
+        yield Live({"curve": program}) if problem.runs_offline else Recorded(problem)
+
+
+@job("curve", "drag", _carry_curve)
+def curve(problem: FunctionProblem, ask: CurveAsk) -> Stream[CurveShape]:
+    if not isinstance(problem.loss.function, Typed):
+        yield SLOW
+    x, loss = problem.shape(ask.span)
+    yield CurveShape(type="curve", x=x, loss=loss, heights=loss_span(problem.shape().loss))
+
+
+class Strip(TypedDict):
+    run: int
+    # For starts that span the map evenly, as in a basin map.
+    outcome: Bytes
+    shares: list[Share]
+
+
+class Strips(TypedDict):
+    """Each message holds the runs so far."""
+
+    type: Literal["strips"]
+    span: tuple[float, float]
+    minima: list[Minimum]
+    statuses: tuple[Status, ...]
+    strips: list[Strip]
+    progress: float
+
+
+def _carry_strips(problem: FunctionProblem) -> Iterator[Recorded]:
+    if _is_curve(problem) and is_shown(scene := problem.scene, "basins"):
+        ask, when = (
+            {"span": scene.view.window and scene.view.window[0]},
+            while_unchanged(problem, scene.runs, ["start"]),
+        )
+        yield Recorded(with_every_run(problem), ask, when, lambda messages: messages[-1:])
+
+
+@job("strips", "long", _carry_strips)
+def strips(problem: FunctionProblem, ask: CurveAsk) -> Stream[Strips]:
+    minima, runs, found = problem.shape().minima(), shown_runs(problem.scene), list[Strip]()
+    span = ask.span or spec_of(problem.scene).domain[0]
+    for run in runs:
+        outcome = yield from start_outcomes(problem, problem.scene.runs[run], span, minima)
+        found = [*found, Strip(run=run, outcome=outcome, shares=shares(outcome))]
+        progress = len(found) / len(runs)
+        yield Strips(type="strips", span=span, minima=minima.listed, statuses=STATUSES, strips=found, progress=progress)
+
+
+class OrbitAsk(Schema):
+    run: RunIndex = 0
+    rates: Span | None = Field(None, description="By default from 0 to a little past where the run diverges.")
+
+
+class Orbits(TypedDict):
+    type: Literal["orbits"]
+    rates: Floats
+    # [rate, point]: the run's last places, or NaN if it was lost.
+    places: Floats
+    points: int
+    # 2/λ at the minimum where gradient descent rests. NaN for other runs.
+    limit: float
+    progress: float
+
+
+def _carry_orbits(problem: FunctionProblem) -> Iterator[Recorded]:
+    if _is_curve(problem) and is_shown(scene := problem.scene, "orbits"):
+        index = min(scene.view.maps.run, len(scene.runs) - 1)
+        yield Recorded(problem, {"run": index}, while_unchanged(problem, [scene.runs[index]], ["runs.0.lr"]))
+
+
+@job("orbits", "long", _carry_orbits)
+def orbits(problem: FunctionProblem, ask: OrbitAsk) -> Stream[Orbits]:
+    if ask.run >= len(runs := problem.scene.runs):
+        raise SceneError("run", f"there is no run {ask.run}: the scene has {len(runs)}, counted from 0.")
+    rates, places, limit = yield from resting_places(problem, runs[ask.run], ask.rates)
+    yield Orbits(type="orbits", rates=rates, places=places, points=RESTING_POINTS, limit=limit, progress=1)

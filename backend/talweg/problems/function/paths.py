@@ -1,0 +1,139 @@
+"""Computes a run on a function. Of a long path through many dimensions, only some points are kept."""
+
+import threading
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from itertools import count
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+from cachetools import LRUCache
+
+from talweg.core.programs import compile_float64, on_device, program
+from talweg.core.stream import SLOW, Slow, Stream, Work
+from talweg.core.xla import as_one_kernel
+from talweg.problems.function.inputs import Inputs, chunk_length, device_draws, draws_shape, setting_size
+from talweg.problems.function.loss import FunctionLoss
+from talweg.problems.function.runner import carry_size, chunk_function, loss_in, series_names
+from talweg.problems.function.verdict import judge_function, summary_size
+from talweg.problems.results import Ending, PathRows
+from talweg.problems.runs import optimizer_of
+from talweg.problems.surface.inputs import CHUNK, PathConfig
+from talweg.problems.surface.paths import ending_of
+from talweg.scene import Run
+
+# The numbers that are kept of a path, and the fewest and most points that those may be.
+_KEPT_NUMBERS, _FRAMES = 2**18, (64, 2048)
+# In plain steps: a few milliseconds.
+_QUICK = 2**15
+# Evaluations that a step with a line search may take.
+_TRIALS = 4
+
+
+class Trajectory(NamedTuple):
+    """A run's kept points, among them its first and last."""
+
+    steps: np.ndarray
+    points: np.ndarray
+    ending: Ending
+
+
+@lru_cache(maxsize=64)
+def frame_steps(steps: int, dimension: int) -> np.ndarray:
+    """Every early step, since a run moves most at first, and then some at even intervals."""
+    half = int(np.clip(_KEPT_NUMBERS // dimension, *_FRAMES)) // 2
+    return np.union1d(np.arange(min(half, steps)), np.linspace(min(half, steps), steps, half).round().astype(int))
+
+
+def step_cost(loss: FunctionLoss, run: Run) -> int:
+    """In plain steps."""
+    rule, size = optimizer_of(run), loss.dimension
+    gradients = 1 + 2 * size * (run.options["gradient"] != "exact") + size * rule.exact_hessian
+    algebra = size**2 * (rule.dense + rule.exact_hessian * size // 10) // 100
+    matrices = sum(sum(shape) ** 3 for shape in loss.shapes if len(shape) > 1) * rule.needs_matrices // 100
+    return loss.cost * gradients * (_TRIALS if rule.is_costly(run.options) else 1) + algebra + matrices
+
+
+def is_random(inputs: Inputs, run: Run) -> bool:
+    return bool(inputs.scene.noise) or (inputs.scene.batch_size or 0) < inputs.loss.rows or optimizer_of(run).random
+
+
+def _chunk_program(config: PathConfig) -> tuple[Callable[..., Any], jax.Array]:
+    carry, loss = np.zeros(carry_size(config)), loss_in(config)
+    examples = np.zeros(setting_size(loss) + len(config.free)), carry, np.zeros(draws_shape(loss))
+    return compile_float64(as_one_kernel(chunk_function(config)), *examples), on_device(carry)
+
+
+def _judge_program(loss: FunctionLoss) -> Callable[..., Any]:
+    return compile_float64(judge_function(loss), np.zeros(summary_size(loss)))
+
+
+def chunks(inputs: Inputs, run: Run) -> Stream[tuple[PathRows, np.ndarray]]:
+    """Rows with the point of each."""
+    loss, config = inputs.loss, PathConfig.of(inputs.loss, run)
+    take_chunk, carry = yield from program(_chunk_program, config)
+    judge = yield from program(_judge_program, loss)
+    numbers, names, length = inputs.numbers(*config.numbers(run)), series_names(config), chunk_length(loss)
+    seed, is_slow = inputs.scene.seed if is_random(inputs, run) else None, length * step_cost(loss, run) > _QUICK
+    for chunk in count():
+        if chunk or is_slow:
+            yield SLOW
+        rows, carry, summary, points = take_chunk(numbers, carry, device_draws(loss, seed, chunk))
+        is_finished, ending = ending_of(judge(summary))
+        taken = ending["steps"] + 1 - chunk * length
+        series = dict(zip(names, np.asarray(rows)[:, :taken], strict=True))
+        part = PathRows(offset=chunk * length, series=series, ending=ending if is_finished else None)
+        yield part, np.asarray(points)[:taken]
+        if is_finished:
+            return
+
+
+def merged(parts: list[PathRows]) -> PathRows:
+    if len(parts) == 1:
+        return parts[0]
+    series = {name: np.concatenate([part["series"][name] for part in parts]) for name in parts[0]["series"]}
+    return PathRows(offset=parts[0]["offset"], series=series, ending=parts[-1]["ending"])
+
+
+# Each view of a scene needs the same runs.
+_trajectories: LRUCache[Hashable, Trajectory] = LRUCache(2**26, getsizeof=lambda kept: 2**16 + kept.points.nbytes)
+_lock = threading.Lock()
+
+
+def _key(inputs: Inputs, run: Run) -> Hashable:
+    config = PathConfig.of(inputs.loss, run)
+    return config, inputs.numbers(inputs.scene.seed, *config.numbers(run)).tobytes()
+
+
+def path(inputs: Inputs, run: Run, keep: Callable[[Trajectory], object] = lambda _: None) -> Stream[PathRows]:
+    """`keep` is given its trajectory, before its last rows come."""
+    frames, steps = frame_steps(inputs.scene.steps, inputs.loss.dimension), inputs.scene.steps
+    waiting, kept, last = [], [], np.zeros(0)
+    for chunk in chunks(inputs, run):
+        if isinstance(chunk, Slow):
+            yield chunk
+            continue
+        rows, points = chunk
+        first, end = rows["offset"], rows["offset"] + len(points)
+        kept.append(points[frames[slice(*np.searchsorted(frames, (first, end)))] - first])
+        waiting.append(rows)
+        last = points[-1:] if len(points) else last
+        if ending := rows["ending"]:
+            taken = frames[frames < ending["steps"]]
+            whole = np.vstack([np.vstack(kept)[: len(taken)], last])
+            with _lock:
+                found = _trajectories[_key(inputs, run)] = Trajectory(np.append(taken, ending["steps"]), whole, ending)
+            keep(found)
+        if ending or not first or end - waiting[0]["offset"] >= max(CHUNK // 8, steps // 16):
+            yield merged(waiting)
+            waiting = []
+
+
+def trajectory(inputs: Inputs, run: Run) -> Work[Trajectory]:
+    with _lock:
+        found = [known] if (known := _trajectories.get(_key(inputs, run))) else []
+    for item in () if found else path(inputs, run, found.append):
+        if isinstance(item, Slow):
+            yield item
+    return found[0]

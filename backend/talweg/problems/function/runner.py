@@ -1,0 +1,111 @@
+"""One run on a function, a chunk of steps at a time. The program is called as a surface's is."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jax.flatten_util import ravel_pytree
+
+from talweg.optimizers.base import Params
+from talweg.optimizers.stepping import Stepper
+from talweg.problems.function.inputs import chunk_length, setting_size, unpack
+from talweg.problems.function.loss import FunctionLoss, joined
+from talweg.problems.surface.differences import with_estimated_gradient
+from talweg.problems.surface.inputs import PathConfig, Setting
+from talweg.problems.surface.path_stats import PathStats
+from talweg.problems.surface.runner import RunState
+
+
+def loss_in(config: PathConfig) -> FunctionLoss:
+    assert isinstance(config.loss_function, FunctionLoss)
+    return config.loss_function
+
+
+def series_names(config: PathConfig) -> tuple[str, ...]:
+    """A run on a curve also has its place, its tangent's slope, and the curvature if its rule reads that."""
+    on_curve, averages = loss_in(config).dimension == 1, dict(config.fixed).get("average") != 0
+    return (
+        *("loss", "gradient_norm", "lr", "evaluations"),
+        *("x", "slope") * on_curve,
+        *("curvature",) * (on_curve and config.optimizer.exact_hessian),
+        *("average_loss",) * averages,
+        *("average_x",) * (averages and on_curve),
+    )
+
+
+class Runner(NamedTuple):
+    loss: FunctionLoss
+    setting: Setting
+    stepper: Stepper
+
+    @classmethod
+    def unpack(cls, config: PathConfig, numbers: Any) -> "Runner":
+        loss = loss_in(config)
+        setting = unpack(loss, numbers)
+        return cls(loss, setting, Stepper(config.optimizer, config.values(numbers[setting_size(loss) :], setting)))
+
+    def begin(self) -> RunState:
+        return RunState(self.stepper.init(self.loss.split(self.setting.start[0])), PathStats.begin(self.setting.start))
+
+    def advance(self, run_state: RunState, draw: jax.Array) -> tuple[RunState, dict[str, jax.Array], jax.Array]:
+        """Record the point that has been reached, and step on from it. Gives that point's row, and the point."""
+        (state, stats), setting, size = run_state, self.setting, self.loss.dimension
+        rows, whole = self.loss.rows, self.loss.bind(setting.params)
+        weights = (draw[2 * size :] < setting.batch_size) / jnp.minimum(setting.batch_size, rows) if rows else None
+        seen: Any = with_estimated_gradient(self.loss.bind(setting.params, weights), self.stepper.values)
+
+        # Noise tilts the loss, so a line search sees the slope that the gradient reports.
+        def objective(params: Params) -> tuple[jax.Array, None]:
+            flat = joined(params)
+            return seen((flat,)) + setting.noise * jnp.sum(draw[:size] * (flat - joined(state.params))), None
+
+        point: Any = (joined(self.stepper.position(state)),)
+        loss, (gradient,) = jax.value_and_grad(whole)(point)
+        after, report = self.stepper.step(state, stats.points, objective, self.loss.split(draw[size : 2 * size]))
+        following: Any = (joined(self.stepper.position(after)),)
+        row = {"loss": loss, "gradient_norm": jnp.sqrt(jnp.sum(gradient**2)), "lr": report.lr}
+        row |= {"evaluations": state.evaluations, "x": point[0][0], "slope": gradient[0]}
+        if size == 1 and self.stepper.optimizer.exact_hessian:
+            row["curvature"] = jax.jvp(jax.grad(whole), [point], [(jnp.ones(1),)])[1][0][0]
+        if state.average is not None:
+            row |= {"average_loss": whole((joined(state.average),)), "average_x": joined(state.average)[0]}
+        return RunState(after, stats.record(setting, stats.points, point, loss, following)), row, point[0]
+
+
+def carry_size(config: PathConfig) -> int:
+    with jax.enable_x64(True):
+        numbers = jax.ShapeDtypeStruct((setting_size(loss_in(config)) + len(config.free),), float)
+        run_state = jax.eval_shape(lambda numbers: Runner.unpack(config, numbers).begin(), numbers)
+    return 1 + sum(leaf.size for leaf in jax.tree.leaves(run_state))
+
+
+def chunk_function(config: PathConfig) -> Callable[..., tuple[jax.Array, ...]]:
+    """(numbers, carry, draws) -> (a row for each series, the next carry, the summary that is judged, the points).
+
+    A carry of zeros begins the run.
+    """
+    loss, names = loss_in(config), series_names(config)
+    length = chunk_length(loss)
+
+    def chunk(numbers: jax.Array, carry: jax.Array, draws: jax.Array) -> tuple[jax.Array, ...]:
+        runner = Runner.unpack(config, numbers)
+
+        def unfinished(loop: tuple[Any, ...]) -> jax.Array:
+            return (loop[0] < length) & ~loop[1].stats.finished(runner.setting)
+
+        def advance(loop: tuple[Any, ...]) -> tuple[Any, ...]:
+            index, run_state, rows, points = loop
+            run_state, row, point = runner.advance(run_state, draws[index])
+            rows = jax.lax.dynamic_update_index_in_dim(rows, jnp.stack([row[name] for name in names]), index, axis=1)
+            return index + 1, run_state, rows, jax.lax.dynamic_update_index_in_dim(points, point, index, axis=0)
+
+        fresh, unflatten = ravel_pytree(runner.begin())
+        resumed = unflatten(jnp.where(carry[0] == 0, fresh, carry[1:]))
+        blanks = jnp.zeros((len(names), length)), jnp.zeros((length, loss.dimension))
+        _, run_state, rows, points = jax.lax.while_loop(unfinished, advance, (jnp.int32(0), resumed, *blanks))
+        decay = runner.stepper.decay_by_axis(run_state.state, runner.setting.steps)
+        summary = ravel_pytree((numbers[: setting_size(loss)], run_state.stats, decay))[0]
+        return rows, ravel_pytree((1.0, run_state))[0], summary, points
+
+    return chunk
