@@ -9,6 +9,7 @@ from figures import SMALL, embedded, exported, ready
 def test_a_clicker_works_after_typing_and_after_the_speed_menu(new_app, server):
     app = new_app().open(server.url, SMALL)
     app.button("Present").click()
+    app.page.keyboard.press("s")
     app.type_into("SGD Learning rate value", "0.002")
     app.page.keyboard.press("PageDown")
     expect(app.button("Pause")).to_be_visible()
