@@ -1,7 +1,7 @@
 """The page's translated programs, in the places where the server has compiled ones."""
 
 import json
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib import import_module
@@ -79,9 +79,14 @@ def _tiler(scene: Any, run: Any, varied: tuple[str, ...]) -> Any:
     return Tiler(compute, max(1, _TILE_WORK // run_cost(scene, run)))
 
 
+@contextmanager
+def _no_settings() -> Iterator[None]:
+    yield
+
+
 # By module, in an order in which each is changed before any other takes a name from it.
 _REPLACED: dict[str, dict[str, Any]] = {
-    "core.jax_settings": {"own_settings": contextmanager(lambda: (yield))},
+    "core.jax_settings": {"own_settings": _no_settings},
     "core.tracing": {"is_traced": lambda *_: False},
     "core.programs": {"program": _program},
     "core.parallel": {"in_parallel": _in_turn},
