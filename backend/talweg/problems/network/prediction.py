@@ -8,8 +8,9 @@ import jax.numpy as jnp
 from talweg.optimizers.base import Values, branch
 from talweg.problems.network.losses import pooled
 from talweg.problems.network.noise import TEST, CounterRng
+from talweg.problems.network.perturbations import Context
 from talweg.problems.network.plan import MONTE_CARLO_PASSES, SNAPSHOTS, TrainingConfig
-from talweg.problems.network.regularisers import Context, as_tested, noisy_batch, weight_noise
+from talweg.problems.network.regularisers import as_tested, noisy_batch, weight_noise
 
 
 def values_of(config: TrainingConfig, numbers: jax.Array) -> Values:

@@ -4,9 +4,8 @@ A strength is an argument of the compiled program, so turning a regulariser on c
 must therefore change nothing at a strength of zero.
 """
 
-import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -19,50 +18,13 @@ from talweg.core.limits import MAX_STEPS
 from talweg.core.options import Condition, Option, choice, toggle
 from talweg.core.tracing import xp
 from talweg.optimizers.base import Values, branch
-from talweg.problems.network import augmentations
-from talweg.problems.network.model import Masks, Model
-from talweg.problems.network.noise import CounterRng
+from talweg.problems.network import augmentations, perturbations
+from talweg.problems.network.model import Model
+from talweg.problems.network.perturbations import Batch, Context, WeightNoise
 from talweg.problems.network.seeding import mixup_shares
 
 if TYPE_CHECKING:
     from talweg.problems.network.plan import Plan
-
-
-class Batch(NamedTuple):
-    inputs: jax.Array
-    target: jax.Array
-    masks: Masks
-
-    @classmethod
-    def plain(cls, model: Model, inputs: jax.Array, target: jax.Array) -> "Batch":
-        units = [jnp.ones((inputs.shape[0], width)) for width in model.hidden]
-        return cls(inputs, target, Masks(units, jnp.ones(len(model.hidden))))
-
-
-class WeightNoise(NamedTuple):
-    """The network is run with weights × factor + offset, and `gradient` is added to its gradient."""
-
-    factor: jax.Array
-    offset: jax.Array
-    gradient: jax.Array
-
-    @classmethod
-    def none(cls, model: Model) -> "WeightNoise":
-        return cls(jnp.ones(model.size), jnp.zeros(model.size), jnp.zeros(model.size))
-
-
-@dataclass(frozen=True)
-class Context:
-    """What a random effect can draw on."""
-
-    model: Model
-    values: Values
-    rng: CounterRng
-    # In training only: what gives the inputs and targets of some rows, the shape of their images, if any,
-    # and this step's number from each regulariser's `per_step`.
-    rows: Callable[[jax.Array], Sequence[jax.Array]] = lambda _: ()
-    pixels: tuple[int, ...] = ()
-    drawn: Mapping[str, jax.Array] = field(default_factory=dict)
 
 
 class Requirement(NamedTuple):
@@ -111,88 +73,6 @@ def _probability(name: str, label: str, help: str, group: str = "Dropout") -> Op
     return Option(name, label, 0.0, help, range=(0, 0.9), limits=(0, 0.99), group=group)
 
 
-def _images(inputs: jax.Array, shape: tuple[int, ...]) -> jax.Array:
-    return inputs[:, : math.prod(shape)].reshape(inputs.shape[0], *shape)
-
-
-def _with_images(inputs: jax.Array, images: jax.Array) -> jax.Array:
-    """The pixels' squares, if any, stay."""
-    return inputs.at[:, : math.prod(images.shape[1:])].set(images.reshape(inputs.shape[0], -1))
-
-
-def _on_images(change: Callable[[Any, jax.Array, Context], jax.Array]) -> Callable[[Any, Batch, Context], Batch]:
-    def effect(strength: Any, batch: Batch, at: Context) -> Batch:
-        if not at.pixels:
-            return batch
-        return batch._replace(inputs=_with_images(batch.inputs, change(strength, _images(batch.inputs, at.pixels), at)))
-
-    return effect
-
-
-def _partners(batch: Batch, at: Context) -> Sequence[jax.Array]:
-    return at.rows((at.rng.uniform(batch.inputs.shape[0]) * at.values["own_rows"]).astype(int))
-
-
-def _cutmix(probability: Any, batch: Batch, at: Context) -> Batch:
-    count, images, (inputs, target) = batch.inputs.shape[0], _images(batch.inputs, at.pixels), _partners(batch, at)
-    side = jnp.sqrt(at.rng.uniform(count, 1)) * (at.rng.uniform(count, 1) < probability)
-    pasted = augmentations.boxes(side, images, at.rng)
-    return batch._replace(
-        inputs=_with_images(batch.inputs, jnp.where(pasted, _images(inputs, at.pixels), images)),
-        target=batch.target + pasted.mean(axis=(1, 2)) * (target - batch.target),
-    )
-
-
-def _pool(is_on: Any, images: jax.Array, at: Context) -> jax.Array:
-    offsets = at.rng.uniform(images.shape[0], 2).T
-    return branch(is_on, lambda: augmentations.pooled(images, offsets), lambda: images)
-
-
-def _mixup(alpha: Any, batch: Batch, at: Context) -> Batch:
-    inputs, target = (
-        own + at.drawn["mixup"] * (other - own)
-        for own, other in zip((batch.inputs, batch.target), _partners(batch, at), strict=True)
-    )
-    return batch._replace(inputs=inputs, target=target)
-
-
-def _input_noise(spread: Any, batch: Batch, at: Context) -> Batch:
-    return batch._replace(inputs=batch.inputs + spread * at.rng.normal(*batch.inputs.shape))
-
-
-def _drop_units(drop: Any, batch: Batch, at: Context) -> Batch:
-    units = [
-        mask * at.rng.dropout_mask(drop, places=at.model.unit_places(depth, mask.shape[0]))
-        for depth, mask in enumerate(batch.masks.units)
-    ]
-    at.rng.rewind(at.model.padding_layers())
-    return batch._replace(masks=batch.masks._replace(units=units))
-
-
-def _drop_layers(drop: Any, batch: Batch, at: Context) -> Batch:
-    layers = batch.masks.layers * at.rng.dropout_mask(drop, len(at.model.hidden))
-    return batch._replace(masks=batch.masks._replace(layers=layers))
-
-
-def _drop_inputs(drop: Any, batch: Batch, at: Context) -> Batch:
-    return batch._replace(inputs=batch.inputs * at.rng.dropout_mask(drop, *batch.inputs.shape))
-
-
-def _drop_weights(drop: Any, noise: WeightNoise, at: Context) -> WeightNoise:
-    mask = jnp.where(at.model.is_connection(), at.rng.dropout_mask(drop, places=at.model.weight_places()), 1)
-    return noise._replace(factor=noise.factor * mask)
-
-
-def _weight_noise(spread: Any, noise: WeightNoise, at: Context) -> WeightNoise:
-    normal = at.rng.normal(places=at.model.weight_places())
-    return noise._replace(offset=noise.offset + spread * at.model.is_connection() * normal)
-
-
-def _gradient_noise(spread: Any, noise: WeightNoise, at: Context) -> WeightNoise:
-    normal = at.rng.normal(places=at.model.weight_places())
-    return noise._replace(gradient=noise.gradient + spread * at.model.is_own() * normal)
-
-
 IMAGES = "Images"
 _PIXELS = Requirement("images, given as pixels", lambda plan: bool(plan.config.pixels))
 _STOPPING = Condition("early_stopping", (True,))
@@ -215,12 +95,14 @@ REGULARISERS = (
     Regulariser(
         Option("flip", "Flip", 0.0, "The chance that an image is mirrored, left to right.", group=IMAGES),
         needs=_PIXELS,
-        image=_on_images(lambda chance, images, at: augmentations.flipped(chance, images, at.rng)),
+        image=perturbations.on_images(lambda chance, images, at: augmentations.flipped(chance, images, at.rng)),
     ),
     Regulariser(
         Option("jitter", "Colour jitter", 0.0, "How far brightness, contrast and saturation vary.", group=IMAGES),
         needs=_PIXELS,
-        image=_on_images(lambda most, images, at: augmentations.jittered(most, images, at.rng, at.values["blank"])),
+        image=perturbations.on_images(
+            lambda most, images, at: augmentations.jittered(most, images, at.rng, at.values["blank"])
+        ),
     ),
     Regulariser(
         Option(
@@ -231,12 +113,14 @@ REGULARISERS = (
             group=IMAGES,
         ),
         needs=_PIXELS,
-        image=_cutmix,
+        image=perturbations.cutmix,
     ),
     Regulariser(
         Option("cutout", "Cutout", 0.0, "Greys out a square whose side is this share of the image's.", group=IMAGES),
         needs=_PIXELS,
-        image=_on_images(lambda share, images, at: jnp.where(augmentations.boxes(share, images, at.rng), 0, images)),
+        image=perturbations.on_images(
+            lambda share, images, at: jnp.where(augmentations.boxes(share, images, at.rng), 0, images)
+        ),
     ),
     Regulariser(
         toggle(
@@ -247,27 +131,29 @@ REGULARISERS = (
             IMAGES,
         ),
         needs=_PIXELS,
-        image=_on_images(_pool),
+        image=perturbations.on_images(perturbations.pool),
     ),
     Regulariser(
         Option("shift", "Shift", 0.0, "The chance that an image moves by up to a pixel.", group=IMAGES),
         needs=_PIXELS,
-        batch=_on_images(lambda chance, images, at: augmentations.shifted(chance, images, at.rng, at.values["blank"])),
+        batch=perturbations.on_images(
+            lambda chance, images, at: augmentations.shifted(chance, images, at.rng, at.values["blank"])
+        ),
     ),
     Regulariser(
         _strength("mixup", "Mixup", "Blends pairs of rows, by a share from Beta(α, α).", "Noise", 0.05, 4),
-        batch=_mixup,
+        batch=perturbations.mixup,
         per_step=mixup_shares,
     ),
     Regulariser(
         _strength(
             "input_noise", "Input noise", "The spread of normal noise on the standardised inputs.", "Noise", 0.01, 2
         ),
-        batch=_input_noise,
+        batch=perturbations.input_noise,
     ),
     Regulariser(
         _probability("dropout", "Hidden drop probability", "Drops hidden units, and scales up the rest."),
-        batch=_drop_units,
+        batch=perturbations.drop_units,
         monte_carlo=True,
     ),
     Regulariser(
@@ -275,26 +161,26 @@ REGULARISERS = (
             "stochastic_depth", "Layer drop probability", "Stochastic depth: skips layers. Needs residual layers."
         ),
         needs=Requirement("residual connections", lambda plan: plan.config.model.residual),
-        batch=_drop_layers,
+        batch=perturbations.drop_layers,
         monte_carlo=True,
     ),
     Regulariser(
         _probability("input_dropout", "Input drop probability", "Drops inputs, and scales up the rest."),
-        batch=_drop_inputs,
+        batch=perturbations.drop_inputs,
         monte_carlo=True,
     ),
     Regulariser(
         _probability(
             "drop_connect", "Weight drop probability", "DropConnect: drops weights, the same for a whole batch."
         ),
-        weights=_drop_weights,
+        weights=perturbations.drop_weights,
         monte_carlo=True,
     ),
     Regulariser(
         _strength("weight_noise", "Weight noise", "The spread of normal noise on the weights.", "Noise", 1e-3, 1),
-        weights=_weight_noise,
+        weights=perturbations.weight_noise,
     ),
-    Regulariser(Option("gradient_noise", "Gradient noise", 0.0), scene_wide=True, weights=_gradient_noise),
+    Regulariser(Option("gradient_noise", "Gradient noise", 0.0), scene_wide=True, weights=perturbations.gradient_noise),
     Regulariser(
         _probability(
             "label_smoothing", "Label smoothing", "The share of each label that is spread over all classes.", "Noise"
@@ -391,7 +277,9 @@ def as_tested(values: Values, pixels: tuple[int, ...], inputs: jax.Array) -> jax
     """A network that learnt from pooled images is tested on them."""
 
     def pooled() -> jax.Array:
-        return _with_images(inputs, augmentations.pooled(_images(inputs, pixels), jnp.full((2, len(inputs)), 0.4)))
+        return perturbations.with_images(
+            inputs, augmentations.pooled(perturbations.images_in(inputs, pixels), jnp.full((2, len(inputs)), 0.4))
+        )
 
     return branch(bool(pixels) and values["fractional_pooling"], pooled, lambda: inputs)
 

@@ -18,9 +18,9 @@ from talweg.problems.network.excerpt import LastStep
 from talweg.problems.network.losses import class_scores, in_units, row_losses
 from talweg.problems.network.model import NORM_MOMENTUM, mean_of
 from talweg.problems.network.noise import CounterRng
+from talweg.problems.network.perturbations import Batch, Context, WeightNoise
 from talweg.problems.network.plan import SNAPSHOTS, Plan, TrainingConfig
 from talweg.problems.network.prediction import predict, values_of
-from talweg.problems.network.regularisers import Batch, Context, WeightNoise
 
 SERIES = ("loss", "test_loss", "validation_loss", "accuracy", "test_accuracy", "gradient_norm", "lr", "evaluations")
 
