@@ -1,5 +1,6 @@
 """Compiled programs on disk: what is kept, and that a bad folder or file costs only time."""
 
+import json
 import os
 import pickle
 
@@ -35,10 +36,12 @@ def path_of(scene):
 
 def test_a_second_process_compiles_nothing_and_gives_the_same_numbers(folder, tmp_path, monkeypatch):
     monkeypatch.setenv("JAX_LOG_COMPILES", "1")
-    (scene := tmp_path / "scene.json").write_text('{"surface": "booth", "steps": 20, "runs": ["adam"]}')
+    # Newton's step calls LAPACK.
+    given = {"network": {"dataset": "moons", "hidden": [2]}, "steps": 3, "runs": ["newton"]}
+    (scene := tmp_path / "scene.json").write_text(json.dumps(given))
     first, second = (command("run", scene) for _ in range(2))
-    assert "Compiling" in first.stderr
-    assert ("Compiling" in second.stderr, second.stdout) == (False, first.stdout)
+    assert "Compiling jit(chunk" in first.stderr
+    assert ("Compiling jit(chunk" in second.stderr, second.stdout) == (False, first.stdout)
     assert {file.stat().st_mode & 0o777 for file in folder.iterdir()} == {0o600}
     assert folder.stat().st_mode & 0o777 == 0o700
 

@@ -100,7 +100,7 @@ def test_the_picker_the_tabs_back_and_the_theme(new_app, server):
 
     def pick(name):
         app.page.locator(".picker").click()
-        app.page.get_by_role("dialog").get_by_role("button", name=name).click()
+        app.page.get_by_role("dialog").get_by_role("button", name=name, exact=True).click()
         return app.scene()
 
     assert pick("Himmelblau") == own

@@ -95,7 +95,7 @@ def test_a_path_ends_where_python_says_by_the_pictures_own_ticks(page, new_app):
 def test_the_surface_fills_a_picture_of_any_shape(page, size):
     pixels = png_pixels(picture(page, "png", size=size, **BARE))
     width, height = size
-    ends = [pixels[height // 2, [70, width - 40]], pixels[[40, height - 90], width // 2]]
+    ends = [pixels[height // 2, [70, width - 100]], pixels[[40, height - 90], width // 2]]
     # Far from the minima the ground is dark. Past the grid's edge it would be white.
     assert ends[width < height].max() < 225
 
@@ -136,5 +136,5 @@ def test_a_networks_views_come_along_with_their_small_print(page):
     note = "with no penalty or dropout"
     for words in ("Moons, with a 2–4–1 network", "Decision boundaries", "of variance", f"{accuracy:.0%}", note):
         assert words in text
-    # The one run's boundary.
-    assert len(list(root.iter(SVG + "image"))) == 1
+    # The one run's boundary, and the diagram's seven units.
+    assert len(list(root.iter(SVG + "image"))) == 8

@@ -111,7 +111,15 @@ def _checksum(path: Path, contents: bytes) -> bytes:
     return hashlib.sha256(path.name.encode() + contents).digest()
 
 
+@cache
+def _link_lapack() -> None:
+    """JAX finds LAPACK's routines when it first lowers a call to one. Until then, a program that calls one crashes."""
+    jax.jit(jax.lax.linalg.cholesky).lower(np.eye(2, dtype=np.float32))
+
+
 def _loaded(code: bytes, inputs: Any, outputs: Any) -> jax.stages.Compiled:
+    if b"lapack_" in code:
+        _link_lapack()
     return deserialize_and_load(code, inputs, outputs, "cpu", jax.devices("cpu")[:1])
 
 
