@@ -15,7 +15,7 @@ from talweg.core.program_files import program_path, stored
 from talweg.optimizers import OPTIMIZERS
 from talweg.problems.network.plan import plan_of
 from talweg.problems.surface.catalogue import ADDED, named_surface
-from talweg.problems.surface.grid import _height_program
+from talweg.problems.surface.grid import height_program
 from talweg.problems.surface.inputs import PathConfig, loss_of
 from talweg.problems.surface.paths import chunk_program
 
@@ -94,7 +94,7 @@ def test_a_damaged_file_is_compiled_again(folder, spoil):
 
 
 def test_a_program_keeps_its_precision_through_the_file(folder):
-    built, loaded = (stored(_height_program, 3) for _ in range(2))
+    built, loaded = (stored(height_program, 3) for _ in range(2))
     np.testing.assert_array_equal(loaded(LOSS), built(LOSS))
     assert not jax.config.jax_enable_x64
 
