@@ -49,6 +49,7 @@ export function labelMarks(frame: Frame, named: Named[], taken: Box[] = [], line
   const font = { size: 0.97 * rem, weight: 650 };
   const [height, gap] = [1.15 * rem, 0.8 * rem];
   const blocked = [...frame.taken ?? [], ...taken, ...named.map(({ at }) => around(at, 0.5 * rem))];
+  const placed: Box[] = [];
   return named.flatMap(({ at, color, text: whole }) => {
     const text = shortened(whole, MAX_LETTERS);
     const width = textWidth({ ...font, text });
@@ -69,6 +70,9 @@ export function labelMarks(frame: Frame, named: Named[], taken: Box[] = [], line
         if (cost < best.cost) best = { ...place, cost };
       }
     }
+    // With no room for both names, the marker alone tells this line from the others.
+    if (placed.some((other) => overlap(best, other) > height ** 2 / 4)) return [];
+    placed.push(best);
     blocked.push(best);
     const y = best.top + height / 2;
     const label: Mark = { kind: "text", text, x: best.left, y, color, halo: palette.low, ...font };
