@@ -83,7 +83,8 @@ export const weightPlaneOf = perFigure((figure) => {
   /** The plane only passes near the seed's own weights, so a start that comes back to them lets the plane go. */
   function moveStart(start: Point): void {
     const { hold, home, window } = draggedOn.value = landscape.peek()!;
-    const isHome = home.every((at, axis) => Math.abs(at - start[axis]) < span(window[axis]) / 1000);
+    // Within half of an arrow key's stride.
+    const isHome = home.every((at, axis) => Math.abs(at - start[axis]) < span(window[1]) / 400);
     edit(({ network }) => ({ network: { ...network!, plane: isHome ? null : { ...hold, start } } }));
   }
 
