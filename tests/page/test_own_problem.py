@@ -152,13 +152,14 @@ def test_an_export_shows_the_same_steps_and_layers_as_the_server(new_app, server
         app.open(url, given).button("Inside a step").click()
         for index in range(len(runs)):
             app.page.get_by_label("Run to look into").select_option(str(index))
-            seen.append(
-                (sorted(text for text in written(app) if "enlarged" not in text), tex_of(app.page.locator(".working")))
-            )
+            # The enlargement, and which contours have room for a value, depend on the plot's size.
+            words = sorted(text for text in written(app) if "enlarged" not in text and not text.isdigit())
+            seen.append((words, tex_of(app.page.locator(".working"))))
         app.page.locator(".timeline input[type=range]").press("End")
         seen.append(tex_of(app.settle().page.locator(".working")))
         assert app.page.locator(".katex-error").count() == 0
-    assert seen[:4] == seen[4:]
+    for served, exported in zip(seen[:4], seen[4:], strict=True):
+        assert served == exported
     assert seen[0][0].count("saddle") == 4
 
 
