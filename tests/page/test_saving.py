@@ -12,6 +12,8 @@ from live_server import LiveServer
 def test_the_address_opens_the_same_scene_elsewhere(app, new_app):
     app.drag(centre(app.handle), 40, 60)
     app.type_into("Name of Adam", "Αδάμ 아담")
+    # A name is a text box only while it has the focus.
+    app.handle.focus()
     other = new_app().open(app.page.url)
     assert other.scene() == app.scene()
     assert other.results.inner_text() == app.results.inner_text()
