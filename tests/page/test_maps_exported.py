@@ -35,7 +35,9 @@ def test_basins_stay_clickable_and_go_when_an_edit_makes_them_untrue(figure):
     assert_true_to_jax(state)
     app.button("Zoom in").click()
     assert not is_stale(app)
-    assert shares_shown(app) == shares
+    # Only the minima that are still in view keep their letters.
+    whole, shares = shares, shares_shown(app)
+    assert [run["C"] for run in shares] == [run["C"] for run in whole]
     app.type_into("SGD Learning rate value", "0.01")
     assert is_stale(app)
     assert shares_shown(app) == []
