@@ -136,11 +136,12 @@ function Choices() {
 export function HyperDock() {
   const { hyperDrawing, pointed, shows } = useFigure(hyperDrawingOf);
   const { frame, gestures, hypermap, moved, recorded, reset, zoomBy } = useFigure(hyperGesturesOf, mapsOf, hypermapOf);
+  const { about } = useFigure(hypermapOf);
   useEffect(() => () => pointed.value = null, []);
   return (
     <section class="map-dock" aria-label="Hyperparameter map">
       {shows("maps") && <Choices />}
-      <Plot {...{ drawing: hyperDrawing, gestures, frame }} class="hypermap">
+      <Plot {...{ drawing: hyperDrawing, gestures, frame }} class={about.value ? "hypermap" : "hypermap unanswered"}>
         <Handle />
         {!recorded.value && <ZoomTools zoom={zoomBy} reset={moved.value ? reset : null} of=" on the map" />}
         <MapStatus of={hypermap} />
