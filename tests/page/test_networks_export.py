@@ -135,7 +135,7 @@ def test_a_network_past_the_limit_is_a_recording_and_says_so(new_app, tmp_path, 
 def test_the_limits_leave_every_lesson_live_but_those_on_functions_of_many_numbers():
     steps = [step.scene for lesson in named_lessons("all")[0] for step in lesson.steps]
     recorded = [scene for scene in steps if not problem_of(scene).exported().runs_offline]
-    assert all(scene.surface and len(problem_of(scene).scene.start) > 2 for scene in recorded)
+    assert all("surface" in scene and len(problem_of(scene).scene.start) > 2 for scene in recorded)
     assert "times the most training" in problem_of({"network": "digits", "steps": 50_000}).exported().why_recorded
 
 
