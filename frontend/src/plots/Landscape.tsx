@@ -86,11 +86,9 @@ export function createLandscape(figure: Figure, plane: LossPlane) {
   watch(() => {
     if (!room.value || !plane.shape) return;
     const { width, height } = contourBox(room.value, UNIT_WINDOW, 0);
-    // A small change of size is not worth a new grid.
-    if (is3d.value) plane.shape.value = null;
-    else if (!(Math.abs(width / height / plane.shape.peek()! - 1) < 0.1)) {
-      plane.shape.value = +(width / height).toPrecision(3);
-    }
+    // In steps of 5%, since a small change of size is not worth a new grid.
+    const steps = Math.round(Math.log(width / height) / Math.log(1.05));
+    plane.shape.value = is3d.value || !Number.isFinite(steps) ? null : +(1.05 ** steps).toPrecision(3);
   });
 
   const drawing: Drawing = {
