@@ -259,3 +259,17 @@ class Problem(ABC):
 
     def live_paths(self) -> Live:
         return Live()
+
+
+class LiveUnlessObstructed:
+    """For an exported problem that is live, unless an `obstacle` makes it a recording."""
+
+    obstacle: str
+
+    @property
+    def runs_offline(self) -> bool:
+        return not self.obstacle
+
+    @property
+    def why_recorded(self) -> str:
+        return self.obstacle and f"This is a recording: {self.obstacle}."

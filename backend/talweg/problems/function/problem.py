@@ -24,7 +24,7 @@ from talweg.problems.function.sampling import losses_at, spectrum
 from talweg.problems.function.sweep import FunctionSweep
 from talweg.problems.outcomes import Minima
 from talweg.problems.plane import LossGrid, Plane
-from talweg.problems.problem import Live, Problem
+from talweg.problems.problem import Live, LiveUnlessObstructed, Problem
 from talweg.problems.results import PathRows, RunResult
 from talweg.problems.runs import as_run, resolved_runs
 from talweg.problems.surface.catalogue import overrides, printed, surface_options
@@ -281,17 +281,9 @@ class FunctionProblem(Problem):
 
 
 @dataclass(frozen=True)
-class ExportedFunction(FunctionProblem):
+class ExportedFunction(LiveUnlessObstructed, FunctionProblem):
     # What keeps the page from computing it, if anything.
     obstacle: str = ""
-
-    @property
-    def runs_offline(self) -> bool:
-        return not self.obstacle
-
-    @property
-    def why_recorded(self) -> str:
-        return self.obstacle and f"This is a recording: {self.obstacle}."
 
     def live_paths(self) -> Live:
         return live_paths(self.inputs)

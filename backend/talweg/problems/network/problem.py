@@ -29,7 +29,7 @@ from talweg.problems.network.sketch import data_sketch
 from talweg.problems.network.training import Training, training_of
 from talweg.problems.network.transfer import check_source, sources
 from talweg.problems.plane import Plane, Sketch
-from talweg.problems.problem import Live, Problem
+from talweg.problems.problem import Live, LiveUnlessObstructed, Problem
 from talweg.problems.results import PathRows, RunResult
 from talweg.scene import Run, Scene
 from talweg.scene.model import BATCH_SIZE, NOISE, SEED, STEPS
@@ -209,21 +209,13 @@ class NetworkProblem(Problem):
 
 
 @dataclass(frozen=True)
-class ExportedNetwork(NetworkProblem):
+class ExportedNetwork(LiveUnlessObstructed, NetworkProblem):
     # What keeps the page from training it, if anything.
     obstacle: str = ""
 
     @cached_property
     def programs(self) -> offline.OfflineNetwork:
         return offline.OfflineNetwork(self.scene)
-
-    @property
-    def runs_offline(self) -> bool:
-        return not self.obstacle
-
-    @property
-    def why_recorded(self) -> str:
-        return self.obstacle and f"This is a recording: {self.obstacle}."
 
     def is_live(self, run: Run, option: Option) -> bool:
         return offline.is_live(run, option)
