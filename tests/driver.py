@@ -9,12 +9,14 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 import talweg
 
 LAPTOP, PROJECTOR, PHONE = ({"width": w, "height": h} for w, h in ((1440, 900), (1920, 1080), (390, 844)))
-PATIENCE_SECONDS = 20
+# Long enough for a compile on a busy machine. Only a test that fails waits for all of it.
+PATIENCE_SECONDS = 60
+expect.set_options(timeout=1000 * PATIENCE_SECONDS)
 
 
 @contextmanager
@@ -28,10 +30,14 @@ def chromium(*flags):
 
 
 class App:
-    """A Talweg page. `frame` is the page itself, or the iframe that holds it."""
+    """A Talweg page. `frame` is the page itself, or the iframe that holds it.
+
+    Give `wait_for_function` a function: the page's security policy forbids polling a bare expression.
+    """
 
     def __init__(self, page, frame=None):
         self.page, self.frame, self.errors = page, frame or page, []
+        page.set_default_timeout(2000 * PATIENCE_SECONDS)
         page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
         self.handle = self.frame.get_by_test_id("start-handle")
         self.results = self.frame.get_by_test_id("results")
@@ -161,7 +167,7 @@ def eventually(page, check):
         except AssertionError:
             if (waited := time.monotonic() - began) > PATIENCE_SECONDS:
                 raise
-            page.wait_for_timeout(100 + 1000 * waited)
+            page.wait_for_timeout(50 + 250 * waited)
 
 
 def drop(app, contents, name="trees.csv"):
@@ -176,7 +182,7 @@ def drop(app, contents, name="trees.csv"):
 
 
 def downloaded(app, button):
-    with app.page.expect_download(timeout=120_000) as download:
+    with app.page.expect_download() as download:
         app.button(button).click()
     return download.value.path().read_bytes()
 

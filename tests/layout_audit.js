@@ -124,29 +124,32 @@
   }
 
   /** Until the server has answered, and every plot in sight has been painted at its size. */
-  async function drawn() {
+  async function drawn(frames) {
     const isDue = (canvas) =>
       Math.min(canvas.clientWidth, canvas.clientHeight) > 40 &&
       !isUnpainted(canvas) &&
       Math.abs(canvas.width - canvas.clientWidth) + Math.abs(canvas.height - canvas.clientHeight) > 2;
-    for (let quiet = 0, waited = 0; quiet < 4 && waited < 300; quiet++) {
+    for (let quiet = 0, waited = 0; quiet < frames && waited < 300; quiet++) {
       await new Promise(requestAnimationFrame);
       if (document.querySelector("[data-testid=busy]")?.dataset.busy !== "false") quiet = 0;
       else if (all(".plot > canvas").some(isDue)) quiet = 0, waited++;
     }
   }
 
-  /** `parts` gives a selector for each part that must show. */
-  globalThis.auditLayout = async (parts, mayScroll) => {
-    await drawn();
+  async function look(parts, mayScroll, frames) {
+    await drawn(frames);
     const found = [...faults(parts, mayScroll)];
     for (const plot of all(".plot").filter(isUnpainted)) {
       if (!isUnpainted(plot)) continue;
       plot.scrollIntoView();
-      await drawn();
+      await drawn(frames);
       found.push(...faults({}, true));
     }
     for (const scrolled of document.querySelectorAll("main *")) if (scrolled.scrollTop) scrolled.scrollTop = 0;
     return [...new Set(found)];
-  };
+  }
+
+  /** `parts` gives a selector for each part that must show. A quick look may catch a layout that is still moving. */
+  globalThis.auditLayout = async (parts, mayScroll) =>
+    (await look(parts, mayScroll, 4)).length ? look(parts, mayScroll, 30) : [];
 })();

@@ -59,10 +59,10 @@ class Audit:
         """With its answer shown."""
         self.page.keyboard.press("Escape")
         self.page.goto(f"{self.url}#lesson={lesson}&step={number}")
-        self.page.wait_for_selector(".lesson[data-phase=asking]", timeout=120_000)
+        self.page.wait_for_selector(".lesson[data-phase=asking]")
         for phase in ("playing", "explained"):
             self.page.keyboard.press("PageDown")
-            self.page.wait_for_selector(f"[data-phase={phase}], [data-phase=explained]", timeout=120_000)
+            self.page.wait_for_selector(f"[data-phase={phase}], [data-phase=explained]")
             if self.page.locator("[data-phase=explained]").count():
                 break
 

@@ -98,7 +98,7 @@ def test_playback(app):
     assert len(ink(app.settle().pixels(), ORANGE)) < whole
     app.page.get_by_label("Speed").select_option("4")
     app.button("Play").click()
-    expect(step).to_have_value("1000", timeout=60_000)
+    expect(step).to_have_value("1000")
     expect(app.button("Play")).to_be_visible()
 
 

@@ -5,10 +5,11 @@ import json
 
 import openpyxl
 import pytest
+from numpy.testing import assert_equal
 from playwright.sync_api import expect
 
 import talweg
-from driver import BreakableSocket, DelayedSocket, centre, downloaded, drop, saved
+from driver import BreakableSocket, DelayedSocket, centre, downloaded, drop, eventually, saved
 from figures import SMALL, ready, show
 from network_page import MOONS, open_network
 from talweg.scene.sources import to_link
@@ -21,7 +22,7 @@ def edit_formula(app, *keys):
     app.button("Edit the formula").click()
     for key in (*keys, "Enter"):
         app.page.keyboard.press(key)
-    expect(app.page.get_by_label("Formula", exact=True)).to_have_count(0, timeout=60_000)
+    expect(app.page.get_by_label("Formula", exact=True)).to_have_count(0)
 
 
 def test_sliders_and_rates_outlive_a_stray_letter_a_space_and_a_new_domain(new_app, server):
@@ -210,5 +211,4 @@ def test_the_address_keeps_up_with_a_held_key_within_safaris_limit(new_app, serv
     for _ in range(110):
         app.page.keyboard.press("ArrowRight")
     start = tuple(saved(app)["start"])
-    app.page.wait_for_timeout(1000)
-    assert app.scene().start == start
+    eventually(app.page, lambda: assert_equal(app.scene().start, start))

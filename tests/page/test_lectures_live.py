@@ -87,7 +87,7 @@ def test_share_previews_copies_and_downloads(new_app, server, tmp_path):
     exec(copied("Copy as Python"), names)
     assert names["result"].scene == scene
     snippet = copied("Copy iframe")
-    with app.page.expect_download(timeout=120_000) as download:
+    with app.page.expect_download() as download:
         app.button("Download HTML").click()
     offline = ready(show(new_app(offline=True), tmp_path, download.value.path().read_text(encoding="utf-8")))
     assert talweg.load(ask(offline)["scene"]) == figure
@@ -130,7 +130,7 @@ def test_share_offers_only_what_the_file_will_have(new_app, server, tmp_path):
     for tick in app.page.get_by_role("group", name="Parts to show").get_by_role("checkbox").all():
         tick.check()
     assert not app.page.get_by_role("checkbox", name="Fair race").is_visible()
-    with app.page.expect_download(timeout=120_000) as download:
+    with app.page.expect_download() as download:
         app.settle().button("Download HTML").click()
     file = ready(show(new_app(offline=True), tmp_path, download.value.path().read_text(encoding="utf-8")))
 

@@ -44,7 +44,7 @@ def slide(host):
 
 
 def go_to(host, index):
-    host.page.wait_for_function("Reveal.isReady()")
+    host.page.wait_for_function("() => Reveal.isReady()")
     host.page.evaluate("(index) => { Reveal.configure({ transition: 'none' }); Reveal.slide(index) }", index)
     host.page.locator(SLIDE).wait_for()
     return inside(host, SLIDE)
@@ -110,10 +110,10 @@ def test_the_clicker_moves_one_slide_after_any_use(new_app, folder, sandbox):
         use(app)
         before = ask(app)["scene"]
         host.page.keyboard.press(key)
-        host.page.wait_for_function("Reveal.getIndices().h > 0")
+        host.page.wait_for_function("() => Reveal.getIndices().h > 0")
         assert (ask(app)["scene"], slide(host)) == (before, 1)
         host.page.keyboard.press(key)
-        host.page.wait_for_function("Reveal.getIndices().h === 2")
+        host.page.wait_for_function("() => Reveal.getIndices().h === 2")
 
 
 def test_the_example_deck_runs_with_no_network(new_app, folder):
@@ -136,7 +136,6 @@ def test_twenty_figures_in_one_deck(new_app, folder):
     (folder / "solid.html").write_text(exported(embedded(SMALL, "3d", parts=[])), encoding="utf-8")
     host, lost = new_app(viewport={"width": 480, "height": 360}), []
     host.page.on("console", lambda message: "Too many active WebGL" in message.text and lost.append(message.text))
-    host.page.set_default_timeout(120_000)
     show(host, folder, deck_of(['<iframe src="solid.html"></iframe>'] * 20))
     for index in (*range(20), 0):
         app = go_to(host, index)
@@ -150,7 +149,6 @@ def test_twenty_figures_in_one_deck(new_app, folder):
 def test_twelve_live_embeds_all_respond(new_app, server):
     host = new_app()
     link = talweg.link(embedded(SMALL, parts=[]), server.url)
-    host.page.set_default_timeout(120_000)
     host.page.goto(server.url + "healthz")
     host.page.set_content(f'<iframe src="{link}" width="330" height="270"></iframe>' * 12)
     for index in range(12):

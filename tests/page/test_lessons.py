@@ -21,7 +21,7 @@ NETWORK = '{"network": {"dataset": "moons", "hidden": [4]}, "steps": 20, "runs":
 
 
 def reach(app, phase):
-    app.page.wait_for_selector(f".lesson[data-phase={phase}]", timeout=60_000)
+    app.page.wait_for_selector(f".lesson[data-phase={phase}]")
     return app.settle()
 
 
@@ -32,7 +32,7 @@ def visit(app, address):
 
 def answer(app):
     app.page.keyboard.press("PageDown")
-    app.page.wait_for_selector("[data-phase=playing], [data-phase=explained]", timeout=60_000)
+    app.page.wait_for_selector("[data-phase=playing], [data-phase=explained]")
     app.page.evaluate("document.querySelector('[data-phase=playing] > footer .primary')?.click()")
     return reach(app, "explained")
 
@@ -52,7 +52,7 @@ def test_a_step_asks_plays_and_then_explains(new_app, server):
     reach(app, "explained")
     assert "million" in app.page.inner_text(".explanation")
     assert len(ink(app.pixels(), ORANGE)) > 300
-    app.page.wait_for_function("!document.getAnimations().length")
+    app.page.wait_for_function("() => !document.getAnimations().length")
     assert serious_findings(app.page) == []
 
 
@@ -126,11 +126,9 @@ def test_a_lecturers_folder(new_app, tmp_path):
     with LiveServer("--lessons", tmp_path) as server:
         app = new_app()
         app.page.goto(server.url + "#lesson=gone")
-        expect(app.page.locator(".problem")).to_contain_text(
-            ["no lesson “gone”", "21-broken.md, line 10"], timeout=60_000
-        )
+        expect(app.page.locator(".problem")).to_contain_text(["no lesson “gone”", "21-broken.md, line 10"])
         card = app.page.locator(".lesson-card").first
-        expect(card.locator("polyline")).to_have_count(2, timeout=60_000)
+        expect(card.locator("polyline")).to_have_count(2)
         assert serious_findings(app.page) == []
         card.get_by_role("link", name="<b>Mine</b>").click()
         assert "<img src=x" in reach(app, "asking").page.inner_text(".question")
@@ -227,7 +225,7 @@ def test_every_built_in_step_opens_with_known_parts_and_good_mathematics(new_app
     app.page.goto(f"{server.url}#lesson={lesson.id}")
     for number, step in enumerate(lesson.steps, 1):
         app.button(f"Step {number} of {len(lesson.steps)}").click()
-        app.page.wait_for_selector("[data-phase=asking]", timeout=60_000)
+        app.page.wait_for_selector("[data-phase=asking]")
         assert app.page.get_by_label("Own gradient noise").count() == 0
         assert app.page.locator(".notice, .katex-error").all_inner_texts() == []
         assert app.page.locator(".question .katex").count() == step.question.count('class="math')

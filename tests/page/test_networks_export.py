@@ -129,7 +129,7 @@ def test_a_network_past_the_limit_is_a_recording_and_says_so(new_app, tmp_path, 
     seek(app, 0)
     first = app.pixels(predictions(app))
     app.button("Play").click()
-    app.page.wait_for_function("document.querySelector('[aria-label=Step]').valueAsNumber > 10")
+    app.page.wait_for_function("() => document.querySelector('[aria-label=Step]').valueAsNumber > 10")
     assert (app.pixels(predictions(app)) != first).any()
 
 
@@ -158,7 +158,7 @@ def test_a_table_goes_into_the_file_only_if_that_is_ticked(new_app, server, tmp_
     app.button("Share").click()
     for is_ticked in (False, True):
         app.page.get_by_label("Put my table in the file").set_checked(is_ticked)
-        with app.page.expect_download(timeout=120_000) as download:
+        with app.page.expect_download() as download:
             app.button("Download HTML").click()
         exported = opened(new_app, tmp_path, download.value.path().read_text(encoding="utf-8"))
         assert exported.page.get_by_role("img", name="Fitted curves").is_visible()

@@ -40,7 +40,7 @@ def test_the_table_enters_a_link_only_on_request(trees):
         return [parse_link(link)["network"]["table"] for link in (*links, trees.page.evaluate("location.href"))]
 
     def in_json():
-        with trees.page.expect_download(timeout=60_000) as download:
+        with trees.page.expect_download() as download:
             trees.button("JSON").click()
         return json.loads(download.value.path().read_text(encoding="utf-8"))["scene"]["network"]["table"]
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
+from numpy.testing import assert_array_less
 
 import talweg
-from driver import PHONE, Fingers, centre, ink
+from driver import PHONE, Fingers, centre, eventually, ink
 
 BLUE = "#0072b2"
 BOWL = {"surface": {"formula": "x^2 + 5y^2"}, "start": [-2, 2], "runs": [{"optimizer": "sgd", "lr": 0.01}]}
@@ -72,8 +73,7 @@ def test_zoom_and_pan_recompute_the_surface(app):
     assert app.scene().view.window[0][0] < before[0][0]
     assert app.scene().start == (-1.2, 1)
     app.page.mouse.wheel(0, 300)
-    app.page.wait_for_timeout(400)
-    assert np.ptp(app.scene().view.window[0]) > np.ptp(before[0])
+    eventually(app.page, lambda: assert_array_less(np.ptp(before[0]), np.ptp(app.scene().view.window[0])))
     app.button("Reset the view").click()
     assert app.scene().view.window is None
 

@@ -23,7 +23,7 @@ def share(app):
 
 
 def downloaded(app, kind):
-    with app.page.expect_download(timeout=120_000) as download:
+    with app.page.expect_download() as download:
         app.button(kind).click()
     return download.value.suggested_filename, download.value.path().read_bytes()
 
@@ -56,9 +56,7 @@ def test_a_still_follows_the_choices_and_a_cancelled_video_leaves_the_page_as_it
     app.page.get_by_label("Video length").select_option("40 s")
 
     app.button("MP4").click()
-    expect(app.page.locator(".picture-status progress")).to_have_attribute(
-        "value", re.compile(r"0\.0*[1-9]"), timeout=60_000
-    )
+    expect(app.page.locator(".picture-status progress")).to_have_attribute("value", re.compile(r"0\.0*[1-9]"))
     assert serious_findings(app.page) == []
     app.button("Cancel").click()
     expect(app.button("Cancel")).to_be_hidden()
@@ -78,7 +76,7 @@ def test_a_browser_with_no_encoder_says_so(app):
     app.page.evaluate("delete window.VideoEncoder")
     share(app)
     app.button("MP4").click()
-    expect(app.page.get_by_role("alert")).to_contain_text("cannot encode H.264", timeout=60_000)
+    expect(app.page.get_by_role("alert")).to_contain_text("cannot encode H.264")
 
 
 def test_encoders_load_only_when_asked_for(app):

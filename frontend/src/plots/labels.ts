@@ -71,7 +71,7 @@ export function labelMarks(frame: Frame, named: Named[], taken: Box[] = [], line
       }
     }
     // With no room for both names, the marker alone tells this line from the others.
-    if (placed.some((other) => overlap(best, other) > height ** 2 / 4)) return [];
+    if (placed.some((other) => overlap(best, other) > 1)) return [];
     placed.push(best);
     blocked.push(best);
     const y = best.top + height / 2;
