@@ -1,5 +1,7 @@
 """What a network's plots say, where several share the screen."""
 
+import pytest
+
 from driver import KEEP_WRITING, ink, written
 from network_page import MOONS, embedded, open_network
 
@@ -24,3 +26,18 @@ def test_each_of_several_classes_has_its_own_colour_in_the_diagram(new_app, serv
     app = open_network(new_app(), server.url, embedded(scene, "diagram"))
     # The third class's teal, at the opacity of a unit's picture.
     assert len(ink(app.pixels(app.page.locator(".diagram .plot")), "#5dbbbe")) > 200
+
+
+def test_a_histogram_gives_its_shares_under_the_pointer(new_app, server):
+    app = new_app()
+    app.page.add_init_script(KEEP_WRITING)
+    open_network(app, server.url, embedded({**MOONS, "runs": ["adam"]}, "diagnostics:activations"))
+    box, shares = app.page.locator(".plot").bounding_box(), {}
+    for x in range(0, int(box["width"]), 30):
+        app.page.mouse.move(box["x"] + x, box["y"] + box["height"] / 2)
+        app.page.evaluate("new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted)))")
+        match app.page.locator(".plot > canvas").evaluate("(canvas) => canvas.written.map(([text]) => text)"):
+            case [*_, place, "", "Adam", share]:
+                shares[place] = float(share.rstrip("%"))
+    assert all(place.startswith("layer 1, ") for place in shares)
+    assert sum(shares.values()) == pytest.approx(100, abs=2)

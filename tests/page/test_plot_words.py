@@ -117,3 +117,11 @@ def test_a_networks_plane_has_equal_scales_and_its_chart_a_key(show):
     app.handle.wait_for()
     assert {"train", "test", "step", "loss"} <= set(words(app, ".chart"))
     assert axis_of(app, "x")[1] == pytest.approx(-axis_of(app, "y")[1], rel=0.02)
+
+
+def test_the_cut_along_a_step_gives_its_values_under_the_pointer(show):
+    app = show({"surface": {"formula": "x^2 + y^2"}, "start": [2, 0], "runs": SGD, "view": {"inspect": 0, "step": 0}})
+    app.page.locator(".step-panel .plot > canvas").hover()
+    *_, place, _, _, surface, _, tangent, _, _ = (text.replace("−", "-") for text in words(app, ".step-panel"))
+    along = float(place.removeprefix("distance "))
+    assert [float(surface), float(tangent)] == pytest.approx([(2 - along) ** 2, 4 - 4 * along], abs=0.01)

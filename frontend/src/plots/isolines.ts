@@ -4,6 +4,7 @@
  */
 
 import simplify from "simplify-js";
+import { refined } from "./refine.ts";
 
 const FINER = 4;
 /** In fine cells: how far a thinned line may stray, and the shortest ring that is not a speck. */
@@ -17,51 +18,10 @@ export interface Contour {
   line: number[];
 }
 
-/** Fills the cell that begins at `values[at]`. The bend is limited, so that a crease or a cliff makes no ripples. */
-function fillCell(
-  values: Float64Array,
-  at: number,
-  stride: number,
-  isFirst: boolean,
-  isLast: boolean,
-): void {
-  const far = FINER * stride;
-  const here = values[at], next = values[at + far];
-  let before = values[at - (isFirst ? 0 : far)] - 2 * here + next;
-  let after = here - 2 * next + values[at + (isLast ? 0 : 2 * far)];
-  if (isFirst) before = after;
-  if (isLast) after = before;
-  const most = before * after > 0 ? 2 * Math.min(Math.abs(before), Math.abs(after)) : 0;
-  for (let part = 1; part < FINER; part++) {
-    const t = part / FINER;
-    const bend = most && Math.max(-most, Math.min(most, before + (after - before) * (1 + t) / 3));
-    values[at + part * stride] = here + t * (next - here) - t * (1 - t) / 2 * bend;
-  }
-}
-
-/** The finer grid, `width` nodes across, inside a border of NaN. */
-function refined(loss: ArrayLike<number>, size: number, width: number): Float64Array {
-  const values = new Float64Array(width * width).fill(NaN);
-  for (let row = 0; row < size; row++) {
-    const first = (1 + FINER * row) * width + 1;
-    for (let column = 0; column < size; column++) {
-      if (Number.isFinite(loss[row * size + column])) values[first + FINER * column] = loss[row * size + column];
-    }
-    for (let cell = 0; cell < size - 1; cell++) fillCell(values, first + FINER * cell, 1, !cell, cell === size - 2);
-  }
-  for (let cell = 0; cell < size - 1; cell++) {
-    const first = (1 + FINER * cell) * width;
-    for (let column = 1; column < width - 1; column++) {
-      fillCell(values, first + column, width, !cell, cell === size - 2);
-    }
-  }
-  return values;
-}
-
 /** One for each of at most 31 rising levels. A level of −∞ gives all the ground that has a value. */
 export function isolines(loss: ArrayLike<number>, size: number, levels: number[]): Contour[] {
   const width = FINER * (size - 1) + 3;
-  const values = refined(loss, size, width);
+  const values = refined(loss, size, FINER, 1);
   /** How many of the levels each node reaches. */
   const bands = new Uint8Array(values.length);
   for (let node = 0, band = 0; node < values.length; node++) {

@@ -77,7 +77,7 @@ function Release() {
   if (!editable.value || !network.value.plane) return null;
   return (
     <p class="plot-note held">
-      {isHeld.value ? "The plane is held still." : "Another model’s start was moved."}
+      <span>{isHeld.value ? "The plane is held still." : "Another model’s start was moved."}</span>
       <button type="button" onClick={releaseStart}>
         <Undo2 /> Reset the start
       </button>

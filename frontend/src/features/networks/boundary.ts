@@ -17,8 +17,8 @@ const ODDS = Array.from({ length: 256 }, (_, byte) => Math.sinh(6 * (byte / 127.
 const cut = (all: Uint8Array, size: number, frame: number) => all.subarray(frame * size ** 2, (frame + 1) * size ** 2);
 
 /** For each class that is likeliest somewhere, the log odds by which it leads, at every node of the refined grid. */
-function leadsOf({ size, value, unit, label }: Boundary, frame: number, splits: number): Map<number, Float32Array> {
-  const odds = Float32Array.from(cut(value, size, frame), (byte) => unit[frame] * ODDS[byte]);
+function leadsOf({ size, value, unit, label }: Boundary, frame: number, splits: number): Map<number, Float64Array> {
+  const odds = Float64Array.from(cut(value, size, frame), (byte) => unit[frame] * ODDS[byte]);
   if (!label) {
     const second = refined(odds, size, splits);
     return new Map([[1, second], [0, second.map((lead) => -lead)]]);
@@ -31,7 +31,7 @@ function leadsOf({ size, value, unit, label }: Boundary, frame: number, splits: 
 function drawnClasses(boundary: Boundary, frame: number, splits: number) {
   const [leads, size] = [leadsOf(boundary, frame, splits), (boundary.size - 1) * splits + 1];
   const label = new Uint8Array(size ** 2);
-  const [best, next] = [0, 1].map(() => new Float32Array(size ** 2).fill(-Infinity));
+  const [best, next] = [0, 1].map(() => new Float64Array(size ** 2).fill(-Infinity));
   for (const [own, lead] of leads) {
     for (let node = 0; node < lead.length; node++) {
       next[node] = Math.max(next[node], Math.min(best[node], lead[node]));

@@ -167,6 +167,21 @@ export const diagnosticsOf = perFigure((figure) => {
         })
       );
     },
+    readout(frame, at, step) {
+      const { across: [left, right], ofRuns } = histograms.value;
+      const [x, y] = frame.locate(...at)!;
+      const [layer, width] = [Math.floor(y), (right - left) / BINS];
+      const bin = Math.min(BINS - 1, Math.floor((x - left) / width));
+      const readings = measured.value.flatMap((message, place) => {
+        if (layer >= message.depth) return [];
+        const { off, shares } = ofRuns[place][frameAt(message, step) * message.depth + layer];
+        const { run } = message;
+        return [{ name: run.label, value: formatShare(shares[bin] ?? off, 1), color: runColor(frame.palette, run) }];
+      });
+      const range = [bin, bin + 1].map((edge) => formatNumber(left + edge * width, 2)).join(" to ");
+      const name = `layer ${layer + 1}, ${bin < 0 ? "off" : range}`;
+      return readings.length ? tooltip(frame, at, [{ name }, ...readings]) : [];
+    },
   };
 
   const sharpnessCurves = computed(() =>

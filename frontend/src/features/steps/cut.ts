@@ -1,15 +1,17 @@
 /** The side view: the surface cut along the step, as on a blackboard. */
 
 import { computed } from "@preact/signals";
+import { formatNumber } from "../../format.ts";
 import type { Point, Window } from "../../geometry.ts";
 import { boxWithin, contains, flatFrame, linePoints } from "../../plots/frame.ts";
 import { labelMarks } from "../../plots/labels.ts";
-import { axisTitles } from "../../plots/legend.ts";
+import { axisTitles, tooltip } from "../../plots/legend.ts";
 import type { Mark } from "../../plots/marks.ts";
 import type { Drawing } from "../../plots/Plot.tsx";
 import { flatLayout } from "../../plots/plotly.ts";
 import { perFigure } from "../../state/context.ts";
 import type { Palette } from "../../state/theme.ts";
+import { rowAmong } from "../../state/tracks.ts";
 import { inspectionOf } from "./inspection.ts";
 import { toneColor } from "./tones.ts";
 import { distinctTrials } from "./trials.ts";
@@ -83,6 +85,15 @@ export const cutOf = perFigure((figure) => {
         { kind: "dots", points: [...here, ...there], radius: 0.28 * rem, color: palette.ink },
         { kind: "dots", points: there, radius: 0.17 * rem, color: palette.page },
       ];
+    },
+    readout(frame, at) {
+      const arrays = shownStep.value?.arrays;
+      if (!arrays) return [];
+      const row = Math.round(rowAmong(arrays.along, frame.locate(...at)![0]));
+      const readings = curves.value.map(([series, name, tone]) => (
+        { name, value: formatNumber(arrays[series][row]), color: toneColor(frame.palette, tone) }
+      ));
+      return tooltip(frame, at, [{ name: `distance ${formatNumber(arrays.along[row])}` }, ...readings]);
     },
   };
   return { cutDrawing, key };
