@@ -2,7 +2,7 @@ import { cpSync } from "node:fs";
 import { defineConfig, type Plugin, type UserConfig } from "vite";
 
 const outDir = "../backend/talweg/static";
-/** The oldest browsers supported, as docs/page.md states them. `Map.groupBy` and `AbortSignal.any` set these. */
+/** The oldest browsers supported, as docs/learn/page.md states them. `Map.groupBy` and `AbortSignal.any` set these. */
 const target = ["chrome117", "firefox124", "safari17.4"];
 const build = { target, emptyOutDir: true, chunkSizeWarningLimit: 2000, reportCompressedSize: false };
 

@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import tempfile
@@ -10,6 +11,8 @@ from live_server import LiveServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+# As the command does: tracing makes many objects, and few are garbage.
+gc.set_threshold(20_000)
 
 
 def pytest_configure(config):

@@ -33,24 +33,25 @@ def listed(options: Iterable[Option]) -> str:
 
 
 def reference() -> str:
-    optimizers = ((f"`{name}`", rule.help, listed(rule.options), rule.source) for name, rule in OPTIMIZERS.items())
+    optimizers = ((f"`{name}`", listed(rule.options), rule.source) for name, rule in OPTIMIZERS.items())
     shared = ((f"`{o.name}`", default(o), accepted(o), o.help) for o in (*RUN_OPTIONS, *differences.OPTIONS))
     catalogue = (
-        (f"`{name}`", surface.teaches, listed(surface.params)) for name, surface in {**surfaces(), **BUILT_IN}.items()
+        f"`{name}`" + (f" ({listed(surface.params)})" if surface.params else "")
+        for name, surface in {**surfaces(), **BUILT_IN}.items()
     )
     sections = (
         "# Reference\n\nMade from the catalogues by `make reference`.",
         "## Optimizers\n\nAn omitted `lr` suits the problem. `muon`, `shampoo` and `soap` need weight matrices. "
         "The last two take arrays up to 1,000 long; `newton`, `bfgs` and `nelder_mead` take up to 1,000 parameters. "
         "A search makes at most 64 trials, and an exact one finds a local minimum of its line. "
-        "Unfolding a run's card shows its update rule.",
-        table(("Name", "What it does", "Options and defaults", "Source"), optimizers),
+        "Unfolding a run's card shows what it does, and its update rule.",
+        table(("Name", "Options and defaults", "Source"), optimizers),
         "## Options of every run\n\nAs in PyTorch, the gradient is clipped before weight decay is added to it. "
         "Optimizers that list `weight_decay` above apply it themselves, decoupled. "
         "`gradient` and `h` are for surfaces.",
         table(("Option", "Default", "Accepts", "Meaning"), shared),
-        "## Surfaces",
-        table(("Name", "What it teaches", "Parameters"), catalogue),
+        "## Surfaces\n\nWith their parameters' defaults. The picker says what each teaches.",
+        ", ".join(catalogue) + ".",
     )
     return "\n\n".join(sections) + "\n"
 

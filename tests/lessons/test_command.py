@@ -38,7 +38,7 @@ def test_listing_adds_replaces_and_names_what_is_broken(talweg, tmp_path):
 
 
 def test_the_example_in_the_manual_is_a_lesson(talweg, tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/lessons.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/teach/lessons.md").read_text(encoding="utf-8")
     (tmp_path / "20-overshoot.md").write_text(re.search(r"````markdown\n(.*?)````", manual, re.DOTALL)[1])
     assert '"overshoot"' in talweg("lessons", "--format", "json", "--lessons", tmp_path)[1]
 
