@@ -50,6 +50,7 @@ export const STATUS_HELP: Record<Status, string> = {
   undefined: "Walked to where the function has no value, or into a pole.",
   max_steps: "Still on its way when the steps ran out.",
   stopped: "Stopped early, and went back to its best weights.",
+  failed: "The optimizer’s own code raised an error.",
 };
 
 /** The step from which a run's ending is known, or null if that is only when the steps run out. */

@@ -22,6 +22,7 @@ ENDINGS = {
     "undefined": ("undefined", "#62665c"),
     "max_steps": ("unsettled", "#cdd2d8"),
     "stopped": ("stopped early", "#8b949e"),
+    "failed": ("raised an error", "#9c4a4a"),
 }
 
 

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar, ge
 import numpy as np
 
 from talweg.analysis.tables import runs_csv, runs_json
+from talweg.api.own_optimizers import with_named_optimizers
 from talweg.core.errors import SceneError, unknown
 from talweg.core.stream import finish
 from talweg.problems import Problem, from_python, problem_class, resolve
 from talweg.problems.plane import Plane
 from talweg.problems.results import RunResult
+from talweg.problems.runs import optimizer_of
 from talweg.scene import Scene, Source, validated
 from talweg.scene.sources import read, to_link
 from talweg.scene.view import View
@@ -89,8 +91,11 @@ def problem_of(source: Source) -> Problem:
     """Never for input from the network: it opens files, and takes Python's own objects."""
     given = read(source)
     if isinstance(given, Mapping):
-        given = from_python(given)
+        given = from_python(with_named_optimizers(given))
     problem = finish(resolve(validated(Scene, given)))
+    # A function that the user's code calls may have been defined anew.
+    for rule in filter(None, (optimizer_of(run).python for run in problem.scene.runs)):
+        rule.edition += 1
     for notice in [] if isinstance(source, Scene) else problem.notices:
         logging.getLogger("talweg").warning("Note: %s", notice)
     return problem
@@ -111,10 +116,14 @@ def load(source: Source) -> Scene:
 def run(scene: Source) -> Result[Any]:
     """Run every optimizer in a scene, given as a dict, a `Scene`, a file's path or a share link.
 
-    Raises `ValueError`, naming the field and the remedy, if the scene is bad.
+    Raises `ValueError`, naming the field and the remedy, if the scene is bad. An error in an optimizer's own code
+    ends only its run, which is then "failed" and has the `error`.
     """
     problem = problem_of(scene)
-    return Result(problem.scene, finish(problem.results()), problem.notices)
+    runs = finish(problem.results())
+    for failed in (run for run in runs if run.error):
+        logging.getLogger("talweg").error("%s failed at step %d: %s", failed.label, failed.steps + 1, failed.error)
+    return Result(problem.scene, runs, problem.notices)
 
 
 def link(source: Source, base: str = "http://127.0.0.1:8765/", *, with_data: bool = False) -> str:

@@ -3,7 +3,17 @@
 from typing import Literal, get_args
 
 Status = Literal[
-    "converged", "hovering", "saddle", "maximum", "stalled", "escaped", "diverged", "undefined", "max_steps", "stopped"
+    "converged",
+    "hovering",
+    "saddle",
+    "maximum",
+    "stalled",
+    "escaped",
+    "diverged",
+    "undefined",
+    "max_steps",
+    "stopped",
+    "failed",
 ]
 # A program reports a status as its index here.
 STATUSES: tuple[Status, ...] = get_args(Status)

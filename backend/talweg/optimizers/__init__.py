@@ -26,7 +26,7 @@ from talweg.optimizers.random_search import RANDOM_SEARCH
 from talweg.optimizers.recent import LION, PRODIGY, SCHEDULE_FREE, SOPHIA
 from talweg.optimizers.sam import SAM
 
-__all__ = ["OPTIMIZERS", "RUN_OPTIONS", "Optimizer", "all_options", "named_optimizer", "with_rate"]
+__all__ = ["OPTIMIZERS", "RUN_OPTIONS", "UNLISTED", "Optimizer", "all_options", "named_optimizer", "with_rate"]
 
 # The menu lists the families in the order of their first members.
 OPTIMIZERS: dict[str, Optimizer] = {
@@ -40,6 +40,9 @@ OPTIMIZERS: dict[str, Optimizer] = {
         *(MUON, SHAMPOO, SOAP),
     )
 }
+
+# Those that scenes in Python have held as objects, by the names that they were given. No menu shows them.
+UNLISTED: dict[str, Optimizer] = {}
 
 # What the stepping loop offers to every run.
 RUN_OPTIONS = (
@@ -79,6 +82,8 @@ RUN_OPTIONS = (
 
 
 def named_optimizer(given: str, field: str = "optimizer") -> Optimizer:
+    if given in UNLISTED:
+        return UNLISTED[given]
     name = find_name(given, OPTIMIZERS, lambda name: (OPTIMIZERS[name].title, *OPTIMIZERS[name].aliases))
     if name is None:
         raise SceneError(field, unknown("optimizer", given, OPTIMIZERS))

@@ -11,6 +11,7 @@ import optax
 
 from talweg.core.limits import MAX_DENSE_PARAMETERS, MAX_MATRIX_SIDE
 from talweg.core.options import Condition, Option, Value
+from talweg.optimizers.in_python.rule import PythonRule
 from talweg.optimizers.parts import Part
 
 # Any pytree of arrays: (x, y) on a surface, the weights of a network.
@@ -76,6 +77,8 @@ class Optimizer:
     rate_like: str = ""
     # Defaults that differ on a network, by option name.
     network_defaults: Mapping[str, Value] = field(default_factory=dict)
+    # The user's PyTorch or NumPy code, which takes its steps in place of `build`.
+    python: PythonRule | None = None
 
     # Traits. Code elsewhere tests these, never the name.
     # It reads `draw`.
@@ -94,8 +97,20 @@ class Optimizer:
     factorises: bool = False
     # Each step tries points until one will do, whatever its options.
     makes_trials: bool = False
+    # It goes to its `draw`, a point that an optimizer in Python has reached.
+    follows: bool = False
     # For a rule that is linear in the gradient: options -> the rate times curvature past which it diverges.
     stability: Callable[[Values], Any] | None = None
+
+    @property
+    def runs_in_python(self) -> bool:
+        """Its steps are slow, and no exported page can take them."""
+        return self.python is not None
+
+    @property
+    def python_cost(self) -> int:
+        """What Python adds to each step, in plain steps."""
+        return self.python.step_cost if self.python else 0
 
     @property
     def has_line_search(self) -> bool:
@@ -108,6 +123,8 @@ class Optimizer:
 
     def is_costly(self, options: Mapping[str, Any]) -> bool:
         """Whether a run's step can cost more than one gradient."""
+        if self.python:
+            return self.python.evaluations > 1
         return self.exact_hessian or (self.searches(options) if self.has_line_search else self.cost is not None)
 
     def rate_in(self, rates: Mapping[str, float]) -> float | None:
@@ -116,7 +133,8 @@ class Optimizer:
     def refusal(self, shapes: Sequence[tuple[int, ...]]) -> str | None:
         """Why it cannot run on parameters that are arrays of these shapes, if it cannot."""
         if self.needs_matrices and all(len(shape) < 2 for shape in shapes):
-            return f"{self.name} works on weight matrices, and there are none here. Choose another."
+            name = self.title if self.python else self.name
+            return f"{name} works on weight matrices, and there are none here. Choose another."
         if self.dense and (size := sum(map(math.prod, shapes))) > MAX_DENSE_PARAMETERS:
             return f'{self.title} takes up to {MAX_DENSE_PARAMETERS:,} parameters, and there are {size:,}. Use "lbfgs".'
         if self.factorises and (side := max(max(_as_matrix(shape)) for shape in shapes)) > MAX_MATRIX_SIDE:

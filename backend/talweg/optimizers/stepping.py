@@ -86,10 +86,10 @@ class Stepper(NamedTuple):
             project=project or (lambda point: point),
         )
         cost = optimizer.cost(values, inner, optax.tree.size(params)) if optimizer.cost else 1
-        params = optax.apply_updates(params, update)
+        params = draw if optimizer.follows else optax.apply_updates(params, update)
         if project and optimizer.answer:
             inner, params = optimizer.answer.project(values, inner, params, project)
-        elif project:
+        elif project and not optimizer.follows:
             params = project(params)
         after = State(params, inner, state.average, state.evaluations + cost)
         return self._averaged(after, done), Report(loss, aux, gradient, values["lr"], taken_at, given)

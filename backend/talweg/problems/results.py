@@ -1,7 +1,7 @@
 """What a run gives: its rows as they come, and then the whole of it."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, NotRequired
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -19,6 +19,12 @@ class Ending(TypedDict):
     settled: int | None
     # Where the step that cut the path short would have led.
     beyond: tuple[float, float] | None
+    # If it failed: the user's line, and the error that it raised.
+    error: NotRequired[str]
+
+
+def failure(steps: int, error: str) -> Ending:
+    return Ending(status="failed", steps=steps, settled=None, beyond=None, error=error)
 
 
 class PathRows(TypedDict):
@@ -56,6 +62,8 @@ class RunResult:
     lr: np.ndarray = field(repr=False)
     # Gradient evaluations spent to reach each point.
     evaluations: np.ndarray = field(repr=False)
+    # If its status is "failed": the line of the optimizer's code, and the error that it raised.
+    error: str | None = field(default=None, repr=False)
 
     @classmethod
     def gathered(cls, run: Run, parts: list[PathRows]) -> "RunResult":
@@ -68,8 +76,8 @@ class RunResult:
             series[stem] = np.column_stack([series.pop(name) for name in list(series) if name.startswith(f"{stem}.")])
         ending = parts[-1]["ending"]
         assert ending is not None
-        status, steps, settled = ending["status"], ending["steps"], ending["settled"]
-        return cls(optimizer=run.optimizer, label=run.label, status=status, steps=steps, settled=settled, **series)
+        told: dict[str, Any] = {key: ending.get(key) for key in ("status", "steps", "settled", "error")}
+        return cls(optimizer=run.optimizer, label=run.label, **told, **series)
 
     def record(self) -> dict[str, Any]:
         """The run as JSON holds it."""

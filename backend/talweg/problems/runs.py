@@ -7,7 +7,8 @@ from typing import Any
 from talweg.core.errors import SceneError, quoted, unknown
 from talweg.core.limits import MAX_RUNS
 from talweg.core.options import AS_SCENE, Option
-from talweg.optimizers import OPTIMIZERS, Optimizer, named_optimizer
+from talweg.optimizers import OPTIMIZERS, UNLISTED, Optimizer, named_optimizer
+from talweg.optimizers.in_python.rule import BoundRule
 from talweg.problems.labels import labelled
 from talweg.scene import Run, Scene
 from talweg.scene.looks import default_dash
@@ -33,7 +34,13 @@ _OTHER_NAMES = {
 
 def optimizer_of(run: Run) -> Optimizer:
     """Of a resolved run."""
-    return OPTIMIZERS[run.optimizer]
+    return UNLISTED.get(run.optimizer) or OPTIMIZERS[run.optimizer]
+
+
+def python_rule(run: Run) -> BoundRule | None:
+    """With the run's values, if its optimizer runs in Python."""
+    rule = optimizer_of(run).python
+    return rule.bound(run.options) if rule else None
 
 
 def override(option: Option, help: str) -> Option:
@@ -106,11 +113,15 @@ def _as_pytorch_sgd(optimizer: Optimizer, given: Mapping[str, Any]) -> tuple[Opt
 
 def _in_own_names(optimizer: Optimizer, given: Mapping[str, Any], declared: Mapping[str, Option]) -> dict[str, Any]:
     own: dict[str, Any] = {}
+    sources = optimizer.python.sliders.sources if optimizer.python else {}
+    tuples = {"betas": ("beta1", "beta2")} if declared.keys() >= {"beta1", "beta2"} else {}
+    tuples |= {name: entries for name, entries in sources.items() if isinstance(entries, tuple)}  # type: ignore[misc]
     for name, value in given.items():
-        if name == "betas" and name not in declared and "beta2" in declared:
-            if not isinstance(value, list | tuple) or len(value) != 2:
-                raise SceneError(name, f"give two numbers, such as [0.9, 0.999], not {quoted(value)}.")
-            meant = dict(zip(("beta1", "beta2"), value, strict=True))
+        if name not in declared and (entries := tuples.get(name)):
+            if not isinstance(value, list | tuple) or len(value) != len(entries):
+                count, usual = "two" if len(entries) == 2 else len(entries), [declared[own].default for own in entries]
+                raise SceneError(name, f"give {count} numbers, such as {usual}, not {quoted(value)}.")
+            meant = dict(zip(entries, value, strict=True))
         else:
             meant = {name if name in declared else _OTHER_NAMES.get(name, name): value}
         if not meant.keys() <= declared.keys():

@@ -74,7 +74,9 @@ class Selection:
     """By default all that is on offer."""
 
     surfaces: Sequence[str] = field(default_factory=lambda: list(surfaces()))
-    optimizers: Sequence[str] = field(default_factory=lambda: list(OPTIMIZERS))
+    optimizers: Sequence[str] = field(
+        default_factory=lambda: [name for name, each in OPTIMIZERS.items() if not each.runs_in_python]
+    )
     datasets: Sequence[str] = field(default_factory=lambda: list(DATASETS))
     lessons: Sequence[Lesson] = field(default_factory=lambda: shelf()[0])
 

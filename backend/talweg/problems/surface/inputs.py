@@ -9,6 +9,7 @@ import numpy as np
 from talweg.core.options import Option
 from talweg.optimizers import Optimizer
 from talweg.optimizers.base import Values
+from talweg.optimizers.in_python.follower import in_programs
 from talweg.problems.runs import as_run, optimizer_of
 from talweg.problems.surface.catalogue import Surface, named_surface, surface_options
 from talweg.problems.surface.loss_function import XY, LossFunction
@@ -60,7 +61,7 @@ def is_random(scene: Scene, run: Run) -> bool:
 def run_cost(scene: Scene, run: Run) -> int:
     rule = optimizer_of(run)
     each_step = _SECOND_ORDER_COST if rule.second_order or rule.searches(run.options) else 1
-    return scene.steps * surface_of(scene).loss_function.cost * each_step
+    return scene.steps * (surface_of(scene).loss_function.cost * each_step + rule.python_cost)
 
 
 def scene_numbers(scene: Scene) -> dict[str, float]:
@@ -117,9 +118,9 @@ class PathConfig(NamedTuple):
 
     @classmethod
     def of(cls, loss_function: LossFunction, run: Run) -> "PathConfig":
-        given = run.options
-        fixed = tuple((option.name, option.number(given[option.name])) for option in _compiled_in(optimizer_of(run)))
-        return cls(loss_function, optimizer_of(run), fixed)
+        given, optimizer = run.options, in_programs(optimizer_of(run))
+        fixed = tuple((option.name, option.number(given[option.name])) for option in _compiled_in(optimizer))
+        return cls(loss_function, optimizer, fixed)
 
     @classmethod
     def for_export(cls, loss_function: LossFunction, run: Run) -> "PathConfig":

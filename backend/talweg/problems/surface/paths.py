@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 from typing import Any
 
@@ -11,17 +11,22 @@ import numpy as np
 
 from talweg.core.programs import compile_float64, on_device, program
 from talweg.core.status import STATUSES
-from talweg.core.stream import SLOW, Stream
+from talweg.core.stream import SLOW, Stream, mapped
 from talweg.core.xla import as_one_kernel
+from talweg.optimizers.in_python.rule import Layout
 from talweg.problems.results import Ending, PathRows
+from talweg.problems.runs import python_rule
+from talweg.problems.surface.following import Programs, followed
 from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, draws, loss_of, scene_vector
 from talweg.problems.surface.loss_function import LossFunction
-from talweg.problems.surface.runner import carry_size, chunk_function, series_names
+from talweg.problems.surface.runner import Runner, carry_size, chunk_function, series_names
 from talweg.problems.surface.verdict import judge_function, summary_size
 from talweg.scene import Run, Scene
 
 # After its first chunk a long run sends this many at a time.
 _CHUNKS_PER_PART = 8
+# An optimizer in Python is given x and y as one vector.
+_LAYOUT = Layout.of([(2,)])
 
 
 def chunk_program(config: PathConfig) -> tuple[Callable[..., Any], jax.Array]:
@@ -63,6 +68,11 @@ def path(scene: Scene, run: Run, wanted: Collection[str] | None = None) -> Strea
     take_chunk, carry = yield from program(chunk_program, config)
     judge = yield from program(_judge_program, config.loss_function)
     names = series_names(config)
+    if rule := python_rule(run):
+        own = partial(device_draws, scene.seed, rows=config.loss_function.rows)
+        programs = Programs(Runner, config, numbers, take_chunk, carry, lambda end: ending_of(judge(end)), names, own)
+        yield from mapped(lambda part: part[0], followed(rule, scene, _LAYOUT, programs))
+        return
     blocks: list[np.ndarray] = []
     offset = 0
 

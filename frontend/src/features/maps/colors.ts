@@ -23,6 +23,7 @@ export const ENDINGS: Record<Status, { name: string; color: string }> = {
   undefined: { name: "undefined", color: "#62665c" },
   max_steps: { name: "unsettled", color: "#cdd2d8" },
   stopped: { name: "stopped early", color: "#8b949e" },
+  failed: { name: "raised an error", color: "#9c4a4a" },
 };
 
 const known: Record<string, Rgb> = {};
