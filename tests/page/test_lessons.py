@@ -43,7 +43,7 @@ def press(app, key, phase):
 
 
 def test_a_step_asks_plays_and_then_explains(new_app, server):
-    app = visit(new_app(viewport=PROJECTOR), server.url + SLOPE)
+    app = visit(new_app(viewport=PROJECTOR), server.url + SLOPE + "&step=2")
     assert app.page.locator(".question .katex").count() == 1
     assert "million" not in app.page.inner_text("body")
     assert "converged" not in app.results.inner_text()
@@ -57,20 +57,20 @@ def test_a_step_asks_plays_and_then_explains(new_app, server):
 
 
 def test_a_clicker_and_the_address(new_app, server):
-    app = answer(visit(new_app(), server.url + SLOPE + "&step=3"))
+    app = answer(visit(new_app(), server.url + SLOPE + "&step=4"))
     app.page.locator(".run input[type=range]").first.focus()
     press(app, "PageDown", "asking")
-    assert app.page.url.endswith(SLOPE + "&step=4")
+    assert app.page.url.endswith(SLOPE + "&step=5")
     app.page.reload()
     answer(reach(app, "asking"))
     press(app, "PageUp", "asking")
-    assert app.page.url.endswith("step=4")
+    assert app.page.url.endswith("step=5")
     press(app, "ArrowLeft", "asking")
     expect(app.page.locator(".prose h2")).to_have_text("How far to step")
 
 
 def test_sliders_stay_live_after_the_answer_and_the_scene_can_be_reset(new_app, server):
-    app = answer(visit(new_app(), server.url + SLOPE + "&step=3"))
+    app = answer(visit(new_app(), server.url + SLOPE + "&step=4"))
     as_written = app.results.inner_text()
     box = app.page.locator(".run input[type=text]").first
     box.fill("1")
@@ -95,7 +95,7 @@ def test_a_lesson_does_not_cost_the_user_their_scene(new_app, server, way_out):
         app.button("Share").wait_for()
         app.page.wait_for_url("**#scene=*")
         opened = app.scene()
-        assert (opened.runs[0].optimizer, opened.view.embed, opened.view.conceal) == ("random_search", None, False)
+        assert (opened.surface.name, opened.view.embed, opened.view.conceal) == ("parabola", None, False)
         app.button("Undo").click()
     elif way_out == "back":
         app.page.go_back()
@@ -149,6 +149,8 @@ def test_one_lesson_as_one_file(new_app, tmp_path):
     app = new_app(offline=True)
     made = requests_of(app)
     answer(visit(app, file.as_uri()))
+    assert "at −0.048" in app.results.inner_text()
+    answer(press(app, "PageDown", "asking"))
     assert len(ink(app.pixels(), ORANGE)) > 300
     answer(press(app, "PageDown", "asking"))
     assert "(−0.50, −0.50)" in app.results.inner_text()
