@@ -51,14 +51,16 @@ export const STATUS_HELP: Record<Status, string> = {
   max_steps: "Still on its way when the steps ran out.",
   stopped: "Stopped early, and went back to its best weights.",
   failed: "The optimizer’s own code raised an error.",
+  recorded: "Computed elsewhere, and replayed here.",
 };
 
 /** The step from which a run's ending is known, or null if that is only when the steps run out. */
 export const endingStep = ({ status, steps, settled }: Ending, allSteps: number): number | null =>
-  status === "max_steps" ? null : settled ?? (steps < allSteps ? steps + 1 : null);
+  status === "max_steps" ? null : status === "recorded" ? steps : settled ?? (steps < allSteps ? steps + 1 : null);
 
 export function formatEnding(ending: Ending, allSteps: number): string {
   const [{ status }, step] = [ending, endingStep(ending, allSteps)];
+  if (status === "recorded") return `recorded, ${counted(ending.steps, "step")}`;
   const word = status === "max_steps"
     ? "still going"
     : status === "saddle" || status === "maximum"

@@ -9,6 +9,9 @@ export const LOOK = ["label", "auto_label", "color", "dash", "slot", "hidden"];
 export const withoutLook = (run: Run): Record<string, unknown> =>
   Object.fromEntries(Object.entries(run).filter(([key]) => !LOOK.includes(key)));
 
+/** Whether it was taken elsewhere. It then has a `path` and no options, and cannot be mapped, tuned or looked into. */
+export const isRecorded = (run: Partial<Run>): boolean => "path" in run;
+
 const LONGEST = 57;
 
 function text(value: unknown): string {
@@ -19,7 +22,7 @@ function text(value: unknown): string {
 }
 
 function phrases(run: Run, options: Option[]): Map<string, string> {
-  const keys = Object.keys(withoutLook(run)).filter((key) => key !== "optimizer").sort();
+  const keys = Object.keys(isRecorded(run) ? {} : withoutLook(run)).filter((key) => key !== "optimizer").sort();
   return new Map([...new Set(["lr", ...keys])].flatMap((key) => {
     const [value, option, name] = [run[key] ?? null, options.find(({ name }) => name === key), text(key)];
     const idle = option?.when && !option.when.values.includes(run[option.when.name] as string);

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from talweg.analysis.axes import Side, sides
-from talweg.core.errors import SceneError
 from talweg.core.stream import Work
 from talweg.problems import Problem
+from talweg.problems.runs import live_run
 from talweg.problems.sweep import Sweep
 from talweg.scene import Run
 from talweg.scene.maps import Axis
@@ -21,11 +21,9 @@ class Hypergrid(NamedTuple):
     @classmethod
     def of(cls, problem: Problem, index: int, axes: list[Axis]) -> "Hypergrid":
         """With no axes, over the run's main options."""
-        runs = problem.scene.runs
-        if index >= len(runs):
-            raise SceneError("run", f"there is no run {index}: the scene has {len(runs)}, counted from 0.")
-        found = sides(problem, runs[index], axes)
-        return cls(runs[index], found, problem.sweep(runs[index], tuple(side.option.name for side in found)))
+        run = live_run(problem.scene, index)
+        found = sides(problem, run, axes)
+        return cls(run, found, problem.sweep(run, tuple(side.option.name for side in found)))
 
     def settings(self, size: int) -> np.ndarray:
         """[option, cell], with the first option running fastest."""

@@ -15,7 +15,7 @@ def _run(run: Run, problem: Problem) -> dict[str, Any]:
     options = {
         name: value
         for name, value in run.options.items()
-        if declared[name].group == "main" or value != declared[name].default
+        if run.is_recorded or declared[name].group == "main" or value != declared[name].default
     }
     # Slots left out are dealt in order, so one that is out of place makes all of them matter.
     moved = any(

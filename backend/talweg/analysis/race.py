@@ -17,7 +17,7 @@ from talweg.scene import Run, Scene
 
 
 class TunedRun(TypedDict):
-    # The tuned options alone. Empty, and the run unchanged, if every trial failed.
+    # The tuned options alone. Empty, and the run unchanged, if it is recorded or every trial failed.
     options: dict[str, float]
     status: Status
     loss: float
@@ -42,12 +42,15 @@ class Race(NamedTuple):
 
     def settings(self) -> Stream[dict[str, float]]:
         """The best options of each run in turn."""
-        problem, runs = self.problem, self.problem.scene.runs
+        problem, runs = self.problem, self.problem.scene.live_runs
         most = yield from each(problem.sweep(run, ("lr",)).most_runs(np.array([[run.options["lr"]]])) for run in runs)
         if sum(self.trials / count for count in most) > 1:
             raise SceneError("steps", f"{self.trials:,} trials of each run are too much work. Use fewer steps or runs.")
-        for run in runs:
+        for run in problem.scene.runs:
             yield SLOW
+            if run.is_recorded:
+                yield {}
+                continue
             search = self._search(run)
             names = tuple(side.option.name for side in search.sides)
             own = np.array([run.options[name] for name in names], float)

@@ -23,6 +23,7 @@ ENDINGS = {
     "max_steps": ("unsettled", "#cdd2d8"),
     "stopped": ("stopped early", "#8b949e"),
     "failed": ("raised an error", "#9c4a4a"),
+    "recorded": ("recorded", "#8b949e"),
 }
 
 

@@ -19,6 +19,7 @@ from talweg.core.stream import finish, items
 from talweg.jobs.basins import BasinAsk
 from talweg.jobs.cloud import CloudAsk
 from talweg.jobs.hypermap import HyperAsk
+from talweg.problems import Problem
 from talweg.problems.outcomes import UNLISTED, shares
 from talweg.problems.surface.budget import largest_size
 from talweg.problems.surface.problem import SurfaceProblem
@@ -33,6 +34,12 @@ _STATUS_NAMES = np.array(STATUSES, object)
 
 def _showing(scene: Scene, **maps: Any) -> View:
     return scene.view.changed(maps=scene.view.maps.changed(**maps))
+
+
+def _live(scene: Source) -> Problem:
+    """Without its recorded runs, which cannot be taken from another start or seed."""
+    problem = problem_of(scene)
+    return problem.changed(runs=problem.scene.live_runs)
 
 
 def _endings(run: Run, ends: Ends, shape: tuple[int, ...]) -> dict[str, Any]:
@@ -53,7 +60,7 @@ def _arrivals(run: Run, ends: Ends, outcomes: np.ndarray) -> dict[str, Any]:
 
 def basins(scene: Source, resolution: int = 256, window: Sequence[Sequence[float]] | None = None) -> Basins:
     """Run every optimizer from each point of a grid that spans `window`, [[x0, x1], [y0, y1]], or the domain."""
-    problem = problem_of(scene).as_a(SurfaceProblem)
+    problem = _live(scene).as_a(SurfaceProblem)
     checked, ask = problem.scene, validated(BasinAsk, {"resolution": resolution, "window": window})
     size = ask.resolution
     check_size("resolution", size, largest_size(sum(map(problem.cost, checked.runs)), 2))
@@ -107,7 +114,7 @@ def tune(scene: Source) -> Race:
 
 def cloud(scene: Source, copies: int = 300) -> Clouds:
     """Release seeded copies of every run. Copy i is the single run with the scene's seed plus i."""
-    released = finish(release(problem_of(scene), validated(CloudAsk, {"copies": copies}).copies))
+    released = finish(release(_live(scene), validated(CloudAsk, {"copies": copies}).copies))
     gathered = by_run([copy for tile in at_once(released.compute, released.tiles) for copy in tile])
     runs = [
         CloudCopies(

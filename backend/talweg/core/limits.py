@@ -13,6 +13,8 @@ MAX_WORK = 2**30
 MAX_SCENE_BYTES = 4 * 2**20
 # Firefox refuses a longer address.
 MAX_LINK_LENGTH = 10**6
+# In all of a scene's recorded paths. At full precision a link can still hold them.
+MAX_RECORDED_NUMBERS = 64_000
 
 MAX_DEPTH = 8
 MAX_WIDTH = 128

@@ -14,6 +14,7 @@ Status = Literal[
     "max_steps",
     "stopped",
     "failed",
+    "recorded",
 ]
 # A program reports a status as its index here.
 STATUSES: tuple[Status, ...] = get_args(Status)

@@ -20,7 +20,7 @@ from talweg.export.checks import scene_schema
 from talweg.export.javascript import Untranslatable, translate, translate_named
 from talweg.jobs import job_table
 from talweg.jobs.declaration import Job, Message, Recorded
-from talweg.jobs.describe import Description, live_description
+from talweg.jobs.describe import Description, RunInfo, live_description
 from talweg.jobs.wire import encode
 from talweg.problems import Problem
 from talweg.problems.problem import Live, Program
@@ -43,6 +43,8 @@ class Offer(TypedDict):
     # A run of each optimizer, and the dash of each slot.
     defaults: dict[str, dict[str, Any]]
     dashes: list[str]
+    # Of a recorded run, if it takes any.
+    recorded: RunInfo | None
 
 
 class ScenePackage(TypedDict):

@@ -10,11 +10,10 @@ from typing_extensions import TypedDict
 
 from talweg.analysis.curve_maps import RESTING_POINTS, resting_places, start_outcomes
 from talweg.core.arrays import Bytes, Floats
-from talweg.core.errors import SceneError
 from talweg.core.status import STATUSES, Status
 from talweg.core.stream import SLOW, Stream
 from talweg.jobs.declaration import Recorded, job
-from talweg.jobs.maps import is_shown, shown_runs, while_unchanged, with_every_run
+from talweg.jobs.maps import is_shown, mapped_index, shown_runs, while_unchanged, with_every_run
 from talweg.problems.function.curve import SAMPLES, loss_span
 from talweg.problems.function.inputs import setting_size, unpack
 from talweg.problems.function.loss import Typed
@@ -22,6 +21,7 @@ from talweg.problems.function.problem import FunctionProblem
 from talweg.problems.function.sampling import flat_loss
 from talweg.problems.outcomes import Minimum, Share, shares
 from talweg.problems.problem import Live, Program
+from talweg.problems.runs import live_run
 from talweg.problems.surface.inputs import spec_of
 from talweg.scene import Schema
 from talweg.scene.base import Span
@@ -120,13 +120,11 @@ class Orbits(TypedDict):
 
 def _carry_orbits(problem: FunctionProblem) -> Iterator[Recorded]:
     if _is_curve(problem) and is_shown(scene := problem.scene, "orbits"):
-        index = min(scene.view.maps.run, len(scene.runs) - 1)
+        index = mapped_index(scene)
         yield Recorded(problem, {"run": index}, while_unchanged(problem, [scene.runs[index]], ["runs.0.lr"]))
 
 
 @job("orbits", "long", _carry_orbits)
 def orbits(problem: FunctionProblem, ask: OrbitAsk) -> Stream[Orbits]:
-    if ask.run >= len(runs := problem.scene.runs):
-        raise SceneError("run", f"there is no run {ask.run}: the scene has {len(runs)}, counted from 0.")
-    rates, places, limit = yield from resting_places(problem, runs[ask.run], ask.rates)
+    rates, places, limit = yield from resting_places(problem, live_run(problem.scene, ask.run), ask.rates)
     yield Orbits(type="orbits", rates=rates, places=places, points=RESTING_POINTS, limit=limit, progress=1)

@@ -15,7 +15,7 @@ from talweg.problems.function.problem import FunctionInfo
 from talweg.problems.network.describe import NetworkInfo
 from talweg.problems.runs import optimizer_of
 from talweg.problems.surface.problem import SurfaceInfo
-from talweg.scene import Scene
+from talweg.scene import Run, Scene
 
 
 class OptimizerEntry(TypedDict):
@@ -52,6 +52,18 @@ class Description(TypedDict):
     max_runs: int
 
 
+def run_info(problem: Problem, run: Run) -> RunInfo:
+    optimizer = optimizer_of(run)
+    return RunInfo(
+        title=optimizer.title,
+        help=optimizer.help,
+        source=optimizer.source,
+        rule=optimizer.rule,
+        options=problem.offered(run),
+        axes=list(problem.axis_options(run)),
+    )
+
+
 def description(problem: Problem) -> Description:
     details: Any = {problem.scene.kind: problem.details()}
     return (
@@ -59,18 +71,7 @@ def description(problem: Problem) -> Description:
             type="description",
             scene=problem.scene,
             options=problem.scene_options(),
-            runs=[
-                RunInfo(
-                    title=optimizer.title,
-                    help=optimizer.help,
-                    source=optimizer.source,
-                    rule=optimizer.rule,
-                    options=problem.offered(run),
-                    axes=list(problem.axis_options(run)),
-                )
-                for run in problem.scene.runs
-                for optimizer in [optimizer_of(run)]
-            ],
+            runs=[run_info(problem, run) for run in problem.scene.runs],
             optimizers=[
                 OptimizerEntry(name=optimizer.name, title=optimizer.title, family=optimizer.family, help=optimizer.help)
                 for optimizer in OPTIMIZERS.values()

@@ -13,7 +13,7 @@ from talweg.core.arrays import Bytes, Floats
 from talweg.core.status import STATUSES, Status
 from talweg.core.stream import Slow, Stream
 from talweg.jobs.declaration import Recorded, job
-from talweg.jobs.maps import Shades, first_and_finest, is_shown, while_unchanged
+from talweg.jobs.maps import Shades, first_and_finest, is_shown, mapped_index, while_unchanged
 from talweg.problems import Problem
 from talweg.problems.sweep import Ends
 from talweg.scene import Schema
@@ -93,7 +93,7 @@ def _axis(side: Side) -> AxisInfo:
 def _carry(problem: Problem) -> Iterator[Recorded]:
     if is_shown(scene := problem.scene, "hypermap"):
         view = scene.view.maps
-        grid = Hypergrid.of(problem, index := min(view.run, len(scene.runs) - 1), view.axes)
+        grid = Hypergrid.of(problem, index := mapped_index(scene), view.axes)
         when = while_unchanged(problem, [grid.run], [f"runs.0.{name}" for name in grid.sweep.names])
         yield Recorded(
             problem, {"run": index, "axes": view.axes, "resolution": view.resolution}, when, first_and_finest

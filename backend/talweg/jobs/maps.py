@@ -36,11 +36,17 @@ class Shades(NamedTuple):
 
 
 def shown_runs(scene: Scene) -> list[int]:
-    return [index for index, run in enumerate(scene.runs) if not run.hidden]
+    return [index for index, run in enumerate(scene.runs) if not (run.hidden or run.is_recorded)]
+
+
+def mapped_index(scene: Scene) -> int:
+    """The run of a map that shows one: the view's, or else the last that is not recorded."""
+    live = [index for index, run in enumerate(scene.runs) if not run.is_recorded]
+    return scene.view.maps.run if scene.view.maps.run in live else live[-1]
 
 
 def is_shown(scene: Scene, name: str) -> bool:
-    return scene.view.maps.show == name and bool(scene.runs)
+    return scene.view.maps.show == name and bool(scene.live_runs)
 
 
 def first_and_finest(messages: list[Any]) -> list[Any]:

@@ -19,6 +19,10 @@ class TableAsk(Schema):
     text: str = ""
     name: str = ""
 
+    def table(self) -> Table:
+        is_text = self.content is None
+        return reader.read_table(self.text, self.name) if is_text else reader.read_bytes(self.content or b"", self.name)
+
 
 class TableRead(TypedDict):
     """Set the scene's `network` to `{"table": table}`. `network.target` chooses a column by its name."""
@@ -29,5 +33,4 @@ class TableRead(TypedDict):
 
 @job("read_table", "long")
 def read_table(ask: TableAsk) -> Stream[TableRead]:
-    table = reader.read_table(ask.text, ask.name) if ask.content is None else reader.read_bytes(ask.content, ask.name)
-    yield TableRead(type="table", table=table)
+    yield TableRead(type="table", table=ask.table())

@@ -99,6 +99,8 @@ class SideMessage(TypedDict):
 
 
 def _rates(problem: FunctionProblem, run: Run, curvatures: np.ndarray) -> Work[np.ndarray]:
+    if run.is_recorded:
+        return np.zeros(0)
     is_exact = not (problem.is_random(run) or run.options["weight_decay"]) and run.options["gradient"] == "exact"
     if not (is_exact and is_linear(run, []) and (yield from problem.curvatures(run))):
         return np.zeros(0)

@@ -16,7 +16,7 @@ from talweg.jobs.probes import ProbeLayout, carried_probe
 from talweg.optimizers import Optimizer
 from talweg.optimizers.parts import Kind, Tone
 from talweg.problems.problem import Live
-from talweg.problems.runs import optimizer_of
+from talweg.problems.runs import live_run, optimizer_of
 from talweg.problems.surface.inputs import Setting
 from talweg.problems.surface.inside import inside_step, step_function, step_size
 from talweg.problems.surface.offline import export_configs
@@ -76,5 +76,5 @@ def step(problem: SurfaceProblem, ask: StepAsk) -> Stream[Step]:
     scene = problem.scene
     if ask.run >= len(scene.runs) or ask.done >= scene.steps:
         raise SceneError("ask", f"this scene has {len(scene.runs)} runs of {scene.steps} steps. Ask about one of them.")
-    run = scene.runs[ask.run]
+    run = live_run(scene, ask.run)
     yield Step(type="step", parts=_parts(optimizer_of(run)), arrays=(yield from inside_step(scene, run, ask.done)))

@@ -7,6 +7,7 @@ from typing import Any
 
 from talweg.core.stream import Work
 from talweg.problems.problem import Problem
+from talweg.problems.replay import finite_part
 from talweg.scene import Scene
 from talweg.scene.model import kinds
 
@@ -29,6 +30,9 @@ def class_of(scene: Scene) -> type[Problem]:
 
 def from_python(scene: Mapping[str, Any]) -> Mapping[str, Any]:
     """With the local user's own objects, such as a function or an array, made into JSON."""
+    if isinstance(runs := scene.get("runs"), list | tuple):
+        listed = [finite_part(run) if isinstance(run, Mapping) and "path" in run else run for run in runs]
+        scene = {**scene, "runs": listed}
     for key in filter(scene.get, kinds()):
         for kind in (*_SHARING.get(key, ()), key):
             scene = problem_class(kind).from_python(scene)

@@ -29,7 +29,7 @@ def _text(value: Any) -> str:
 
 def _phrases(run: Run, options: Mapping[str, Option]) -> dict[str, str]:
     """By key, what there is to say of a run: its main options, and whatever else has an effect and is no default."""
-    values, said = dict(run), {}
+    values, said = {} if run.is_recorded else dict(run), {}
     for key in sorted(values.keys() - LOOK - {"optimizer"}, key=lambda key: (key != "lr", key)):
         value, option, name = values[key], options.get(key), _text(key)
         idle = option and option.when and values[option.when.name] not in option.when.values

@@ -7,20 +7,23 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
+import numpy as np
 from typing_extensions import TypedDict
 
 from talweg.core.errors import SceneError
-from talweg.core.limits import MAX_SEED
+from talweg.core.limits import MAX_SEED, MAX_STEPS
 from talweg.core.options import Option
 from talweg.core.stream import SLOW, Slow, Stream, Work, collected, ready
 from talweg.optimizers import Optimizer, all_options, with_rate
+from talweg.problems import replay
 from talweg.problems.outcomes import Minima
 from talweg.problems.plane import Plane, Sketch, plane_sketch
 from talweg.problems.results import PathRows, RunResult
-from talweg.problems.runs import Options, as_run, optimizer_of, resolved_runs
+from talweg.problems.runs import Options, as_run, optimizer_of, refuse_recorded, resolved_runs
 from talweg.problems.sweep import LossScale, Sweep
-from talweg.scene import Run, Scene
+from talweg.scene import Run, Scene, validated
 from talweg.scene.model import NOISE, SEED, STEPS
+from talweg.scene.recorded_path import RecordedPath
 
 Kind = TypeVar("Kind", bound="Problem")
 
@@ -53,6 +56,9 @@ class Problem(ABC):
     scene: Scene
 
     run_result: ClassVar[type[RunResult]] = RunResult
+    # What a recorded run holds, and what it gives.
+    recorded_keys: ClassVar[type[RecordedPath]] = RecordedPath
+    recorded_result: ClassVar[type[RunResult]] = replay.RecordedRun
     sweep_type: ClassVar[type[Sweep]] = Sweep
     # The view that a lesson shows besides the runs and the chart.
     main_part: ClassVar[str] = "formula"
@@ -89,8 +95,18 @@ class Problem(ABC):
     def with_runs(self, steps: int, options: Options | None = None) -> Self:
         """With its runs checked and filled in, and these `steps` unless the scene has its own."""
         runs = [Run(optimizer=name) for name in self.race] if self.scene.runs is None else self.scene.runs
-        checked = resolved_runs(runs, options or self.options, self.refusal)
-        return self.changed(steps=self.scene.steps or steps, runs=checked)
+        checked = resolved_runs(runs, options or self.options, self.refusal, recorded=self._checked_recording)
+        replay.check_size(checked)
+        steps = self.scene.steps or min(max(steps, replay.last_step(checked)), MAX_STEPS)
+        return self.changed(steps=steps, runs=checked)
+
+    def _checked_recording(self, run: Run) -> dict[str, Any]:
+        size = len(self.coordinates) or refuse_recorded(run)
+        keys = validated(self.recorded_keys, run.options)
+        for place, point in enumerate(keys.path):
+            if len(point) != size:
+                raise SceneError("path", f"each point here has {size} coordinates, and point {place} has {len(point)}.")
+        return keys.model_dump(exclude_defaults=True)
 
     def changed(self, **keys: Any) -> Self:
         """With other values for some of the scene's keys, which are not checked."""
@@ -108,6 +124,11 @@ class Problem(ABC):
     @property
     def title(self) -> str:
         return self.scene.kind
+
+    @property
+    def coordinates(self) -> tuple[str, ...]:
+        """The names of a point's numbers, if it takes recorded runs."""
+        return ()
 
     @property
     def race(self) -> tuple[str, ...]:
@@ -137,13 +158,22 @@ class Problem(ABC):
 
     def offered(self, run: Run) -> list[Option]:
         """The options that the run's card shows: none that cannot work here."""
-        return list(self.options(optimizer_of(run)).values())
+        return [] if run.is_recorded else list(self.options(optimizer_of(run)).values())
 
     # Running.
 
     @abstractmethod
     def path(self, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
         """The run's rows up to its ending, with at least those of the `wanted` series that it has, or else all."""
+
+    def measures_along(self, run: Run, points: np.ndarray) -> Work[dict[str, np.ndarray]]:
+        """The loss, and any other series, at the first points of a recorded run. It goes with `coordinates`."""
+        refuse_recorded(run)
+
+    def replayed(self, run: Run) -> Stream[PathRows]:
+        """As `path`, for a recorded run."""
+        points = replay.points_within(run, self.scene.steps)
+        yield replay.rows_of(run, points, (yield from self.measures_along(run, points)))
 
     def trial_path(self, run: Run, intervals: int) -> Stream[PathRows]:
         """As `path`, for a run that is not shown. It may measure only this many times."""
@@ -161,7 +191,7 @@ class Problem(ABC):
         """Each run's index and rows. What is ready goes first, and then the runs take turns."""
         waiting: deque[tuple[int, Iterator[PathRows | Slow]]] = deque()
         for index, run in enumerate(self.scene.runs):
-            first = next(path := self.path(run, wanted))
+            first = next(path := self.replayed(run) if run.is_recorded else self.path(run, wanted))
             if isinstance(first, Slow):
                 waiting.append((index, chain([SLOW], path)))
                 continue
@@ -179,7 +209,9 @@ class Problem(ABC):
     def results(self) -> Work[list[RunResult]]:
         parts = yield from collected(self.paths())
         return [
-            self.run_result.gathered(run, [rows for owner, rows in parts if owner == index])
+            (self.recorded_result if run.is_recorded else self.run_result).gathered(
+                run, [rows for owner, rows in parts if owner == index]
+            )
             for index, run in enumerate(self.scene.runs)
         ]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NoReturn
 
 from talweg.core.errors import SceneError, quoted, unknown
 from talweg.core.limits import MAX_RUNS
@@ -10,6 +10,7 @@ from talweg.core.options import AS_SCENE, Option
 from talweg.optimizers import OPTIMIZERS, UNLISTED, Optimizer, named_optimizer
 from talweg.optimizers.in_python.rule import BoundRule
 from talweg.problems.labels import labelled
+from talweg.problems.replay import RECORDED
 from talweg.scene import Run, Scene
 from talweg.scene.looks import default_dash
 
@@ -34,13 +35,22 @@ _OTHER_NAMES = {
 
 def optimizer_of(run: Run) -> Optimizer:
     """Of a resolved run."""
-    return UNLISTED.get(run.optimizer) or OPTIMIZERS[run.optimizer]
+    return RECORDED if run.is_recorded else UNLISTED.get(run.optimizer) or OPTIMIZERS[run.optimizer]
 
 
 def python_rule(run: Run) -> BoundRule | None:
     """With the run's values, if its optimizer runs in Python."""
     rule = optimizer_of(run).python
     return rule.bound(run.options) if rule else None
+
+
+def live_run(scene: Scene, index: int) -> Run:
+    """The run that a map or the step view is asked about."""
+    if index >= len(scene.runs):
+        raise SceneError("run", f"there is no run {index}: the scene has {len(scene.runs)}, counted from 0.")
+    if scene.runs[index].is_recorded:
+        raise SceneError("run", f"run {index} is recorded, so it cannot be taken again. Choose another.")
+    return scene.runs[index]
 
 
 def override(option: Option, help: str) -> Option:
@@ -56,13 +66,22 @@ def as_run(scene: Scene, run: Run) -> Scene:
     return scene.changed(**given) if given else scene
 
 
+def refuse_recorded(run: Run) -> NoReturn:
+    raise SceneError("path", "this needs a surface or a function. For a model's checkpoints, use talweg.landscape.")
+
+
 def resolved_runs(
-    runs: Sequence[Run], options: Options, refusal: Refusal = lambda _: None, path: str = "runs"
+    runs: Sequence[Run],
+    options: Options,
+    refusal: Refusal = lambda _: None,
+    path: str = "runs",
+    recorded: Callable[[Run], dict[str, Any]] = refuse_recorded,
 ) -> list[Run]:
+    """`recorded` checks a recorded run, and gives its keys."""
     resolved, optimizers = [], []
     for index, (run, slot) in enumerate(zip(runs, _slots(runs), strict=True)):
         try:
-            optimizer, values = _checked(run, options, refusal)
+            optimizer, values = (RECORDED, recorded(run)) if run.is_recorded else _checked(run, options, refusal)
         except SceneError as error:
             raise SceneError(f"{path}[{index}].{error.field}", error.remedy) from None
         color = slot if run.color is None else run.color

@@ -70,6 +70,11 @@ class Scene(Schema):
         return next(kind for kind in kinds() if getattr(self, kind) is not None)
 
     @property
+    def live_runs(self) -> list[Run]:
+        """Those that are not recorded, and so can be taken again with other settings."""
+        return [run for run in self.runs if not run.is_recorded]
+
+    @property
     def table(self) -> Table | None:
         """The user's own data."""
         return self.network.table if self.network else None

@@ -10,6 +10,8 @@ from talweg.scene.looks import Color, Dash
 
 # The keys of a run that change no result.
 LOOK = frozenset({"label", "auto_label", "color", "dash", "slot", "hidden"})
+# The `optimizer` of a run that gives its own `path`.
+RECORDED_NAME = "recorded"
 
 
 class Run(Schema):
@@ -32,7 +34,14 @@ class Run(Schema):
     @model_validator(mode="before")
     @classmethod
     def _from_name(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "path" in given:
+            return {"optimizer": RECORDED_NAME, **given}
         return {"optimizer": given} if isinstance(given, str) else given
+
+    @property
+    def is_recorded(self) -> bool:
+        """Whether it was taken elsewhere. Its options are then those of a `RecordedPath`."""
+        return self.optimizer == RECORDED_NAME and "path" in self.options
 
     @property
     def options(self) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from talweg.export.package import Offer, Package, ScenePackage, translated
 from talweg.jobs import job_table
 from talweg.jobs.catalogue import surface_catalogue, surface_thumbnail
 from talweg.jobs.declaration import Message, never
-from talweg.jobs.describe import live_description
+from talweg.jobs.describe import live_description, run_info
 from talweg.jobs.lessons import Shelf, lesson_picture, lesson_text
 from talweg.jobs.wire import encode
 from talweg.lessons.lesson import Lesson
@@ -24,6 +24,7 @@ from talweg.lessons.shelf import shelf
 from talweg.optimizers import OPTIMIZERS, Optimizer
 from talweg.problems import Problem, resolve
 from talweg.problems.network.datasets import DATASETS
+from talweg.problems.replay import RECORDED
 from talweg.problems.runs import optimizer_of, resolved_runs
 from talweg.problems.surface.catalogue import surfaces
 from talweg.problems.surface.inputs import spec_of
@@ -113,7 +114,7 @@ def _showing(problem: Problem, parts: list[str] | None) -> Problem:
 
 def _offering(contents: ScenePackage, problem: Problem, carried: Problem) -> ScenePackage:
     """`carried` has a run of each kind that the programs can compute."""
-    defaults = _with_each(carried, map(optimizer_of, carried.scene.runs)).scene.runs
+    defaults = _with_each(carried, map(optimizer_of, carried.scene.live_runs)).scene.runs
     described = live_description(carried.exported())
     names = {run.optimizer for run in defaults}
     described["optimizers"] = [entry for entry in described["optimizers"] if entry["name"] in names]
@@ -122,6 +123,9 @@ def _offering(contents: ScenePackage, problem: Problem, carried: Problem) -> Sce
         usual=_usual(problem).scene,
         defaults={run.optimizer: run.model_dump(exclude=set(LOOK)) for run in defaults},
         dashes=[default_dash(slot) for slot in range(described["max_runs"])],
+        recorded=run_info(problem, Run(optimizer=RECORDED.name, path=[]))
+        if isinstance(problem, SharedSurface)
+        else None,
     )
     return contents
 
@@ -135,7 +139,7 @@ def _family_contents(name: str, optimizers: tuple[Optimizer, ...], draft: str, *
 def _own_contents(draft: str, more: tuple[Optimizer, ...], *_: Any) -> bytes:
     """Of a problem that shares no programs, such as a network."""
     problem = _problem(Scene.model_validate_json(draft))
-    wider = _with_each(problem, dict.fromkeys([*map(optimizer_of, problem.scene.runs), *more]))
+    wider = _with_each(problem, dict.fromkeys([*map(optimizer_of, problem.scene.live_runs), *more]))
     carried = wider if more and wider.exported().runs_offline else problem
     package = Package(_showing(carried, None))
     return encode(_offering(package.contents, problem, carried) if package.problem.runs_offline else package.contents)

@@ -3,7 +3,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { Description, Run, Scene, View } from "../generated.ts";
 import { sameJson } from "../json.ts";
-import { labelled, withoutLook } from "../runLabels.ts";
+import { isRecorded, labelled, withoutLook } from "../runLabels.ts";
 import { changedValues, type Values, valuesOf } from "./userSet.ts";
 
 export interface Version {
@@ -79,6 +79,8 @@ export function createHistory() {
   return {
     scene,
     runs,
+    /** Those that are not recorded, by their index. */
+    liveRuns: computed(() => new Map([...runs.value.entries()].filter(([, run]) => !isRecorded(run)))),
     steps: computed(() => scene.value.steps),
     view: computed(() => scene.value.view),
     isOpen: computed(() => current.value !== null),

@@ -14,7 +14,8 @@ export function lastKnown<Value>(read: () => Value | null | undefined): Readonly
 }
 
 export const surfaceOf = perFigure((figure) => {
-  const { concealed, described, inGesture, offers, playing, position, resource, runs, scene, steps, view } = figure;
+  const { concealed, described, inGesture, liveRuns, offers, playing, position, resource, runs, scene, steps, view } =
+    figure;
   const { tracks } = tracksOf(figure);
 
   /** Its `domain` is a whole window only in two dimensions. A curve's has one span, and many dimensions have none. */
@@ -49,7 +50,7 @@ export const surfaceOf = perFigure((figure) => {
   /** The run whose step is looked into. */
   const inspected = computed(() => {
     const index = view.value.inspect;
-    return index !== null && onSurface.value && runs.value[index] && offers("step") ? index : null;
+    return index !== null && onSurface.value && liveRuns.value.has(index) && offers("step") ? index : null;
   });
   const inspectedTrack = computed(() => inspected.value === null ? undefined : tracks.value[inspected.value]);
 

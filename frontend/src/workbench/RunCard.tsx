@@ -14,7 +14,7 @@ import { inherits } from "../overrides.ts";
 import { useFigure } from "../state/context.ts";
 import { withoutRun } from "../state/drafts.ts";
 import type { Edit } from "../state/history.ts";
-import { withoutLook } from "../runLabels.ts";
+import { isRecorded, withoutLook } from "../runLabels.ts";
 import { runColor } from "../state/theme.ts";
 import { rowAt, type Track, tracksOf } from "../state/tracks.ts";
 import { RunLook, RunMarker } from "./RunLook.tsx";
@@ -144,7 +144,7 @@ function Unfolded({ index, run, info }: Props) {
       <Slot name="run" index={index} />
       {offers("describe") && (
         <div class="actions">
-          {runs.value.length < described.value.max_runs && (
+          {runs.value.length < described.value.max_runs && !isRecorded(run) && (
             <button
               type="button"
               onClick={() => revise((scene) => ({ ...scene, runs: [...scene.runs, copy] }))}

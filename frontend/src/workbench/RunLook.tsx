@@ -16,6 +16,10 @@ export function RunMarker({ run }: { run: Pick<Run, "color" | "slot"> }) {
   );
 }
 
+/** For a menu of runs. */
+export const runChoices = (runs: Iterable<[number, Run]>): Record<string, string> =>
+  Object.fromEntries([...runs].map(([index, { label }]) => [index, label]));
+
 export function RunLook({ index, run }: { index: number; run: Run }) {
   const { commit, editRun, palette, setRun } = useFigure();
   const color = runColor(palette.value, run);

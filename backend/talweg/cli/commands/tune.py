@@ -12,6 +12,6 @@ def command(scene: SceneArgument) -> None:
     race = tune(scene)
     typer.echo(f"Budget: {race.budget}\nObjective: {race.objective}", err=True)
     for index, run in enumerate(race.runs):
-        if not run["options"]:
+        if not (run["options"] or race.scene.runs[index].is_recorded):
             typer.echo(f"Every trial of runs[{index}] failed, so it is unchanged.", err=True)
     typer.echo(race.scene.model_dump_json().encode())

@@ -1,7 +1,9 @@
 """The programs that keep a function's scene live with no server. Its paths are called as a surface's are."""
 
 from talweg.core.status import STATUSES
+from talweg.problems import replay
 from talweg.problems.function.inputs import Inputs, chunk_length, draws_shape, setting_size
+from talweg.problems.function.recorded import measuring_program
 from talweg.problems.function.runner import carry_size, chunk_function, series_names
 from talweg.problems.function.verdict import judge_function, summary_size
 from talweg.problems.problem import Live, OptionInput, Program
@@ -12,7 +14,7 @@ from talweg.problems.surface.verdict import VERDICT
 
 def live_paths(inputs: Inputs) -> Live:
     loss, scene = inputs
-    configs = list(dict.fromkeys(PathConfig.for_export(loss, run) for run in scene.runs))
+    configs = list(dict.fromkeys(PathConfig.for_export(loss, run) for run in scene.live_runs))
     programs, paths = {"judge": Program(judge_function(loss), ((summary_size(loss),),))}, {}
     for config in configs:
         name, carry = f"path.{config.key}", carry_size(config)
@@ -22,6 +24,8 @@ def live_paths(inputs: Inputs) -> Live:
         )
         shapes = (setting_size(loss) + len(options),), (carry,), draws_shape(loss)
         programs[name] = Program(chunk_function(config), shapes)
+    if any(run.is_recorded for run in scene.runs):
+        programs[replay.PROGRAM] = measuring_program(loss)
     layout = SurfaceLayout(
         numbers=[*(f"start.{place}" for place in range(loss.dimension)), *dict(inputs.named())],
         data_size=0,

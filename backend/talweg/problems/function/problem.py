@@ -11,7 +11,8 @@ from talweg.core.errors import SceneError
 from talweg.core.options import Option
 from talweg.core.stream import SLOW, Stream, Work, collected, each, finish, mapped, ready
 from talweg.optimizers import Optimizer, with_rate
-from talweg.problems.function import curve, paths, python
+from talweg.problems import replay
+from talweg.problems.function import curve, paths, python, recorded
 from talweg.problems.function.built_in import Quadratic
 from talweg.problems.function.catalogue import Entry, function_name
 from talweg.problems.function.inputs import Inputs
@@ -95,10 +96,11 @@ class FunctionProblem(Problem):
         if scene.batch_size and not loss.rows:
             raise SceneError("batch_size", NO_ROWS)
         # A scene that holds all of these is checked on every drag, and needs nothing chosen.
-        has_rates = scene.runs is not None and all("lr" in run.options for run in scene.runs)
+        has_rates = scene.runs is not None and all("lr" in run.options for run in scene.live_runs)
         if not (scene.start and (has_rates or entry.scales) and (spec.domain or loss.dimension > 1)):
             yield SLOW
-        start, domain = scene.start or (entry.start and np.resize(entry.start, loss.dimension).tolist()), spec.domain
+        start, domain = scene.start or replay.first_point(scene.runs, spec.domain, loss.dimension), spec.domain
+        start = start or (entry.start and np.resize(entry.start, loss.dimension).tolist())
         if loss.dimension == 1:
             sliders = tuple(params.items())
             domain = domain or (entry.span or curve.good_span(loss, sliders, start[0] if start else None),)
@@ -131,6 +133,10 @@ class FunctionProblem(Problem):
     @property
     def title(self) -> str:
         return self.entry.title
+
+    @property
+    def coordinates(self) -> tuple[str, ...]:
+        return _names(self.loss)
 
     @property
     def race(self) -> tuple[str, ...]:
@@ -186,6 +192,9 @@ class FunctionProblem(Problem):
     def path(self, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
         return paths.path(self._inputs_of(run), run)
 
+    def measures_along(self, run: Run, points: np.ndarray) -> Work[dict[str, np.ndarray]]:
+        return recorded.measures_at(self.inputs, points)
+
     def trial_path(self, run: Run, intervals: int) -> Stream[PathRows]:
         return mapped(lambda chunk: chunk[0], paths.chunks(self._inputs_of(run), run))
 
@@ -196,6 +205,8 @@ class FunctionProblem(Problem):
         return paths.is_random(self._inputs_of(run), run)
 
     def _result(self, run: Run) -> Work[RunResult]:
+        if run.is_recorded:
+            return self.recorded_result.gathered(run, (yield from collected(self.replayed(run))))
         inputs, kept = self._inputs_of(run), list[paths.Trajectory]()
         series = paths.merged((yield from collected(paths.path(inputs, run, kept.append))))["series"]
         ending = kept[0].ending
@@ -214,6 +225,9 @@ class FunctionProblem(Problem):
         return each(map(self._result, self.scene.runs))
 
     def trajectory(self, run: Run) -> Work[paths.Trajectory]:
+        if run.is_recorded:
+            points = replay.points_within(run, self.scene.steps)
+            return ready(paths.Trajectory(replay.steps_of(run)[: len(points)], points, replay.ending_of(run, points)))
         return paths.trajectory(self._inputs_of(run), run)
 
     def slice(self) -> Work[Slice]:

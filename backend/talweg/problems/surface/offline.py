@@ -3,6 +3,7 @@
 Each program is a JavaScript expression for a function from Float64Arrays to a list of them:
 
     path.KEY    (numbers + options, carry, a chunk's draws) -> [rows, carry, summary]
+    path.recorded   (numbers, a batch of points) -> [loss, gradient norm, slope]
     judge       (summary) -> [verdict]
     grid.coarse, grid.fine   (numbers, [x0, x1, y0, y1]) -> [loss, height]
     floor       (numbers) -> [lowest loss]
@@ -16,6 +17,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from talweg.core.status import STATUSES
+from talweg.problems import replay
 from talweg.problems.problem import Live, OptionInput, Program
 from talweg.problems.surface.carried_loss import carried_loss
 from talweg.problems.surface.grid import COARSE_SIZE, FINE_SIZE, floor_function, grid_function
@@ -23,6 +25,7 @@ from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, scene_num
 from talweg.problems.surface.loss_function import LossFunction
 from talweg.problems.surface.minima import BOTTOMS_SHAPES, bottoms_function
 from talweg.problems.surface.quadratic import QUADRATIC_SHAPES, quadratic_function
+from talweg.problems.surface.recorded import measuring_program
 from talweg.problems.surface.runner import AVERAGE_SERIES, carry_size, chunk_function, series_names
 from talweg.problems.surface.verdict import VERDICT, judge_function, summary_size
 from talweg.scene import Scene
@@ -81,7 +84,7 @@ def _path(config: PathConfig) -> tuple[PathLayout, Program]:
 
 
 def export_configs(scene: Scene, loss_function: LossFunction) -> list[PathConfig]:
-    return list(dict.fromkeys(PathConfig.for_export(loss_function, run) for run in scene.runs))
+    return list(dict.fromkeys(PathConfig.for_export(loss_function, run) for run in scene.live_runs))
 
 
 def loss_layout(scene: Scene, loss_function: LossFunction) -> LossLayout:
@@ -99,13 +102,16 @@ def _own_loss(scene: Scene) -> LossFunction:
     return carried_loss(surface_of(scene).loss_function)
 
 
-def live_paths(scene: Scene, loss_function: LossFunction | None = None) -> Live:
+def live_paths(scene: Scene, loss_function: LossFunction | None = None, any_runs: bool = False) -> Live:
+    """With `any_runs`, the page may be given a recorded run that the scene lacks."""
     loss_function = loss_function or _own_loss(scene)
     configs = export_configs(scene, loss_function)
     programs, paths = {"judge": Program(judge_function(loss_function), ((summary_size(loss_function),),))}, {}
     for config in configs:
         layout, program = _path(config)
         paths[config.key], programs[layout["program"]] = layout, program
+    if any_runs or any(run.is_recorded for run in scene.runs):
+        programs[replay.PROGRAM] = measuring_program(loss_function)
     whole = SurfaceLayout(
         **loss_layout(scene, loss_function),
         fixed={config.optimizer.name: list(dict(config.fixed)) for config in configs},

@@ -16,9 +16,10 @@ from talweg.optimizers import Optimizer
 from talweg.problems.outcomes import Minima
 from talweg.problems.plane import Plane
 from talweg.problems.problem import Live, Problem
+from talweg.problems.replay import first_point
 from talweg.problems.results import PathRows, RunResult
 from talweg.problems.runs import as_run
-from talweg.problems.surface import grid, paths
+from talweg.problems.surface import grid, paths, recorded
 from talweg.problems.surface.carried_loss import carried_loss
 from talweg.problems.surface.catalogue import Surface, surface_name
 from talweg.problems.surface.domain import good_domain, including
@@ -83,9 +84,9 @@ class SurfaceProblem(Problem):
                     field_name, f"this surface has two coordinates, so give two entries, not {len(given)}."
                 )
         domain: Any = spec.domain or surface.domain
-        start: Any = scene.start or surface.start
+        start: Any = scene.start or first_point(scene.runs, domain, 2) or surface.start
         # A scene that holds all of these is checked on every drag, and needs nothing chosen.
-        has_rates = surface.is_tuned or (scene.runs is not None and all("lr" in run.options for run in scene.runs))
+        has_rates = surface.is_tuned or (scene.runs is not None and all("lr" in run.options for run in scene.live_runs))
         if not (domain and start and has_rates):
             yield SLOW
         if domain is None:
@@ -126,6 +127,10 @@ class SurfaceProblem(Problem):
         return self.surface.title
 
     @property
+    def coordinates(self) -> tuple[str, ...]:
+        return self.surface.coordinates
+
+    @property
     def race(self) -> tuple[str, ...]:
         return self.surface.race
 
@@ -155,6 +160,9 @@ class SurfaceProblem(Problem):
 
     def path(self, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
         return paths.path(as_run(self.scene, run), run, wanted)
+
+    def measures_along(self, run: Run, points: np.ndarray) -> Work[dict[str, np.ndarray]]:
+        return recorded.measures_at(self.scene, points)
 
     def cost(self, run: Run) -> int:
         return run_cost(self.scene, run)
@@ -187,7 +195,7 @@ class SurfaceProblem(Problem):
         return carried_loss(self.surface.loss_function, self.shares_programs)
 
     def live_paths(self) -> Live:
-        return live_paths(self.scene, self.carried_loss)
+        return live_paths(self.scene, self.carried_loss, self.shares_programs)
 
 
 def check_work(problem: Problem, rows: int) -> None:
@@ -195,7 +203,7 @@ def check_work(problem: Problem, rows: int) -> None:
     for index, run in enumerate(() if rows else problem.scene.runs):
         if as_run(problem.scene, run).batch_size:
             raise SceneError(f"runs[{index}].batch_size", NO_ROWS)
-    if (excess := sum(map(problem.cost, problem.scene.runs)) / MAX_WORK) > 1:
+    if (excess := sum(map(problem.cost, problem.scene.live_runs)) / MAX_WORK) > 1:
         remedy = "Use fewer steps or runs, or a shorter formula."
         raise SceneError("steps", f"this is {excess:.3g} times the most work that a scene may ask for. {remedy}")
 

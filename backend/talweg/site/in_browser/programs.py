@@ -37,6 +37,7 @@ _PROGRAMS: dict[str, Callable[..., Callable[..., Any]]] = {
     "_height_program": lambda _: np.zeros_like,
     "_floor_program": lambda _: lambda numbers: np.concatenate(_call("floor", numbers)),
     "_bottom_program": lambda _: lambda *given: _call("bottoms", *given)[0].reshape(-1, 4),
+    "_measuring_program": lambda _: lambda *given: _call("path.recorded", *given),
     "_quadratic_program": lambda _: lambda *given: _call("quadratic", *given),
 }
 

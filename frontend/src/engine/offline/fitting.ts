@@ -2,9 +2,10 @@
 
 import type { Description, Offer, Option, Run, Scene } from "../../generated.ts";
 import { hasKeys, merged, sameJson, valueAtPath } from "../../json.ts";
-import { labelled, LOOK } from "../../runLabels.ts";
+import { isRecorded, labelled, LOOK } from "../../runLabels.ts";
 import { Refusal } from "./live.ts";
 import type { Package } from "./package.ts";
+import { checkRecorded } from "./recorded.ts";
 import { conformed, schemaOf } from "./schema.ts";
 
 type Values = Record<string, unknown>;
@@ -16,6 +17,11 @@ export class NotCarried extends Refusal {
   }
 }
 
+function speltRun(run: unknown): unknown {
+  if (hasKeys(run) && isRecorded(run)) return { optimizer: "recorded", ...run };
+  return typeof run === "string" ? { optimizer: run } : run;
+}
+
 /** As plain JSON, with its short forms spelt out. */
 export function spelt(given: unknown): unknown {
   const draft = JSON.parse(JSON.stringify(given ?? null));
@@ -25,7 +31,7 @@ export function spelt(given: unknown): unknown {
     ...draft,
     ...typeof surface === "string" && { surface: { name: surface } },
     ...typeof network === "string" && { network: { dataset: network } },
-    ...Array.isArray(runs) && { runs: runs.map((run) => typeof run === "string" ? { optimizer: run } : run) },
+    ...Array.isArray(runs) && { runs: runs.map(speltRun) },
   };
 }
 
@@ -120,10 +126,15 @@ export function fitted(draft: unknown, from: Package, has3d: boolean): Descripti
       if (!carried.network!.plane?.runs.some((own) => sameJson(own, run))) kindOf(run, "network.plane.runs");
     }
   }
-  const kinds = scene.runs.map((run, at) => kindOf(run, `runs.${at}`, offer ? undefined : [at]));
+  // A recorded run that the package takes is like none of those that it carries.
+  const kinds = scene.runs.map((run, at) =>
+    offer?.recorded && isRecorded(run)
+      ? (checkRecorded(run, scene.start.length, `runs.${at}`), -1)
+      : kindOf(run, `runs.${at}`, offer ? undefined : [at])
+  );
   if (!sameJson(scene.view.network.axes, carried.view.network.axes)) throw new NotCarried("view.network.axes");
   if (!has3d) conformed(scene.view.mode, { enum: ["2d"] }, "view.mode");
-  const runs = kinds.map((at) => description.runs[at]);
+  const runs = kinds.map((at) => description.runs[at] ?? offer!.recorded);
   return {
     ...description,
     scene: { ...scene, runs: labelled(scene.runs, runs) },

@@ -1,7 +1,9 @@
 /** The runs' paths in an exported page. */
 
 import type { Ending, PathPart, Scene } from "../../generated.ts";
+import { isRecorded } from "../../runLabels.ts";
 import type { Answers, Programs } from "./live.ts";
+import { replayed } from "./recorded.ts";
 import { chunkDraws, layoutOf, programKey, runNumbers } from "./surface.ts";
 
 /** After its first chunk a long run sends this many at a time. */
@@ -19,6 +21,7 @@ function endingOf(from: Programs, { points, status, settled, beyond_x, beyond_y 
 export function* pathParts(from: Programs, scene: Scene, index: number): Generator<PathPart> {
   const { paths, chunk: length, verdict: fields, optional_series } = layoutOf(from);
   const run = scene.runs[index];
+  if (isRecorded(run)) return yield replayed(from, scene, index);
   const { program, series: names, carry_size } = paths[programKey(from, run)];
   const unwanted = Object.entries(optional_series).flatMap(([toggle, series]) => run[toggle] ? [] : series);
   const numbers = runNumbers(from, scene, index);

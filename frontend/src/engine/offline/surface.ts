@@ -10,7 +10,7 @@ export const layoutOf = (from: Programs): SurfaceLayout => from.layout("paths");
 
 /** The name that a run's programs go by. */
 export const programKey = (from: Programs, run: Run): string =>
-  [run.optimizer, ...layoutOf(from).fixed[run.optimizer].map((name) => run[name])].join();
+  [run.optimizer, ...layoutOf(from).fixed[run.optimizer]?.map((name) => run[name]) ?? []].join();
 
 /** `scene_numbers`, then the loss's data, then any more. */
 export function withData(from: Programs, numbers: ArrayLike<number>, more: number[] = []): Float64Array {

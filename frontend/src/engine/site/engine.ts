@@ -14,7 +14,7 @@ import type { Python } from "./python.ts";
 const MAPS = ["basins", "hypermap", "cloud"];
 const RECORDED = ["catalogue", "lessons", "lesson_pictures"];
 /** Python's jobs: those that call no program, and those that call a surface's. */
-const [READING, COMPUTING] = [["echo", "python", "pytorch"], [...MAPS, "runs_file", "export"]];
+const [READING, COMPUTING] = [["echo", "python", "pytorch", "read_path"], [...MAPS, "runs_file", "export"]];
 /** What needs the server, always or on a network. It is offered, so that it can say so. */
 const SERVERS_OWN: Record<string, string> = {
   tune: "The fair race",

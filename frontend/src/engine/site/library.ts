@@ -1,6 +1,7 @@
 /** A site's files, each read when it is first needed. `talweg/site/contents.py` writes them. */
 
 import type { Family, Listed, Scene, ScenePackage, SiteIndex } from "../../generated.ts";
+import { isRecorded } from "../../runLabels.ts";
 import { Refusal } from "../offline/live.ts";
 import { inflated, Package } from "../offline/package.ts";
 import { programKey } from "../offline/surface.ts";
@@ -59,10 +60,10 @@ export function createLibrary(indexFile: string, read: (name: string) => Promise
   /** Fetches the programs that a job will call. Gives their names. */
   async function prepare(from: Package, job: string, scene?: Scene): Promise<string[]> {
     const files = families.get(from)?.programs ?? {};
-    const keys = families.has(from) ? (scene?.runs ?? []).map((run) => programKey(from, run)) : [];
+    const runs = families.has(from) ? scene?.runs ?? [] : [];
     const names = (CALLS[job] ?? [job]).flatMap((kind) =>
       kind === "path" || kind === "step"
-        ? keys.map((key) => `${kind}.${key}`)
+        ? runs.filter((run) => kind === "path" || !isRecorded(run)).map((run) => `${kind}.${programKey(from, run)}`)
         : Object.keys(files).filter((name) => name.split(".")[0] === kind)
     );
     await Promise.all(names.map(async (name) => {

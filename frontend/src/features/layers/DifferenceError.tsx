@@ -12,10 +12,10 @@ const differenceErrorOf = perFigure((figure) => {
 
   const differences = probe(figure, "differences", () => {
     if (!runs.value.some(estimates)) return null;
-    const { choices } = described.value.runs[0].options.find(({ name }) => name === "gradient")!;
+    const { choices } = described.value.runs.flatMap(({ options }) => options).find(({ name }) => name === "gradient")!;
     return [
       ...scene.value.start,
-      ...runs.value.flatMap((run) => [choices.indexOf(run.gradient as string), Number(run.h)]),
+      ...runs.value.flatMap((run) => [choices.indexOf(run.gradient as string), Number(run.h ?? 1)]),
     ];
   });
 

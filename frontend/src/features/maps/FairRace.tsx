@@ -39,10 +39,10 @@ const raceOf = perFigure((figure) => {
 });
 
 function Statement() {
-  const { outcome, runs, setOptions, standing } = useFigure(raceOf);
+  const { liveRuns, outcome, setOptions, standing } = useFigure(raceOf);
   if (!standing.value) return null;
   const { tuned, before } = standing.value;
-  const untuned = runs.value.filter((_, index) => !Object.keys(tuned.runs[index].options).length);
+  const untuned = [...liveRuns.value].filter(([index]) => !Object.keys(tuned.runs[index].options).length);
   const undo = () => {
     outcome.value = null;
     setOptions((index) =>
@@ -58,7 +58,7 @@ function Statement() {
         <b>Objective.</b> {tuned.objective}
       </p>
       {untuned.length > 0 && (
-        <p>No trial ended well for {untuned.map(({ label }) => label).join(", ")}: left as before.</p>
+        <p>No trial ended well for {untuned.map(([, { label }]) => label).join(", ")}: left as before.</p>
       )}
       <button type="button" onClick={undo}>Undo tuning</button>
       <IconButton icon={X} label="Dismiss" onClick={() => outcome.value = null} />
@@ -67,9 +67,9 @@ function Statement() {
 }
 
 export function FairRace() {
-  const { offers, race, runs, shows, subject, tuning, wanted } = useFigure(raceOf);
+  const { liveRuns, offers, race, shows, subject, tuning, wanted } = useFigure(raceOf);
   const latest = race.answer.value;
-  if (!shows("race") || !runs.value.length || !offers("tune")) return null;
+  if (!shows("race") || !liveRuns.value.size || !offers("tune")) return null;
   return (
     <>
       <button

@@ -24,6 +24,7 @@ export const ENDINGS: Record<Status, { name: string; color: string }> = {
   max_steps: { name: "unsettled", color: "#cdd2d8" },
   stopped: { name: "stopped early", color: "#8b949e" },
   failed: { name: "raised an error", color: "#9c4a4a" },
+  recorded: { name: "recorded", color: "#8b949e" },
 };
 
 const known: Record<string, Rgb> = {};

@@ -6,7 +6,7 @@ import { perFigure } from "../../state/context.ts";
 import { surfaceOf } from "../../state/surface.ts";
 
 export const mapsOf = perFigure((figure) => {
-  const { editView, offers, runs, sceneToCompute, setView, view } = figure;
+  const { editView, liveRuns, offers, runs, sceneToCompute, setView, view } = figure;
   const { onCurve, onSurface } = surfaceOf(figure);
   const chosen = computed(() => view.value.maps);
   /** The job of each map that the problem has. */
@@ -15,7 +15,9 @@ export const mapsOf = perFigure((figure) => {
     ...onSurface.value && { basins: "basins", cloud: "cloud" },
     ...onCurve.value && { basins: "strips", orbits: "orbits" },
   }));
-  const available = (show: string): boolean => show === "none" || (show in jobs.value && offers(jobs.value[show]));
+  const onlyRecorded = computed(() => runs.value.length > 0 && !liveRuns.value.size);
+  const available = (show: string): boolean =>
+    show === "none" || (show in jobs.value && offers(jobs.value[show]) && !onlyRecorded.value);
   const showing = computed(() => available(chosen.value.show) ? chosen.value.show : "none");
   const resolution = computed(() => chosen.value.resolution);
 
@@ -37,7 +39,7 @@ export const mapsOf = perFigure((figure) => {
     runs: sceneToCompute.value.runs.map((run, index) => ({ ...run, hidden: runs.value[index].hidden })),
   }));
 
-  const shownRuns = computed(() => runs.value.flatMap((run, index) => run.hidden ? [] : [{ run, index }]));
+  const shownRuns = computed(() => [...liveRuns.value].flatMap(([index, run]) => run.hidden ? [] : [{ run, index }]));
 
   /** The map that is drawn. Basins need a surface in 2D, and a run that is not hidden. */
   const drawnMap = computed(() => {

@@ -21,7 +21,7 @@ function Query() {
 
 /** Takes a file that is dropped anywhere on the page. */
 export function FileDrop() {
-  const { offers, openDataFile, query } = useFigure(dataFileOf);
+  const { offers, openDataFile, query, scene } = useFigure(dataFileOf);
   const isOver = useSignal(false);
   useEffect(() => {
     const listening = new AbortController();
@@ -41,6 +41,12 @@ export function FileDrop() {
   }, []);
   if (query.value) return <Query />;
   return isOver.value
-    ? <p class="drop-veil">Drop a CSV or Excel file to train on it, or a scene file to open it</p>
+    ? (
+      <p class="drop-veil">
+        Drop{" "}
+        {scene.value.surface && "a run’s path to race it, "}a CSV or Excel file to train on it, or a scene file to open
+        it
+      </p>
+    )
     : null;
 }

@@ -3,22 +3,25 @@
 import { signal } from "@preact/signals";
 import { strFromU8 } from "fflate";
 import { counted } from "../../format.ts";
-import type { Description, Scene, Table, TableRead } from "../../generated.ts";
+import type { Description, PathsRead, Scene, Table, TableRead } from "../../generated.ts";
 import { sameJson } from "../../json.ts";
 import { perFigure } from "../../state/context.ts";
 import { openSceneFile } from "../../state/files.ts";
+import { addRecordedRuns } from "../../state/recordedRuns.ts";
 import { networkOf } from "./scene.ts";
 
 const MAX_TABLE_BYTES = 3 * 2 ** 20;
 
+type Answer = [string, () => unknown];
+
 const columnNames = ({ columns }: Table) => columns.map(({ name }) => name);
 
 export const dataFileOf = perFigure((figure) => {
-  const { ask, awaitingTable, complain, open, scene } = figure;
+  const { ask, awaitingTable, complain, offers, open, scene } = figure;
   const { changeData, reviseNetwork } = networkOf(figure);
 
   /** What the user must decide before a table can be used. */
-  const query = signal<{ title: string; reason: string; answers: [string, () => unknown][] } | null>(null);
+  const query = signal<{ title: string; reason: string; answers: Answer[] } | null>(null);
 
   function trainOn(table: Table, target?: string): void {
     changeData({ table, target }, (failure) => {
@@ -55,8 +58,20 @@ export const dataFileOf = perFigure((figure) => {
     if (/\.json$/i.test(file.name)) return openSceneFile(figure, file);
     const refuse = (cause: string) => complain(`${file.name} cannot be opened: ${cause}`);
     if (file.size > MAX_TABLE_BYTES) return refuse("it is larger than 3 MB, the limit for a table. Keep fewer rows.");
-    const content = btoa(strFromU8(new Uint8Array(await file.arrayBuffer()), true));
-    const read = await ask<TableRead>("read_table", { ask: { content, name: file.name } });
+    const asked = { content: btoa(strFromU8(new Uint8Array(await file.arrayBuffer()), true)), name: file.name };
+    const { surface, start } = scene.peek();
+    if (!surface || awaitingTable.peek() || !offers("read_path")) return openTable(asked, refuse);
+    // On a surface, a file may be a run that was taken elsewhere.
+    const found = await ask<PathsRead>("read_path", { scene: { surface, start, runs: [] }, ask: asked });
+    if (found?.type !== "paths_read") return found && refuse(found.remedy);
+    const [race, train] = [() => addRecordedRuns(figure, found.runs), () => openTable(asked, refuse)];
+    if (!found.doubt) return found.runs.length ? race() : train();
+    const answers: Answer[] = [["Race it as a path", race], ["Train a network on it", train]];
+    query.value = { title: `What is ${file.name}?`, reason: found.doubt, answers: answers.slice(+!found.runs.length) };
+  }
+
+  async function openTable(file: object, refuse: (cause: string) => void): Promise<unknown> {
+    const read = await ask<TableRead>("read_table", { ask: file });
     if (read?.type !== "table") return read && refuse(read.remedy);
     const [{ table }, waiting, present] = [read, awaitingTable.peek(), scene.peek().network?.table];
     if (waiting) return complete(waiting, table);

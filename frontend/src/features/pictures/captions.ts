@@ -5,6 +5,7 @@ import type { Sheet } from "../../plots/frame.ts";
 import { type Box, type Label, type Mark, markerPoints, runDash } from "../../plots/marks.ts";
 import { baselineDrop, textWidth, wrapped } from "../../plots/text.ts";
 import { typeset } from "../../plots/typeset.ts";
+import { isRecorded } from "../../runLabels.ts";
 import type { Figure } from "../../state/figure.ts";
 import { runColor } from "../../state/theme.ts";
 
@@ -112,7 +113,7 @@ export function counter({ rem, palette }: Sheet, room: Box, step: number, last: 
 
 /** Each run's line, marker, name and rate, in rows along the bottom of the room. It leaves space for the counter. */
 export function legend(figure: Figure, sheet: Sheet, room: Box): Strip {
-  const { runs, steps } = figure;
+  const { liveRuns, runs, steps } = figure;
   const { rem, palette } = sheet;
   const [sample, gap, size, width] = [1.7 * rem, 0.35 * rem, 0.92 * rem, rem / 7];
   const marks: Mark[] = [];
@@ -120,9 +121,10 @@ export function legend(figure: Figure, sheet: Sheet, room: Box): Strip {
   for (const run of runs.value.filter((run) => !run.hidden)) {
     const { label, slot, lr } = run;
     const name: Label = { kind: "text", text: label, x: 0, y: 0, size, weight: 600, color: palette.ink };
+    const source = isRecorded(run) && liveRuns.value.size && !run.auto_label ? "recorded" : "";
     const rate = {
       ...name,
-      text: typeof lr === "number" && !label.includes(", lr ") ? `lr ${formatNumber(lr)}` : "",
+      text: typeof lr === "number" && !label.includes(", lr ") ? `lr ${formatNumber(lr)}` : source,
       weight: 400,
       color: palette.muted,
     };

@@ -7,6 +7,7 @@ import { Plot } from "../../plots/Plot.tsx";
 import { useFigure } from "../../state/context.ts";
 import type { Figure } from "../../state/figure.ts";
 import { surfaceOf } from "../../state/surface.ts";
+import { runChoices } from "../../workbench/RunLook.tsx";
 import { cutOf } from "./cut.ts";
 import { inspectionOf } from "./inspection.ts";
 import { workingLines } from "./working.ts";
@@ -38,13 +39,13 @@ function Cut() {
 function Panel({ index }: { index: number }) {
   const { shownStep } = useFigure(inspectionOf);
   const figure = useFigure();
-  const { concealed, done, inspect, playing, runs, shows } = useFigure(inspectionOf, surfaceOf);
+  const { concealed, done, inspect, liveRuns, playing, shows } = useFigure(inspectionOf, surfaceOf);
   return (
     <section class="step-panel" aria-label="Inside a step" tabIndex={0}>
       <div class="step-title">
         <Select
           label="Run to look into"
-          choices={Object.fromEntries(runs.value.map((run, other) => [other, run.label]))}
+          choices={runChoices(liveRuns.value)}
           value={String(index)}
           onChange={(chosen) => inspect(Number(chosen))}
         />
@@ -79,8 +80,8 @@ function zoomToStep(figure: Figure): void {
 }
 
 export function StepButton() {
-  const { inspect, inspected, offers, onSurface, runs, shows } = useFigure(surfaceOf, inspectionOf);
-  const firstShown = runs.value.findIndex((run) => !run.hidden);
+  const { inspect, inspected, liveRuns, offers, onSurface, shows } = useFigure(surfaceOf, inspectionOf);
+  const firstShown = [...liveRuns.value].find(([, run]) => !run.hidden)?.[0] ?? -1;
   if (!onSurface.value || !shows("step") || !offers("step") || firstShown < 0) return null;
   const isOpen = inspected.value !== null;
   return (
@@ -95,8 +96,8 @@ export function StepButton() {
 }
 
 export function RunStepButton({ index }: { index: number }) {
-  const { inspect, offers, onSurface, shows } = useFigure(surfaceOf, inspectionOf);
-  return onSurface.value && shows("step") && offers("step")
+  const { inspect, liveRuns, offers, onSurface, shows } = useFigure(surfaceOf, inspectionOf);
+  return onSurface.value && shows("step") && offers("step") && liveRuns.value.has(index)
     ? (
       <div class="actions">
         <button type="button" onClick={() => inspect(index)}>

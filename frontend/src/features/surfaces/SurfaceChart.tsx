@@ -30,7 +30,7 @@ export const surfaceChartOf = perFigure((figure) => {
   const curves = computed(() =>
     shownTracks.value.flatMap(({ run, track }): Curve[] => {
       const { quantity, against } = choices.value;
-      const x = against === "step" ? everyStep.value : track.series.evaluations;
+      const x = against === "step" ? track.series.step ?? everyStep.value : track.series.evaluations;
       const y = track.series[quantity];
       if (!x || !y) return [];
       const runaway = quantity !== "lr" && track.ending?.status === "diverged";

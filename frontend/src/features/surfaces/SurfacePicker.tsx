@@ -2,10 +2,11 @@ import { signal, useSignal } from "@preact/signals";
 import { ChevronDown } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Dialog } from "../../controls/Dialog.tsx";
-import type { Catalogue, Run, SurfaceEntry, Thumbnail } from "../../generated.ts";
+import type { Catalogue, Failure, Run, Scene, SurfaceEntry, Thumbnail } from "../../generated.ts";
 import { SurfaceThumbnail } from "../../plots/SurfaceThumbnail.tsx";
+import { isRecorded } from "../../runLabels.ts";
 import { perFigure, useFigure } from "../../state/context.ts";
-import { setByUser, viewAfresh } from "../../state/drafts.ts";
+import { setByUser, viewAfresh, withoutRun } from "../../state/drafts.ts";
 import type { Job } from "../../state/requests.ts";
 import { surfaceOf } from "../../state/surface.ts";
 import { runPath } from "../../state/userSet.ts";
@@ -26,7 +27,7 @@ const CATALOGUE: Job<Catalogue | Thumbnail, Offer> = {
 const PASSING = ["lr", "start", "batch_size", "hidden"];
 
 const surfacePickerOf = perFigure((figure) => {
-  const { described, isSet, resource, revise } = figure;
+  const { complain, described, isSet, resource, revise, tell } = figure;
   const { surface } = surfaceOf(figure);
 
   const isPicking = signal(false);
@@ -36,17 +37,28 @@ const surfacePickerOf = perFigure((figure) => {
   const isOwn = (run: Run) => Object.keys(run).some((key) => !PASSING.includes(key) && isSet(runPath(run, key)));
 
   /** Another surface is another problem, with its own start and rates. The user's runs, steps and noise come along. */
-  function changeSurface(name: string): void {
+  function changeSurface(name: string, leftBehind: Run[] = []): void {
     if (name === surface.peek().name) return;
-    revise((scene) => {
+    // A recorded path cannot follow into another number of dimensions.
+    const refused = (failure: Failure, draft: unknown) =>
+      failure.field.endsWith(".path") && !leftBehind.length
+        ? changeSurface(name, (draft as Scene).runs.filter(isRecorded))
+        : complain(failure, draft);
+    revise((whole) => {
+      const scene = leftBehind.reduce(withoutRun, whole);
       const keepsRuns = scene.runs.some(isOwn) ||
-        scene.runs.map((run) => run.optimizer).join() !== described.peek().race.join();
+        ![described.peek().race.join(), leftBehind.length && ""].includes(
+          scene.runs.map((run) => run.optimizer).join(),
+        );
       return {
         surface: name,
         ...setByUser(figure, scene, ["steps", "seed", "noise"]),
         ...keepsRuns && { runs: scene.runs.map(({ lr: _, start: _s, batch_size: _b, ...run }) => run) },
         view: viewAfresh(scene.view, keepsRuns),
       };
+    }, { refused }).then((isDone) => {
+      const names = leftBehind.map(({ label }) => label).join(", ");
+      if (isDone && names) tell(`Recorded in another number of dimensions, and so left out: ${names}. Undo goes back.`);
     });
   }
   return { catalogue, changeSurface, isPicking };

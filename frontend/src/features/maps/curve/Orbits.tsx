@@ -17,6 +17,7 @@ import { simpleJob } from "../../../state/requests.ts";
 import { surfaceOf } from "../../../state/surface.ts";
 import { runColor } from "../../../state/theme.ts";
 import { mapAxesOf } from "../hyper/axes.ts";
+import { runChoices } from "../../../workbench/RunLook.tsx";
 import { mapsOf } from "../state.ts";
 import { MapStatus } from "../Status.tsx";
 
@@ -92,7 +93,7 @@ export const orbitsOf = perFigure((figure) => {
 });
 
 export function OrbitDock() {
-  const { gestures, orbitDrawing, orbits, recorded, runIndex, runs, setMaps, shows } = useFigure(
+  const { gestures, orbitDrawing, orbits, recorded, runIndex, liveRuns, setMaps, shows } = useFigure(
     orbitsOf,
     mapAxesOf,
     mapsOf,
@@ -103,7 +104,7 @@ export function OrbitDock() {
         <div class="map-choices">
           <Select
             label="Mapped run"
-            choices={Object.fromEntries(runs.value.map(({ label }, index) => [index, label]))}
+            choices={runChoices(liveRuns.value)}
             value={String(runIndex.value)}
             onChange={(run) => setMaps({ run: +run })}
           />

@@ -12,6 +12,7 @@ import { StartHandle } from "../../../plots/StartHandle.tsx";
 import { panned, zoomed } from "../../../plots/window.ts";
 import { ZoomTools } from "../../../plots/ZoomTools.tsx";
 import { perFigure, useFigure } from "../../../state/context.ts";
+import { runChoices } from "../../../workbench/RunLook.tsx";
 import { mapsOf } from "../state.ts";
 import { MapStatus } from "../Status.tsx";
 import { mapAxesOf, wholeAxis } from "./axes.ts";
@@ -96,7 +97,7 @@ const hyperGesturesOf = perFigure((figure) => {
 });
 
 function Choices() {
-  const { axes, options, recorded, runIndex, runs, setMaps } = useFigure(mapAxesOf, mapsOf);
+  const { axes, options, recorded, runIndex, liveRuns, setMaps } = useFigure(mapAxesOf, mapsOf);
   const { chooseAxis, coloring, colorings } = useFigure(hyperDrawingOf, hyperGesturesOf);
   const names = Object.fromEntries(options.value.map(({ name, label }) => [name, label]));
   const [x, y] = axes.value.map(({ option }) => option);
@@ -106,7 +107,7 @@ function Choices() {
       {!recorded.value && (
         <Select
           label="Mapped run"
-          choices={Object.fromEntries(runs.value.map(({ label }, index) => [index, label]))}
+          choices={runChoices(liveRuns.value)}
           value={String(runIndex.value)}
           onChange={(run) => setMaps({ run: +run, axes: [] })}
         />

@@ -26,10 +26,12 @@ export function placeOf(axis: AxisInfo, position: number): number {
 const REACH = { linear: [-1e9, 1e9], log: [1e-15, 1e9], complement: [-1e9, 1 - 1e-9] };
 
 export const mapAxesOf = perFigure((figure) => {
-  const { described, runs, scene } = figure;
+  const { described, liveRuns, runs, scene } = figure;
   const { chosen, editMaps } = mapsOf(figure);
 
-  const runIndex = computed(() => Math.min(chosen.value.run, runs.value.length - 1));
+  const runIndex = computed(() =>
+    liveRuns.value.has(chosen.value.run) ? chosen.value.run : Math.max(-1, ...liveRuns.value.keys())
+  );
   const mappedRun = computed(() => runs.value[runIndex.value]);
 
   /** The numbers that can be an axis. */
