@@ -126,5 +126,6 @@ def test_a_file_is_a_path_or_training_data_or_the_user_is_asked(header, row, run
 
 def test_a_files_gap_is_refused_and_its_blow_up_is_kept():
     assert "row 2" in paths_in(read_table("step,x,y\n0,1,2\n1,,2\n2,3,4\n3,4,5"), "xy").doubt
+    assert paths_in(read_table("step,x,y\n-,(m),(m)\n0,1,2\n1,3,4\n2,5,6"), "xy").runs[0]["path"][0] == [1, 2]
     (run,), _ = paths_in(read_table("step,x,y\n0,1,2\n1,5,6\n2,1e30,4\n3,nan,inf"), "xy")
     assert (run["path"], run["diverged"]) == ([[1, 2], [5, 6]], True)

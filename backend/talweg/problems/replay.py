@@ -50,7 +50,7 @@ class RecordedRun(RunResult):
         series = dict.fromkeys(("gradient_norm", "lr", "evaluations"), unknown) | rows["series"]
         series |= {"step": steps_of(run)[: len(unknown)], "path": np.array(run.options["path"][: len(unknown)])}
         ending: Any = {key: value for key, value in rows["ending"].items() if key != "beyond"}
-        known = {name: np.array(values) for name, values in series.items() if name in cls.__dataclass_fields__}
+        known: Any = {name: np.array(values) for name, values in series.items() if name in cls.__dataclass_fields__}
         return cls(optimizer=run.optimizer, label=run.label, **ending, **known)
 
     def columns(self) -> dict[str, np.ndarray]:
@@ -100,9 +100,9 @@ def check_size(runs: Sequence[Run]) -> None:
 
 def first_point(runs: Sequence[Run] | None, domain: Sequence[Sequence[float]] | None, size: int) -> Any:
     """Where a fair race begins: at the first recorded run's own start, if that is in view. Else None."""
-    path = next((run.options["path"] for run in runs or () if run.is_recorded), None)
+    path: Any = next((run.options["path"] for run in runs or () if run.is_recorded), None)
     try:
-        point = np.array(path[0], float).reshape(size)  # type: ignore[index]
+        point = np.array(path[0], float).reshape(size)
     except (TypeError, ValueError, LookupError):
         # What is wrong with it is said when the runs are checked.
         return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,8 +20,8 @@ def measuring_program(loss: FunctionLoss) -> Program:
 
 
 def _measuring_program(loss: FunctionLoss) -> Callable[..., Any]:
-    function, shapes = measuring_program(loss)
-    return compile_float64(function, *map(np.zeros, shapes))
+    function, shapes = cast(Any, measuring_program(loss))
+    return compile_float64(function, *(np.zeros(shape) for shape in shapes))
 
 
 def measures_at(inputs: Inputs, points: np.ndarray) -> Work[dict[str, np.ndarray]]:

@@ -64,6 +64,8 @@ def _run(label: str, rows: list[int], places: list[Column], step: Column | None)
     if step and not np.array_equal(steps := _numbers(step)[rows], range(len(rows))):
         if not np.isfinite(steps).all() or (steps % 1).any():
             raise SceneError("step", f"the column {quoted(step.name)} must hold whole numbers.")
+        if (np.diff(steps) <= 0).any():
+            raise SceneError("step", "its steps must rise. If it holds several runs, name them in a column “run”.")
         keys["step"] = steps
     checked = validated(RecordedPath, finite_part(keys))
     return {"label": label[:MAX_LABEL_LENGTH], **checked.model_dump(exclude_defaults=True)}
@@ -75,7 +77,9 @@ def _runs(table: Table, places: list[Column], step: Column | None, owners: list[
         raise SceneError("path", f"it has {table.sampled_from:,} rows, and up to {MAX_ROWS:,} are read. {remedy}")
     rows: dict[tuple[float | None, ...], list[int]] = {}
     for row in range(len(places[0].values)):
-        rows.setdefault(tuple(column.values[row] for column in owners), []).append(row)
+        # A row of units has no numbers.
+        if any(column.values[row] is not None for column in (step, *places) if column) or rows:
+            rows.setdefault(tuple(column.values[row] for column in owners), []).append(row)
     labels = [_text(owners[-1], key[-1]) if owners else PurePath(table.name).stem for key in rows]
     return [_run(label, own, places, step) for label, own in zip(labels, rows.values(), strict=True)]
 

@@ -1,7 +1,7 @@
 """A surface's loss along a recorded path."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import jax
 import numpy as np
@@ -24,8 +24,8 @@ def measuring_program(loss_function: LossFunction) -> Program:
 
 
 def _measuring_program(loss_function: LossFunction) -> Callable[..., Any]:
-    function, shapes = measuring_program(loss_function)
-    return compile_float64(function, *map(np.zeros, shapes), options=loss_function.compiler_options)
+    function, shapes = cast(Any, measuring_program(loss_function))
+    return compile_float64(function, *(np.zeros(shape) for shape in shapes), options=loss_function.compiler_options)
 
 
 def measures_at(scene: Scene, points: np.ndarray) -> Work[dict[str, np.ndarray]]:
