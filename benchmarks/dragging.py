@@ -23,7 +23,7 @@ COUNT_PAINTS = """{
         constructor(url) {
             super(url);
             this.addEventListener("message", ({ data }) => {
-                fresh ||= new TextDecoder().decode(data.slice(0, 12)).includes("path");
+                fresh ||= new TextDecoder().decode(data.slice(0, 20)).includes("path");
             });
         }
     };

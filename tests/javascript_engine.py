@@ -8,6 +8,7 @@ from pathlib import Path
 
 import deno
 import numpy as np
+from pydantic_core import to_jsonable_python
 
 from talweg.export.package import translated
 from talweg.problems.surface.offline import live_paths
@@ -45,11 +46,13 @@ class Engine:
         """A program's result for each object in turn. An array comes back as its type's name and its elements."""
         return self._ask("named", code=code, given=json.dumps(given))
 
-    def network(self, package, questions):
-        """The messages that answer each (job, scene, ask) in a network's exported page."""
+    def answers(self, package, questions):
+        """The messages that answer each (job, scene, ask) in an exported page."""
         asked = [{"job": job, "scene": scene.model_dump(mode="json"), "ask": ask} for job, scene, ask in questions]
         return self._ask(
-            "network", package={key: package.contents[key] for key in ("programs", "live")}, questions=asked
+            "answers",
+            package={key: to_jsonable_python(package.contents[key]) for key in ("programs", "live")},
+            questions=asked,
         )
 
     def draws(self, *which):

@@ -17,6 +17,7 @@ from typing_extensions import TypedDict, is_typeddict
 from talweg import jobs
 from talweg.export import lessons, package
 from talweg.jobs.declaration import Job
+from talweg.problems.function import offline as functions
 from talweg.problems.network import offline, offline_landscape
 from talweg.problems.surface import offline as surfaces
 from talweg.scene import Schema
@@ -61,7 +62,18 @@ def main() -> None:
     files = [import_module(f"{jobs.__name__}.{file.name}") for file in pkgutil.iter_modules(jobs.__path__)]
     records = tuple(
         kind
-        for file in (*files, lessons, package, surfaces, offline, offline_landscape, contents, folder, in_browser)
+        for file in (
+            *files,
+            lessons,
+            package,
+            functions,
+            surfaces,
+            offline,
+            offline_landscape,
+            contents,
+            folder,
+            in_browser,
+        )
         for kind in vars(file).values()
         if is_typeddict(kind)
     )

@@ -1,7 +1,9 @@
 // Answers one JSON request a line. Arrays travel as base64, which keeps NaN and the sign of zero.
 import { createInterface } from "node:readline";
 import { draws } from "../../frontend/src/engine/offline/draws.ts";
+import { jobs as functionJobs } from "../../frontend/src/features/functions/offline.ts";
 import { handlers } from "../../frontend/src/features/networks/background.ts";
+import { jobs as stepJobs } from "../../frontend/src/features/steps/offline.ts";
 import { jobs } from "../../frontend/src/features/surfaces/offline.ts";
 
 const unpack = (text) => new Float64Array(Uint8Array.fromBase64(text).buffer);
@@ -27,19 +29,21 @@ function named({ code, given }) {
   return JSON.parse(JSON.stringify(JSON.parse(given, typed).map(program), listed));
 }
 
-// Answers each job about each scene with the exported page's own handlers for networks.
-function network({ package: { programs, live }, questions }) {
+// Answers each job about each scene with the exported page's own handlers.
+function answers({ package: { programs, live }, questions }) {
   const compiled = {};
   const from = { layout: (job) => live[job], program: (name) => compiled[name] ??= compile(programs[name]) };
-  const answers = questions.map(({ job, scene, ask }) => {
+  const quick = { ...jobs, ...functionJobs, ...stepJobs };
+  const found = questions.map(({ job, scene, ask }) => {
     try {
-      return [...handlers[live[job].handler](from, scene, ask, job)].filter((message) => message !== "pause");
+      const handle = handlers[live[job]?.handler] ?? quick[job];
+      return [...handle(from, scene, ask, job)].filter((message) => message !== "pause");
     } catch (error) {
       if (!error.field) throw error;
       return [{ type: "failure", field: error.field, remedy: error.message }];
     }
   });
-  return JSON.parse(JSON.stringify(answers, (_, value) => ArrayBuffer.isView(value) ? { array: pack(value) } : value));
+  return JSON.parse(JSON.stringify(found, (_, value) => ArrayBuffer.isView(value) ? { array: pack(value) } : value));
 }
 
 // Runs a scene with the exported page's own job.
@@ -53,7 +57,7 @@ function run({ offline: [code, layout], scene }) {
   });
 }
 
-const TASKS = { call, named, network, run, draws: (request) => pack(draws(...request.draws)) };
+const TASKS = { answers, call, named, run, draws: (request) => pack(draws(...request.draws)) };
 
 for await (const line of createInterface({ input: (await import("node:process")).stdin })) {
   try {

@@ -58,7 +58,7 @@ def check(engine, package, scenes, jobs=("paths",), tolerance=TRAINING, ask=None
     """Gives the server's answers."""
     questions = [(job, talweg.load(scene), ask or ASKS.get(job, {})) for scene in scenes for job in jobs]
     answers = []
-    for (job, scene, asked), mine in zip(questions, engine.network(package, questions), strict=True):
+    for (job, scene, asked), mine in zip(questions, engine.answers(package, questions), strict=True):
         answers.append(theirs := list(items(perform(job, scene.model_dump(), asked))))
         if job == "paths":
             assert_alike(by_run(mine), by_run(theirs), tolerance, f"{[run.label for run in scene.runs]}")
@@ -142,7 +142,7 @@ def test_what_the_server_refuses_is_refused(engine, moons):
     scene.runs[1].options["stochastic_depth"] = 0.5
     with pytest.raises(SceneError) as refusal:
         talweg.load(scene.model_dump())
-    [[failure]] = engine.network(moons, [("paths", scene, {})])
+    [[failure]] = engine.answers(moons, [("paths", scene, {})])
     assert (failure["field"], failure["remedy"]) == (refusal.value.field, refusal.value.remedy)
 
 

@@ -12,7 +12,6 @@ from picture_readers import mp4_frames, picture
 from talweg.api.scenes import problem_of
 from talweg.export.package import Package
 from talweg.lessons.shelf import named_lessons
-from talweg.problems.function.problem import FunctionProblem
 from talweg.problems.network import offline
 
 LINEAR = {"optimizer": "sgd", "label": "Linear", "depth": 0}
@@ -133,10 +132,9 @@ def test_a_network_past_the_limit_is_a_recording_and_says_so(new_app, tmp_path, 
     assert (app.pixels(predictions(app)) != first).any()
 
 
-def test_the_limits_leave_every_lesson_live_but_those_on_functions_of_many_numbers():
+def test_the_limits_leave_every_lesson_live():
     steps = [step.scene for lesson in named_lessons("all")[0] for step in lesson.steps]
-    recorded = {type(problem) for problem in map(problem_of, steps) if not problem.exported().runs_offline}
-    assert recorded == {FunctionProblem}
+    assert [problem.title for problem in map(problem_of, steps) if not problem.exported().runs_offline] == []
     assert "times the most training" in problem_of({"network": "digits", "steps": 50_000}).exported().why_recorded
 
 

@@ -1,5 +1,6 @@
 """Many seeded copies of each run. Each copy is computed as the single run is."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,10 @@ from talweg.core.limits import MAX_SEED, MAX_WORK
 from talweg.core.stream import Work, finish
 from talweg.problems import Problem
 from talweg.problems.outcomes import Minima
+from talweg.problems.problem import Tracker
 from talweg.problems.results import RunResult
 from talweg.problems.sweep import Ends
+from talweg.scene import Run
 
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _MOST_FRAMES = 251
@@ -27,8 +30,8 @@ class Copies(NamedTuple):
     ends: Ends
 
     @classmethod
-    def of_one(cls, run: RunResult, frames: np.ndarray) -> "Copies":
-        table, track = run.columns(), np.full((1, len(frames), len(_TRACKED)), np.nan)
+    def of_one(cls, run: RunResult, table: Mapping[str, np.ndarray], frames: np.ndarray) -> "Copies":
+        track = np.full((1, len(frames), len(_TRACKED)), np.nan)
         series = [table.get(name, np.full(len(run.loss), np.nan)) for name in _TRACKED]
         rows = np.searchsorted(table["step"], frames[frames <= run.steps], "right") - 1
         track[0, : len(rows)] = np.column_stack([values[rows] for values in series])
@@ -44,6 +47,7 @@ class Copies(NamedTuple):
 class Release(NamedTuple):
     problem: Problem
     minima: Minima
+    tracker: Tracker
     frames: np.ndarray
     seeds: np.ndarray
     tiles: list[np.ndarray]
@@ -51,7 +55,7 @@ class Release(NamedTuple):
     def compute(self, seeds: np.ndarray) -> list[list[Copies]]:
         """For each seed, a copy of each run."""
         ran = (finish(self.problem.reseeded(seed).results()) for seed in seeds.tolist())
-        return [[Copies.of_one(run, self.frames) for run in runs] for runs in ran]
+        return [[Copies.of_one(run, self.tracker(run), self.frames) for run in runs] for runs in ran]
 
 
 def by_run(copies: list[list[Copies]]) -> list[Copies]:
@@ -61,7 +65,9 @@ def by_run(copies: list[list[Copies]]) -> list[Copies]:
     ]
 
 
-def release(problem: Problem, copies: int) -> Work[Release]:
+def release(whole: Problem, copies: int, runs: Sequence[Run] | None = None) -> Work[Release]:
+    """Copies of these of its runs, or of all. They lie in the plane of all."""
+    problem = whole if runs is None else whole.changed(runs=runs)
     scene = problem.scene
     if not any(map(problem.is_random, scene.runs)):
         remedy = 'Set "noise" above 0' + (f', or "batch_size" below {scene.batch_size}.' if scene.batch_size else ".")
@@ -71,4 +77,5 @@ def release(problem: Problem, copies: int) -> Work[Release]:
     frames = np.linspace(0, scene.steps, min(scene.steps + 1, _MOST_FRAMES)).round().astype(np.int32)
     seeds = (scene.seed + np.arange(copies, dtype=np.int64)) % (MAX_SEED + 1)
     size = min(max(_TILE_WORK // cost, 1), 32)
-    return Release(problem, (yield from problem.minima()), frames, seeds, np.split(seeds, range(size, copies, size)))
+    minima, tracker = (yield from problem.minima()), (yield from whole.tracker())
+    return Release(problem, minima, tracker, frames, seeds, np.split(seeds, range(size, copies, size)))

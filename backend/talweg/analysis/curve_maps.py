@@ -13,14 +13,13 @@ from talweg.problems.function.curve import Span
 from talweg.problems.function.paths import merged
 from talweg.problems.function.problem import FunctionProblem
 from talweg.problems.function.sampling import spectrum
-from talweg.problems.outcomes import Minima
 from talweg.problems.results import PathRows
 from talweg.problems.runs import optimizer_of
 from talweg.problems.sweep import Ends
 from talweg.scene import Run
 
 RESTING_POINTS = 64
-_STARTS, _RATES = 401, 601
+STARTS, _RATES = 401, 601
 # A run is taken at least this far, so that what is left of it is where it rests.
 _SETTLING = 1000
 _LOST = ("diverged", "escaped", "undefined")
@@ -33,13 +32,16 @@ def _whole(problem: FunctionProblem, run: Run, repeats: int) -> Work[PathRows]:
     return merged((yield from collected(problem.trial_path(run, 0))))
 
 
-def start_outcomes(problem: FunctionProblem, run: Run, span: Span, minima: Minima) -> Work[np.ndarray]:
+def start_ends(problem: FunctionProblem, run: Run, starts: np.ndarray) -> Work[Ends]:
     ends = []
-    for start in np.linspace(*span, _STARTS).tolist():
-        rows = yield from _whole(problem, run.changed(start=[start]), _STARTS)
-        assert rows["ending"] is not None
-        ends.append(Ends.of_one(rows["ending"]["status"], 0, {"x": rows["series"]["x"][-1]}))
-    return minima.outcomes(Ends.joined(ends))
+    for start in starts.tolist():
+        rows = yield from _whole(problem, run.changed(start=[start]), len(starts))
+        ending, last = rows["ending"], {name: rows["series"][name][-1] for name in ("x", "loss")}
+        assert ending is not None
+        ends.append(
+            Ends.of_one(ending["status"], ending["steps"] if ending["settled"] is None else ending["settled"], last)
+        )
+    return Ends.joined(ends)
 
 
 class RestingPlaces(NamedTuple):

@@ -41,7 +41,7 @@ class Endings:
 
     optimizer: str
     label: str
-    # The last good point, along a further axis of length 2. None for a network's map.
+    # The last good point, along a further axis: of length 2, or 1 in a map of a curve. None for a network's map.
     end: np.ndarray | None = field(repr=False)
     # The final loss.
     loss: np.ndarray = field(repr=False)
@@ -58,7 +58,7 @@ class Arrivals(Endings):
 
 @dataclass(frozen=True, kw_only=True)
 class BasinRun(Arrivals):
-    """Arrays are [row (y), column (x)]."""
+    """Arrays are [row (y), column (x)], or on a curve [column]."""
 
     # Steps to come to rest or to be cut; all of them if it keeps moving.
     steps: np.ndarray = field(repr=False)
@@ -66,9 +66,9 @@ class BasinRun(Arrivals):
 
 @dataclass(frozen=True, kw_only=True)
 class Basins(MapResult):
-    # The start of each column and of each row.
+    # The start of each column and of each row. A curve has no rows.
     x: np.ndarray = field(repr=False)
-    y: np.ndarray = field(repr=False)
+    y: np.ndarray | None = field(repr=False)
     minima: list[Minimum]
     runs: list[BasinRun]
 
@@ -76,7 +76,7 @@ class Basins(MapResult):
         """Draw one run's map on matplotlib axes, by default new ones, and give them."""
         from talweg.api.plotting.maps import basins
 
-        return basins(ax, self, run, plane_of(self.scene.changed(runs=[])).axes)
+        return basins(ax, self, run, plane_of(self.scene.changed(runs=[])))
 
 
 @dataclass(frozen=True, kw_only=True)

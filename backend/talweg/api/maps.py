@@ -7,6 +7,7 @@ import numpy as np
 
 from talweg.analysis.basins import start_grid
 from talweg.analysis.cloud import QUANTILES, by_run, release
+from talweg.analysis.curve_maps import start_ends
 from talweg.analysis.hypermap import Hypergrid
 from talweg.analysis.race import Race as FairRace
 from talweg.analysis.theory import theory
@@ -18,10 +19,13 @@ from talweg.core.status import STATUSES
 from talweg.core.stream import finish, items
 from talweg.jobs.basins import BasinAsk
 from talweg.jobs.cloud import CloudAsk
+from talweg.jobs.curve import CurveAsk
 from talweg.jobs.hypermap import HyperAsk
 from talweg.problems import Problem
+from talweg.problems.function.problem import FunctionProblem
 from talweg.problems.outcomes import UNLISTED, shares
 from talweg.problems.surface.budget import largest_size
+from talweg.problems.surface.inputs import spec_of
 from talweg.problems.surface.problem import SurfaceProblem
 from talweg.problems.sweep import Ends
 from talweg.scene import Run, Scene, Source, validated
@@ -58,9 +62,27 @@ def _arrivals(run: Run, ends: Ends, outcomes: np.ndarray) -> dict[str, Any]:
     return {**_endings(run, ends, outcomes.shape), "minimum": minimum, "shares": shares(outcomes)}
 
 
+def _curve_basins(problem: FunctionProblem, resolution: int, window: Any) -> Basins:
+    checked, minima = problem.scene, problem.shape().minima()
+    # A second span, such as a zoomed view has, is one of losses.
+    span = validated(CurveAsk, {"span": window[0] if np.ndim(window) == 2 else window}).span
+    size = validated(BasinAsk, {"resolution": resolution}).resolution
+    x, runs = np.linspace(*span or spec_of(checked).domain[0], size), []
+    for run in checked.runs:
+        ends = finish(start_ends(problem, run, x))
+        runs.append(BasinRun(steps=ends.steps_taken(checked.steps), **_arrivals(run, ends, minima.outcomes(ends))))
+    return Basins(scene=checked, view=_showing(checked, show="basins"), x=x, y=None, minima=minima.listed, runs=runs)
+
+
 def basins(scene: Source, resolution: int = 256, window: Sequence[Sequence[float]] | None = None) -> Basins:
-    """Run every optimizer from each point of a grid that spans `window`, [[x0, x1], [y0, y1]], or the domain."""
-    problem = _live(scene).as_a(SurfaceProblem)
+    """Run every optimizer from each point of a grid that spans `window`, [[x0, x1], [y0, y1]], or the domain.
+
+    On a curve the grid is one row, and the window is [[x0, x1]].
+    """
+    problem = _live(scene)
+    if isinstance(problem, FunctionProblem) and problem.loss.dimension == 1:
+        return _curve_basins(problem, resolution, window)
+    problem = problem.as_a(SurfaceProblem)
     checked, ask = problem.scene, validated(BasinAsk, {"resolution": resolution, "window": window})
     size = ask.resolution
     check_size("resolution", size, largest_size(sum(map(problem.cost, checked.runs)), 2))

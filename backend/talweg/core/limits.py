@@ -42,3 +42,6 @@ MAX_NETWORK_BYTES = 300 * 2**20
 # What an exported page trains by itself: about ten seconds in a browser. A larger network is recorded.
 MAX_OFFLINE_NETWORK_WORK = 10**10
 MAX_OFFLINE_PARAMETERS = 20_000
+# The same for a function. Its work is in plain steps: a few seconds in a browser.
+MAX_OFFLINE_FUNCTION_WORK = 2**22
+MAX_OFFLINE_FUNCTION_PARAMETERS = 2_500

@@ -19,6 +19,8 @@ CompilerOptions = dict[str, Any]
 HASTY: CompilerOptions = {"xla_backend_optimization_level": 0}
 # For many runs in step: the widest vectors that the processor has, and fewer copies of their state.
 WIDE: CompilerOptions = {"xla_cpu_prefer_vector_width": 512, "xla_cpu_copy_insertion_use_region_analysis": True}
+# For a loop over long vectors. Left to itself, XLA sums one in small windows, which it cannot vectorise.
+LONG_VECTORS: CompilerOptions = WIDE | {"xla_disable_hlo_passes": "tree_reduction_rewriter"}
 # XLA would hand a long sum to a library, which a kernel cannot call.
 _NO_LIBRARY_CALLS: CompilerOptions = {"xla_cpu_experimental_ynn_fusion_type": ""}
 
@@ -37,7 +39,9 @@ _KNOWN = frozenset(f"{_ELEMENTWISE} {_ARRANGING} {_REDUCING} {_CONTROL}".split()
 def _suits(equation: JaxprEqn) -> bool:
     name, operands = equation.primitive.name, [variable.aval for variable in equation.invars]
     if name == "dot_general":
-        return all(size <= 2 for operand in operands for size in operand.shape)  # type: ignore[attr-defined]
+        shapes = [operand.shape for operand in operands]  # type: ignore[attr-defined]
+        # An inner product is only a sum.
+        return all(len(shape) == 1 for shape in shapes) or all(size <= 2 for shape in shapes for size in shape)
     if name in ("scatter", "scatter-add"):
         # With a single index it is only an update of a slice.
         return operands[1].ndim == 1  # type: ignore[attr-defined]

@@ -57,13 +57,14 @@ def _carry(problem: Problem) -> Iterator[Recorded]:
     # The page draws a cloud only over a plane that it can compute.
     if is_shown(scene := problem.scene, "cloud") and problem.runs_offline:
         ask, when = {"copies": scene.view.maps.copies}, while_unchanged(problem, scene.runs)
+        when |= {f"scene.view.function.{key}": getattr(scene.view.function, key) for key in ("plane", "coordinates")}
         yield Recorded(with_every_run(problem), ask, when, lambda messages: messages[-1:])
 
 
 @job("cloud", "long", _carry)
 def cloud(problem: Problem, ask: CloudAsk) -> Stream[Cloud]:
     scene, runs = problem.scene, shown_runs(problem.scene)
-    released = yield from release(problem.changed(runs=[scene.runs[index] for index in runs]), ask.copies)
+    released = yield from release(problem, ask.copies, [scene.runs[index] for index in runs])
 
     def entries() -> Iterator[CloudRun]:
         for run, own in zip(runs, by_run(copies), strict=True):

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from talweg.analysis.curve_maps import RESTING_POINTS, resting_places, start_outcomes
+from talweg.analysis.curve_maps import RESTING_POINTS, STARTS, resting_places, start_ends
 from talweg.core.arrays import Bytes, Floats
 from talweg.core.status import STATUSES, Status
 from talweg.core.stream import SLOW, Stream
@@ -17,7 +17,7 @@ from talweg.jobs.maps import is_shown, mapped_index, shown_runs, while_unchanged
 from talweg.problems.function.curve import SAMPLES, loss_span
 from talweg.problems.function.inputs import setting_size, unpack
 from talweg.problems.function.loss import Typed
-from talweg.problems.function.problem import FunctionProblem
+from talweg.problems.function.problem import ExportedFunction, FunctionProblem
 from talweg.problems.function.sampling import flat_loss
 from talweg.problems.outcomes import Minimum, Share, shares
 from talweg.problems.problem import Live, Program
@@ -44,15 +44,17 @@ def _is_curve(problem: FunctionProblem) -> bool:
     return problem.loss.dimension == 1
 
 
-def _carry_curve(problem: FunctionProblem) -> Iterator[Live | Recorded]:
+def _carry_curve(problem: ExportedFunction) -> Iterator[Live | Recorded]:
+    loss = problem.carried.loss
+
     def shape(numbers: jax.Array, span: jax.Array) -> tuple[Any, ...]:
-        setting, at = unpack(problem.loss, numbers), jax.vmap(flat_loss(problem.loss, numbers))
+        setting, at = unpack(loss, numbers), jax.vmap(flat_loss(loss, numbers))
         ends = span, (setting.low[0][0], setting.high[0][0])
         x, whole = (low + (high - low) * np.linspace(0, 1, SAMPLES) for low, high in ends)
         return x, at(x[:, None]), loss_span(at(whole[:, None]))
 
     if _is_curve(problem):
-        program = Program(shape, ((setting_size(problem.loss),), (2,)))
+        program = Program(shape, ((setting_size(loss),), (2,)))
         yield Live({"curve": program}) if problem.runs_offline else Recorded(problem)
 
 
@@ -96,7 +98,7 @@ def strips(problem: FunctionProblem, ask: CurveAsk) -> Stream[Strips]:
     minima, runs, found = problem.shape().minima(), shown_runs(problem.scene), list[Strip]()
     span = ask.span or spec_of(problem.scene).domain[0]
     for run in runs:
-        outcome = yield from start_outcomes(problem, problem.scene.runs[run], span, minima)
+        outcome = minima.outcomes((yield from start_ends(problem, problem.scene.runs[run], np.linspace(*span, STARTS))))
         found = [*found, Strip(run=run, outcome=outcome, shares=shares(outcome))]
         progress = len(found) / len(runs)
         yield Strips(type="strips", span=span, minima=minima.listed, statuses=STATUSES, strips=found, progress=progress)

@@ -1,7 +1,7 @@
 """Small questions about a surface: its layers, its table's model, and the error of finite differences."""
 
 from collections.abc import Callable, Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 import jax
 import numpy as np
@@ -13,7 +13,7 @@ from talweg.core.stream import Stream
 from talweg.jobs.declaration import Cost, Job, job
 from talweg.problems.problem import Live, Program
 from talweg.problems.surface.inputs import Setting
-from talweg.problems.surface.probes import PROBES, Named, probe, probe_function
+from talweg.problems.surface.probes import PROBES, probe, probe_function
 from talweg.problems.surface.problem import SurfaceProblem
 from talweg.scene import Schema
 
@@ -36,13 +36,13 @@ class ProbeLayout(TypedDict):
     names: list[str]
 
 
-def carried_probe(name: str, function: Callable[..., Named], numbers: int, size: int) -> tuple[Program, ProbeLayout]:
+def carried_probe(name: str, probe: Program) -> tuple[Program, ProbeLayout]:
     # Under `jit` it is traced only once, for its names here and for its translation later.
-    traced, shapes = jax.jit(function), ((numbers,), (size,))
+    traced, shapes = jax.jit(probe.function), cast(tuple[tuple[int], tuple[int]], probe.shapes)
     with jax.enable_x64(True):
         names = list(traced.eval_shape(*(jax.ShapeDtypeStruct(shape, np.float64) for shape in shapes)))
     program = Program(lambda *arguments: list(traced(*arguments).values()), shapes)
-    return program, ProbeLayout(program=name, size=size, names=names)
+    return program, ProbeLayout(program=name, size=shapes[1][0], names=names)
 
 
 def _probe_job(name: str, cost: Cost, is_shown: Callable[[SurfaceProblem], bool]) -> Job:
@@ -50,7 +50,9 @@ def _probe_job(name: str, cost: Cost, is_shown: Callable[[SurfaceProblem], bool]
         if is_shown(problem):
             loss_function, plot = PROBES[name].needs(problem.surface, problem.carried_loss)
             function = probe_function(name, loss_function, plot)
-            program, layout = carried_probe(name, function, Setting.size(loss_function), PROBES[name].size)
+            program, layout = carried_probe(
+                name, Program(function, ((Setting.size(loss_function),), (PROBES[name].size,)))
+            )
             yield Live({name: program}, layout)
 
     @job(name, cost, carry)

@@ -6,23 +6,22 @@ from typing import Any, Literal
 import numpy as np
 from typing_extensions import TypedDict
 
-from talweg.analysis.theory import is_linear
 from talweg.core.arrays import Floats
 from talweg.core.errors import SceneError
 from talweg.core.stream import Stream, Work, each
 from talweg.jobs.declaration import Recorded, job
 from talweg.jobs.landscape import LandscapeAsk
-from talweg.optimizers.closed_forms import LINEAR_RULES
-from talweg.problems.function.plane import loss_grid
-from talweg.problems.function.problem import FunctionProblem, Side
+from talweg.problems.function import offline
+from talweg.problems.function.plane import loss_grid, plane_kind
+from talweg.problems.function.problem import ExportedFunction, FunctionProblem
 from talweg.problems.function.sampling import spectrum
+from talweg.problems.function.sides import Side, side_frames, theory_rates
 from talweg.problems.plane import LossGrid, widened
-from talweg.problems.runs import optimizer_of
+from talweg.problems.problem import Live
+from talweg.problems.runs import as_run, optimizer_of
+from talweg.problems.surface.catalogue import surface_options
 from talweg.scene import Run, Schema
 from talweg.scene.base import Window
-
-# The most points of a run at which each view is taken.
-MOST_FRAMES: dict[Side, int] = {"modes": 2**12, "picture": 96, "spectrum": 24}
 
 
 class SliceMessage(TypedDict):
@@ -46,12 +45,30 @@ def _in_many_dimensions(problem: FunctionProblem) -> FunctionProblem:
     return problem
 
 
-def _carry_plane(problem: FunctionProblem) -> Iterator[Recorded]:
-    if problem.loss.dimension > 1 and problem.scene.view.function.plane != "none":
-        yield Recorded(problem)
+def _kinds_on_show(problem: ExportedFunction) -> list[str]:
+    """The planes that an exported page may come to show."""
+    view = problem.scene.view
+    if problem.loss.dimension == 1:
+        return []
+    kinds = ("pca", "random", "coordinates") if view.shows("view") and problem.runs_offline else [view.function.plane]
+    return [kind for kind in kinds if kind != "none"]
 
 
-@job("slice", "brief", _carry_plane)
+def _carry_grids(problem: ExportedFunction) -> Iterator[Live | Recorded]:
+    if _kinds_on_show(problem):
+        yield offline.live_grids(problem.carried.loss) if problem.runs_offline else Recorded(problem)
+
+
+def _carry_planes(problem: ExportedFunction) -> Iterator[Live | Recorded]:
+    kinds = _kinds_on_show(problem)
+    if not problem.runs_offline:
+        yield from [Recorded(problem)] * bool(kinds)
+    # A step is laid in a plane, even if none is on show.
+    elif kinds or (problem.loss.dimension > 1 and problem.scene.view.shows_steps):
+        yield offline.live_planes(problem.carried.loss, kinds or [plane_kind(problem.scene)])
+
+
+@job("slice", "brief", _carry_grids)
 def slice_(problem: FunctionProblem, ask: LandscapeAsk) -> Stream[SliceMessage]:
     plane, explained = yield from _in_many_dimensions(problem).slice()
     whole = widened(plane.window, ask.shape) if ask.shape else plane.window
@@ -71,7 +88,7 @@ class Shadows(TypedDict):
     runs: list[Shadow]
 
 
-@job("shadows", "drag", _carry_plane)
+@job("shadows", "drag", _carry_planes)
 def shadows(problem: FunctionProblem) -> Stream[Shadows]:
     plane, found = (yield from _in_many_dimensions(problem).slice()).plane, []
     for steps, points, _ in (yield from each(map(problem.trajectory, problem.scene.runs))):
@@ -88,7 +105,7 @@ class SideFrames(TypedDict):
     step: Floats
     # [frame, value]: errors, pixels or eigenvalues.
     values: Floats
-    # Of each mode: its strength, and the factor by which theory has a step shrink its error, if theory knows.
+    # Of each mode: its strength, and the factor by which theory has a step shrink its error, or NaN.
     strengths: Floats
     rates: Floats
 
@@ -98,37 +115,36 @@ class SideMessage(TypedDict):
     runs: list[SideFrames]
 
 
-def _rates(problem: FunctionProblem, run: Run, curvatures: np.ndarray) -> Work[np.ndarray]:
-    if run.is_recorded:
-        return np.zeros(0)
-    is_exact = not (problem.is_random(run) or run.options["weight_decay"]) and run.options["gradient"] == "exact"
-    if not (is_exact and is_linear(run, []) and (yield from problem.curvatures(run))):
-        return np.zeros(0)
-    return LINEAR_RULES[optimizer_of(run)].contraction(run.options["lr"] * curvatures, run.options.get("momentum", 0))
-
-
 def _frames(problem: FunctionProblem, run: Run, side: Side) -> Work[SideFrames]:
     steps, points, _ = yield from problem.trajectory(run)
-    if len(steps) > MOST_FRAMES[side]:
-        chosen = np.unique(np.geomspace(1, len(steps), MOST_FRAMES[side]).round().astype(int)) - 1
+    if len(chosen := np.unique(side_frames(side, len(steps)))) < len(steps):
         steps, points = steps[chosen], points[chosen]
+    loss, optimizer = problem.loss, optimizer_of(run)
     values: Any = points
     strengths = rates = np.zeros(0)
     if side == "spectrum":
         values = yield from each(spectrum(problem.inputs, point) for point in points)
-    elif side == "modes" and (modes := problem.loss.function.modes(problem.loss.split(points), problem.params)):
+    elif side == "modes" and (modes := loss.function.modes(loss.split(points), loss.function.prepared(problem.params))):
         values, strengths = modes
-        rates = yield from _rates(problem, run, strengths)
+        numbers = {
+            each.name: each.number(run.options[each.name])
+            for each in surface_options(optimizer)
+            if each.name in run.options
+        }
+        rates = theory_rates(loss, optimizer, numbers | {"noise": as_run(problem.scene, run).noise}, strengths)
     with np.errstate(over="ignore"):
         return SideFrames(step=steps.astype(np.float32), values=np.array(values, "f"), strengths=strengths, rates=rates)
 
 
-def _carry_side(problem: FunctionProblem) -> Iterator[Recorded]:
+def _carry_side(problem: ExportedFunction) -> Iterator[Live | Recorded]:
     view = problem.scene.view
     # Left to itself, the page shows the first, if the function has a view of its own or no plane is on show.
     wanted = problem.sides[: 1 if view.function.plane == "none" or problem.sides[1:] else 0]
-    for side in (view.function.side,) if view.function.side in problem.sides else wanted:
-        yield Recorded(problem, {"side": side}, {"ask.side": side})
+    sides = [side for side in problem.sides if side == view.function.side] or wanted
+    if not problem.runs_offline:
+        yield from (Recorded(problem, {"side": side}, {"ask.side": side}) for side in sides)
+    elif sides := problem.sides if view.shows("view") else sides:
+        yield offline.live_sides(problem.carried, sides)
 
 
 @job("side", "drag", _carry_side)

@@ -1,4 +1,4 @@
-"""Inside one step of a run on a surface."""
+"""Inside one step of a run on a surface or a function."""
 
 from collections.abc import Iterator
 from typing import Annotated, Literal
@@ -15,12 +15,9 @@ from talweg.jobs.declaration import job
 from talweg.jobs.probes import ProbeLayout, carried_probe
 from talweg.optimizers import Optimizer
 from talweg.optimizers.parts import Kind, Tone
+from talweg.problems import Problem
 from talweg.problems.problem import Live
 from talweg.problems.runs import live_run, optimizer_of
-from talweg.problems.surface.inputs import Setting
-from talweg.problems.surface.inside import inside_step, step_function, step_size
-from talweg.problems.surface.offline import export_configs
-from talweg.problems.surface.problem import SurfaceProblem
 from talweg.scene import Schema
 
 
@@ -46,6 +43,7 @@ class Step(TypedDict):
     type: Literal["step"]
     parts: list[PartInfo]
     # Each part's value by its name, the step itself, and the cut along it.
+    # A function's vectors are cut short, and those that are drawn come again in its plane, as `plane.NAME`.
     arrays: dict[str, Floats]
 
 
@@ -61,20 +59,19 @@ def _parts(optimizer: Optimizer) -> list[PartInfo]:
     ]
 
 
-def _carry(problem: SurfaceProblem) -> Iterator[Live]:
-    if problem.scene.view.shows("step") or problem.scene.view.inspect is not None:
+def _carry(problem: Problem) -> Iterator[Live]:
+    if problem.runs_offline and problem.scene.view.shows_steps and (probes := problem.live_steps()):
         programs, layouts = {}, {}
-        for config in export_configs(problem.scene, problem.carried_loss):
-            name, numbers = f"step.{config.key}", Setting.size(config.loss_function) + len(config.free)
-            programs[name], probe = carried_probe(name, step_function(config), numbers, step_size(config))
-            layouts[config.key] = StepLayout(probe=probe, parts=_parts(config.optimizer))
+        for key, (optimizer, probe) in probes.items():
+            programs[f"step.{key}"], layout = carried_probe(f"step.{key}", probe)
+            layouts[key] = StepLayout(probe=layout, parts=_parts(optimizer))
         yield Live(programs, layouts)
 
 
 @job("step", "drag", _carry)
-def step(problem: SurfaceProblem, ask: StepAsk) -> Stream[Step]:
+def step(problem: Problem, ask: StepAsk) -> Stream[Step]:
     scene = problem.scene
     if ask.run >= len(scene.runs) or ask.done >= scene.steps:
         raise SceneError("ask", f"this scene has {len(scene.runs)} runs of {scene.steps} steps. Ask about one of them.")
     run = live_run(scene, ask.run)
-    yield Step(type="step", parts=_parts(optimizer_of(run)), arrays=(yield from inside_step(scene, run, ask.done)))
+    yield Step(type="step", parts=_parts(optimizer_of(run)), arrays=(yield from problem.inside_step(run, ask.done)))

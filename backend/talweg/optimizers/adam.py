@@ -30,6 +30,7 @@ from talweg.optimizers.parts import (
     DECOUPLED_DECAY,
     Part,
     StepRecord,
+    as_vector,
     axis_scale,
     carried,
     downhill,
@@ -167,7 +168,7 @@ def _step_of_m_hat(tex: str, direction: Callable[..., jax.Array], c1: Callable[[
     """For a step of −η̃ m̂, where m̂ = m / c₁."""
 
     def per_m(at: StepRecord) -> jax.Array:
-        return at.lr * direction(at.values, 1, jnp.asarray(_mean_square(at.values, at.after)))
+        return at.lr * direction(at.values, 1, as_vector(_mean_square(at.values, at.after)))
 
     return (
         Part("m_hat", "value", lambda at: at.new("mu") / c1(at.values), r"\hat m = m / c_1", tone="velocity"),
@@ -187,11 +188,11 @@ def _correction_parts(index: int) -> tuple[Part, Part]:
 
 
 def _adam_s_hat(at: StepRecord) -> jax.Array:
-    return jnp.asarray(_mean_square(at.values, at.after)) / _adam_corrections(at.values)[1]
+    return as_vector(_mean_square(at.values, at.after)) / _adam_corrections(at.values)[1]
 
 
 def _nadam_scale(at: StepRecord) -> jax.Array:
-    return at.lr / jnp.asarray(root_mean_square(at.values, at.after, None))
+    return at.lr / as_vector(root_mean_square(at.values, at.after, None))
 
 
 def _nadam_weights(at: StepRecord) -> tuple[jax.Array, jax.Array]:

@@ -13,7 +13,7 @@ from jax.flatten_util import ravel_pytree
 from talweg.core.options import Option
 from talweg.optimizers.adam import ADAM, ADAMW
 from talweg.optimizers.base import Params, Values, as_arrays, equations, weight_decay
-from talweg.optimizers.parts import Part, StepRecord, decay_pull
+from talweg.optimizers.parts import Part, StepRecord, as_vector, decay_pull
 
 
 def _projected(values: Values, weights: jax.Array, gradient: jax.Array, step: jax.Array) -> tuple[jax.Array, jax.Array]:
@@ -80,7 +80,7 @@ _ADAM_PARTS = tuple(
 def _explained(at: StepRecord) -> tuple[jax.Array, jax.Array]:
     """What the projection adds to Adam's step, and the decay."""
     step = sum(part.value(at) for part in _ADAM_PARTS if part.kind == "term")
-    kept, decay = _parts_of_step(at.values, at.theta, at.g, step)
+    kept, decay = map(as_vector, _parts_of_step(at.values, *map(at.shaped, (at.theta, at.g, step))))
     return kept - step, decay
 
 
@@ -104,7 +104,7 @@ ADAMP = replace(
     ),
     parts=(
         *_ADAM_PARTS,
-        Part("kept", "value", _is_projected, r"k = [|\cos(\theta, g)| < \delta / \sqrt 2]"),
+        Part("kept", "value", _is_projected, r"k = [|\cos(\theta, g)| < \delta / \sqrt n]"),
         Part("c", "value", lambda at: jnp.where(_is_projected(at), at.values["decay_ratio"], 1), "c"),
         Part(
             "projection",

@@ -11,7 +11,7 @@ import optax
 from talweg.core.options import Option
 from talweg.optimizers.base import Optimizer, Params, Values, equations
 from talweg.optimizers.line_search import STEP_SIZE, Search, length_along, stepping_along, trial_count, trial_part
-from talweg.optimizers.parts import Part, StepRecord, downhill
+from talweg.optimizers.parts import Part, StepRecord, as_vector, downhill
 from talweg.optimizers.searches import dot, to_the_bottom
 
 
@@ -49,8 +49,8 @@ def _search(values: Values) -> Search:
 
 
 def _explained(at: StepRecord) -> tuple[jax.Array, jax.Array]:
-    beta, direction = _conjugate(tuple(at.g), at.before.model)
-    return beta, jnp.asarray(direction)
+    beta, direction = _conjugate(at.shaped(at.g), at.before.model)
+    return beta, as_vector(direction)
 
 
 def _alpha(at: StepRecord) -> jax.Array:
@@ -58,7 +58,7 @@ def _alpha(at: StepRecord) -> jax.Array:
 
 
 def _first_trial(at: StepRecord) -> jax.Array:
-    return -at.lr * jnp.asarray(_update(tuple(at.g), at.before.model, tuple(at.theta))[0])
+    return -at.lr * as_vector(_update(at.shaped(at.g), at.before.model, at.shaped(at.theta))[0])
 
 
 CG = Optimizer(

@@ -67,8 +67,9 @@ def trial_part(first: Callable[[StepRecord], jax.Array], search: Callable[[Value
     def points(at: StepRecord) -> jax.Array:
         if not isinstance(at.after, SearchState):
             return jnp.full((1, len(at.theta)), jnp.nan)
-        step, (value, grad) = first(at), jax.value_and_grad(at.value_fn)(tuple(at.theta))
-        tried = search(at.values)(Line(tuple(step), tuple(at.theta), value, grad, at.value_fn), keep=True).tried
+        step, (value, grad) = first(at), jax.value_and_grad(at.value_fn)(at.shaped(at.theta))
+        line = Line(at.shaped(step), at.shaped(at.theta), value, grad, at.value_fn)
+        tried = search(at.values)(line, keep=True).tried
         was_made = (jnp.arange(len(tried)) < at.after.trials) & (at.values.get("line_search", 1) != 0)
         return at.theta + jnp.where(was_made, tried, jnp.nan)[:, None] * step
 

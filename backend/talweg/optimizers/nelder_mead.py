@@ -139,7 +139,7 @@ def _nelder_mead(values: Values) -> optax.GradientTransformation:
 
 def _explained(at: StepRecord) -> tuple[Simplex, Move]:
     def loss(point: jax.Array) -> jax.Array:
-        return _defined(at.value_fn(tuple(point)))
+        return _defined(at.loss(point))
 
     simplex = _ready(at.before, loss, loss(at.theta))
     return simplex, _move(at.values, simplex, loss)

@@ -11,7 +11,7 @@ from jax.flatten_util import ravel_pytree
 from talweg.core.options import Condition, Option, toggle
 from talweg.optimizers.base import Equation, Optimizer, Params, Values, branch, equations
 from talweg.optimizers.line_search import STEP_RULE, STEP_SIZE, length_along, line_search_option, stepping_along
-from talweg.optimizers.parts import Part, StepRecord
+from talweg.optimizers.parts import Part, StepRecord, as_vector, length_of
 
 # A symmetric 2×2 matrix [[a, b], [b, c]].
 Symmetric = tuple[jax.Array, jax.Array, jax.Array]
@@ -62,24 +62,37 @@ def _newton_direction(values: Values, gradient: Params, params: Params, value_fn
     return unflatten(axes @ jnp.where(curved, axes.T @ ravel_pytree(gradient)[0] / curvature, 0))
 
 
-def _newton(values: Values) -> optax.GradientTransformation:
+def _scale_by_newton(values: Values) -> optax.GradientTransformation:
     def update(gradient: Params, state: Any, params: Params, *, value_fn: Any) -> tuple[Params, Any]:
         return _newton_direction(values, gradient, params, value_fn), state
 
-    model = optax.GradientTransformationExtraArgs(optax.init_empty_state, update)
-    return stepping_along(model, values, always_downhill=False)
+    return optax.GradientTransformationExtraArgs(optax.init_empty_state, update)
 
 
 def model_parts(
-    names: tuple[Equation, ...], model: Callable[[StepRecord], Symmetric], always_downhill: bool
+    names: tuple[Equation, ...],
+    scale_by: Callable[[Values], optax.GradientTransformation],
+    model_2x2: Callable[[StepRecord], Symmetric],
+    always_downhill: bool,
 ) -> tuple[Part, ...]:
     """The parts of a step of `stepping_along`, toward the flat point of a model. `names` say what its Hessian is."""
 
+    def solved(at: StepRecord) -> jax.Array:
+        """−M⁻¹g, as the rule finds it."""
+        update = optax.with_extra_args_support(scale_by(at.values)).update
+        return -as_vector(update(at.shaped(at.g), at.before.model, at.shaped(at.theta), value_fn=at.value_fn)[0])
+
+    def model(at: StepRecord) -> Any:
+        """A surface's as [a, b, c], and a curve's as a number. A larger one is not written out."""
+        if at.on_surface:
+            return model_2x2(at)
+        return -at.g / solved(at) if at.g.size == 1 else jnp.nan
+
     def direction(at: StepRecord) -> jax.Array:
-        newton = -jnp.asarray(solve_2x2(model(at), at.g))
+        newton = -jnp.asarray(solve_2x2(model(at), at.g)) if at.on_surface else solved(at)
         slope, guarded = -jnp.sum(newton * at.g), (at.values["line_search"] != 0) | always_downhill
         uphill = ~((slope > 0) & (slope < jnp.inf)) & jnp.any(newton != 0) & guarded
-        return jnp.where(uphill, -at.g * jnp.minimum(1, 1 / jnp.hypot(*at.g)), newton)
+        return jnp.where(uphill, -at.g * jnp.minimum(1, 1 / length_of(at.g)), newton)
 
     def share(at: StepRecord) -> jax.Array:
         found = length_along(at, at.lr * direction(at))
@@ -97,7 +110,7 @@ def model_parts(
         Part(
             "flat",
             "value",
-            lambda at: to_flat_point(model(at), at.g),
+            lambda at: to_flat_point(model(at), at.g) if at.on_surface else solved(at),
             r"\text{to its flat point: } {-M^{-1} g}",
             tone="model",
         ),
@@ -124,6 +137,7 @@ NEWTON = Optimizer(
     ),
     parts=model_parts(
         (Equation(r"H + \delta I", _PLAIN), Equation(r"|H| + \delta I", _SADDLE_FREE)),
+        _scale_by_newton,
         lambda at: _model_2x2(at.values, tuple(at.theta), at.value_fn),
         always_downhill=False,
     ),
@@ -143,7 +157,7 @@ NEWTON = Optimizer(
         toggle("saddle_free", "Saddle-free", False, "Treats downward curvature as upward, so saddles repel."),
         line_search_option(False),
     ),
-    build=_newton,
+    build=lambda values: stepping_along(_scale_by_newton(values), values, always_downhill=False),
     # A Hessian costs one gradient a column.
     cost=lambda values, state, size: state.trials + jnp.where(state.trials > 0, size, 0),
     # A network's loss is full of saddles, and far from quadratic over the length of a full step.

@@ -1,4 +1,4 @@
-"""How an optimizer explains one step on a surface. Each declares its `parts` beside its rule."""
+"""How an optimizer explains one step on a surface or a function. Each declares its `parts` beside its rule."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -7,19 +7,30 @@ from typing import Any, Literal, NamedTuple
 import jax
 import jax.numpy as jnp
 import optax
+from jax.flatten_util import ravel_pytree
 
 from talweg.core.options import Condition
 
 # A term is an arrow, and the terms add up to the step. A scale has a factor for each axis, a point is a place,
-# a model is the Hessian [a, b, c] that the optimizer believes in, and a value is only written out. Trials are
+# a model is the Hessian that the optimizer believes in, and a value is only written out. Trials are
 # the points of a line search, a bound is the share of the tangent's fall that they must make, and a simplex is its
 # vertices. Points, trials and bounds are NaN in a step that lacks them.
 Kind = Literal["term", "scale", "point", "model", "value", "trials", "bound", "simplex"]
 Tone = Literal["gradient", "velocity", "scale", "model", "other", "plain"]
 
 
+def as_vector(params: Any) -> jax.Array:
+    return ravel_pytree(params)[0]
+
+
+def length_of(vector: jax.Array) -> jax.Array:
+    """With no overflow or underflow in the squares."""
+    most = jnp.abs(vector).max()
+    return jnp.where((most > 0) & (most < jnp.inf), most * jnp.sqrt(jnp.sum((vector / most) ** 2)), most)
+
+
 class StepRecord(NamedTuple):
-    """One step, as the optimizer saw it. Vectors are arrays of two."""
+    """One step, as the optimizer saw it. Vectors are flat."""
 
     values: Mapping[str, Any]
     # The parameters before the step.
@@ -33,16 +44,25 @@ class StepRecord(NamedTuple):
     draw: jax.Array
     # The step taken. Only a line search's length may be read from it.
     step: jax.Array
+    # A vector in the form that the parameters have.
+    shaped: Callable[[jax.Array], Any]
+
+    @property
+    def on_surface(self) -> bool:
+        return self.shaped is tuple
+
+    def loss(self, point: jax.Array) -> jax.Array:
+        return self.value_fn(self.shaped(point))
 
     @property
     def lr(self) -> Any:
         return self.values["lr"]
 
     def old(self, name: str) -> jax.Array:
-        return jnp.asarray(optax.tree.get(self.before, name))
+        return as_vector(optax.tree.get(self.before, name))
 
     def new(self, name: str) -> jax.Array:
-        return jnp.asarray(optax.tree.get(self.after, name))
+        return as_vector(optax.tree.get(self.after, name))
 
 
 @dataclass(frozen=True)

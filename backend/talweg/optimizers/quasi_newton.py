@@ -105,7 +105,7 @@ BFGS = Optimizer(
     help="Builds up the inverse Hessian from the gradients that it has seen.",
     source="Nocedal and Wright (2006), algorithm 6.1, with optax's zoom line search",
     rule=equations(_PAIR, _UPDATE, r"d = -B g", *STEP_RULE),
-    parts=model_parts(equations("B^{-1}"), _bfgs_model, always_downhill=True),
+    parts=model_parts(equations("B^{-1}"), lambda _: _scale_by_bfgs(), _bfgs_model, always_downhill=True),
     options=(STEP_SIZE, line_search_option(True)),
     build=lambda values: stepping_along(_scale_by_bfgs(), values, always_downhill=True),
     cost=trial_count,
@@ -126,7 +126,9 @@ LBFGS = Optimizer(
         r"d = -B g",
         *STEP_RULE,
     ),
-    parts=model_parts(equations("B^{-1}"), _lbfgs_model, always_downhill=True),
+    parts=model_parts(
+        equations("B^{-1}"), lambda values: _scale_by_lbfgs(values["memory"]), _lbfgs_model, always_downhill=True
+    ),
     options=(
         Option(
             "memory",

@@ -28,7 +28,7 @@ def _random_search(values: Values) -> optax.GradientTransformation:
 
 
 def _is_kept(at: StepRecord) -> jax.Array:
-    return at.value_fn(tuple(at.theta + at.lr * at.draw)) < at.value_fn(tuple(at.theta))
+    return at.loss(at.theta + at.lr * at.draw) < at.loss(at.theta)
 
 
 RANDOM_SEARCH = Optimizer(

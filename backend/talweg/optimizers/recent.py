@@ -30,6 +30,7 @@ from talweg.optimizers.parts import (
     DECOUPLED_DECAY,
     Part,
     StepRecord,
+    as_vector,
     axis_scale,
     carried,
     decay_pull,
@@ -115,11 +116,11 @@ def _averaging_weight(state: Any) -> jax.Array:
 
 
 def _schedule_free_scale(at: StepRecord) -> jax.Array:
-    return at.lr / jnp.asarray(root_mean_square(at.values, at.after, None))
+    return at.lr / as_vector(root_mean_square(at.values, at.after, None))
 
 
 def _lead_of_z(at: StepRecord) -> jax.Array:
-    return (jnp.asarray(at.before.z) - at.theta) / at.values["beta1"]
+    return (as_vector(at.before.z) - at.theta) / at.values["beta1"]
 
 
 def _prodigy_rate(at: StepRecord) -> jax.Array:

@@ -16,7 +16,7 @@ def _to_worst_neighbour(values: Values, gradient: Params) -> Params:
 
 
 def _worst_neighbour(at: StepRecord) -> jax.Array:
-    slope = jnp.asarray(jax.grad(at.value_fn)(tuple(at.theta))) - at.values["weight_decay"] * at.theta
+    slope = jax.grad(at.loss)(at.theta) - at.values["weight_decay"] * at.theta
     return at.theta + _to_worst_neighbour(at.values, slope)
 
 

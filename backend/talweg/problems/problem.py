@@ -48,6 +48,12 @@ class Live(NamedTuple):
     layout: Any = None
 
 
+# By the key of a kind of run: its optimizer, and the probe that looks inside one of its steps.
+StepPrograms = Mapping[str, tuple[Optimizer, Program]]
+# A result's `step` and `loss`, with the `x` and `y` of each row in the problem's plane if it has one.
+Tracker = Callable[[Any], Mapping[str, np.ndarray]]
+
+
 @dataclass(frozen=True)
 class Problem(ABC):
     """A new kind needs only `path`. Everything else has a default, which a kind overrides to do better."""
@@ -215,6 +221,14 @@ class Problem(ABC):
             for index, run in enumerate(self.scene.runs)
         ]
 
+    def inside_step(self, run: Run, done: int) -> Work[dict[str, np.ndarray]]:
+        """The step that follows so many: each of the optimizer's parts, and the loss along it."""
+        raise SceneError("surface", "this needs a scene with a surface or a function.")
+
+    def tracker(self) -> Work[Tracker]:
+        """For the results of its runs at any seed."""
+        return ready(lambda run: run.columns())
+
     def reseeded(self, seed: int) -> Self:
         """With another seed. Those that runs have of their own move as far."""
 
@@ -291,6 +305,9 @@ class Problem(ABC):
 
     def live_paths(self) -> Live:
         return Live()
+
+    def live_steps(self) -> StepPrograms:
+        return {}
 
 
 class LiveUnlessObstructed:

@@ -47,6 +47,11 @@ class View(Schema):
     notes: Annotated[list[Note], Field(max_length=20)] = Field(default_factory=list)
     speed: Annotated[float, Field(ge=0.01, le=100)] = 1
 
+    @property
+    def shows_steps(self) -> bool:
+        """Whether the inside of a step is open, or can be opened."""
+        return self.shows("step") or self.inspect is not None
+
     def shows(self, part: str) -> bool:
         """Whether a figure has this view or control."""
         return self.embed is None or self.embed.parts is None or part in self.embed.parts

@@ -85,7 +85,7 @@ export function createLandscape(figure: Figure, plane: LossPlane) {
   watch(() => void (room.value && plane.gridWindow && (plane.gridWindow.value = windowOn(room.value))));
   watch(() => {
     if (!room.value || !plane.shape) return;
-    const { width, height } = contourBox(room.value, UNIT_WINDOW, 0);
+    const { width, height } = contourBox(room.value, UNIT_WINDOW, headroom(room.value));
     // In steps of 5%, since a small change of size is not worth a new grid.
     const steps = Math.round(Math.log(width / height) / Math.log(1.05));
     plane.shape.value = is3d.value || !Number.isFinite(steps) ? null : +(1.05 ** steps).toPrecision(3);

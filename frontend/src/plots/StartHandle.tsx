@@ -22,6 +22,8 @@ interface Props {
   /** What it covers, measured from its point. By default a disc. */
   area?: Box;
   onClick?: () => void;
+  /** For a shortcut to what another control does. */
+  pointerOnly?: boolean;
 }
 
 const ARROWS: Record<string, Point> = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -36,7 +38,7 @@ export function placed(frame: Frame, point: Point): Point {
 }
 
 export function StartHandle(
-  { frame: shown, at, move, name = "Start", place, testId = "start-handle", area, onClick }: Props,
+  { frame: shown, at, move, name = "Start", place, testId = "start-handle", area, onClick, pointerOnly }: Props,
 ) {
   const { commit } = useFigure();
   const grip = useRef<Point | null>(null);
@@ -58,7 +60,8 @@ export function StartHandle(
       type="button"
       class="start-handle"
       data-testid={testId}
-      data-cornered={isCornered.current}
+      data-cornered={isCornered.current && !pointerOnly}
+      {...pointerOnly && { tabIndex: -1, "aria-hidden": true }}
       aria-label={`${name} at ${
         place ?? formatPoint(...point, span(frame.window[0]))
       }. Drag it, or use the arrow keys.`}

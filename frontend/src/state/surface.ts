@@ -38,6 +38,12 @@ export const surfaceOf = perFigure((figure) => {
   /** The surface alone, as jobs that need no runs take it. Any start will do, and saves choosing one. */
   const bareSurface = () => onSurface.value ? { surface: scene.value.surface, start: [0, 0], runs: [] } : null;
 
+  /** As much of the view as decides the plane that many dimensions are drawn in. */
+  const planeView = computed(() => {
+    const { anchor, coordinates, plane } = view.value.function;
+    return { function: { anchor, coordinates, plane } };
+  });
+
   /** The window that the plot wants filled. */
   const gridWindow = signal<Window | null>(null);
   const isUnmoved = unmovedTest(inGesture);
@@ -50,7 +56,7 @@ export const surfaceOf = perFigure((figure) => {
   /** The run whose step is looked into. */
   const inspected = computed(() => {
     const index = view.value.inspect;
-    return index !== null && onSurface.value && liveRuns.value.has(index) && offers("step") ? index : null;
+    return index !== null && scene.value.surface && liveRuns.value.has(index) && offers("step") ? index : null;
   });
   const inspectedTrack = computed(() => inspected.value === null ? undefined : tracks.value[inspected.value]);
 
@@ -63,7 +69,7 @@ export const surfaceOf = perFigure((figure) => {
 
   const inspectedPoint = computed((): Point | null => {
     const series = inspectedTrack.value?.series;
-    return series && done.value !== null ? [series.x[done.value], series.y[done.value]] : null;
+    return series && onSurface.value && done.value !== null ? [series.x[done.value], series.y[done.value]] : null;
   });
   return {
     bareSurface,
@@ -77,6 +83,7 @@ export const surfaceOf = perFigure((figure) => {
     onCurve,
     onSurface,
     pathsArrived,
+    planeView,
     start,
     surface,
     surfaceInfo,

@@ -40,17 +40,16 @@ export interface Drawn {
   /** Its plots that are on show, and its small print. Pictures are made of these. */
   plots?(): (Drawing | false)[];
   notes?(): (string | false | undefined)[];
-  /** Marks beneath and above the paths on a surface, and beneath the curves on its chart. */
+  /** Marks beneath and above the paths on the main plot, and beneath the curves on its chart. */
   under?: Layer;
   over?: Layer;
   chart?: Plotted["under"];
   /** What its marks on the chart mean. */
   chartKey?(): KeyEntry[];
-  /** A legend above a surface, and the rem that it needs. */
+  /** A legend above the main plot, and the rem that it needs. */
   legend?: Layer;
   headroom?(sheet: Sheet): number;
-  /** Marks on a curve's plot, and the rem that they need beneath it. */
-  onCurve?: Layer;
+  /** The rem that its marks need beneath a curve's plot. */
   footroom?(): number;
   /** Whether it shows directions on a surface, which need equal scales. */
   showsAngles?(): boolean;
@@ -90,3 +89,11 @@ export const drawnIn = perFigure((figure) => features.flatMap((feature) => featu
 
 export const pathsAre = (figure: Figure, look: "faint" | "hidden"): boolean =>
   drawnIn(figure).some((drawn) => drawn.paths?.() === look);
+
+/** What all features add to the main plot. */
+export function addedIn(figure: Figure) {
+  const layer = (name: "under" | "over" | "legend"): Layer => (frame, step) =>
+    drawnIn(figure).flatMap((drawn) => drawn[name]?.(frame, step) ?? []);
+  const headroom = (sheet: Sheet) => Math.max(...drawnIn(figure).map((drawn) => drawn.headroom?.(sheet) ?? 0));
+  return { under: layer("under"), over: layer("over"), legend: layer("legend"), headroom };
+}

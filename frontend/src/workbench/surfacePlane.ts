@@ -6,7 +6,7 @@ import type { LossPlane } from "../plots/Landscape.tsx";
 import { perFigure } from "../state/context.ts";
 import { lastKnown, surfaceOf } from "../state/surface.ts";
 import { rowAt, tracksOf } from "../state/tracks.ts";
-import { drawnIn, pathsAre } from "./feature.ts";
+import { addedIn, drawnIn, pathsAre } from "./feature.ts";
 
 export const surfacePlaneOf = perFigure((figure) => {
   const { edit, editRun, runs } = figure;
@@ -35,10 +35,7 @@ export const surfacePlaneOf = perFigure((figure) => {
           ? [{ ...trail, faint: true }, { ...trail, x: average_x, y: average_y, average: true }]
           : [trail];
       }),
-    under: (frame, step) => drawnIn(figure).flatMap((drawn) => drawn.under?.(frame, step) ?? []),
-    over: (frame, step) => drawnIn(figure).flatMap((drawn) => drawn.over?.(frame, step) ?? []),
-    legend: (frame, step) => drawnIn(figure).flatMap((drawn) => drawn.legend?.(frame, step) ?? []),
-    headroom: (sheet) => Math.max(...drawnIn(figure).map((drawn) => drawn.headroom?.(sheet) ?? 0)),
+    ...addedIn(figure),
     showsAngles: () => drawnIn(figure).some((drawn) => drawn.showsAngles?.()),
   };
   return { surfacePlane };

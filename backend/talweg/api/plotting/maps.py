@@ -36,7 +36,7 @@ def _percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.005 else "<1%"
 
 
-def basins(ax: Axes | None, result: "Basins", index: int, names: tuple[str, str]) -> Axes:
+def basins(ax: Axes | None, result: "Basins", index: int, plane: Plane) -> Axes:
     if index not in range(len(result.runs)):
         raise SceneError("run", f"there is no run {index}: the scene has {len(result.runs)}, counted from 0.")
     ax, run = axes_for(ax), result.runs[index]
@@ -49,11 +49,18 @@ def basins(ax: Axes | None, result: "Basins", index: int, names: tuple[str, str]
     for share, at in sorted(reached, reverse=True)[:_MOST_NAMED]:
         x, y = result.minima[at]["x"], result.minima[at]["y"]
         ax.scatter(x, y, s=12, color=INK, zorder=3)
-        place = ", ".join(number(float(f"{round(value, 6):.3g}")) for value in (x, y))
+        place = ", ".join(number(float(f"{round(value, 6):.3g}")) for value in ((x,) if result.y is None else (x, y)))
         key.append(Patch(color=MINIMA[at % len(MINIMA)], label=f"({place}) {_percent(share)}"))
     key += _endings(colors, run.status, run.minimum < 0)
-    ax.pcolormesh(result.x, result.y, colors, shading="nearest", rasterized=True)
-    frame(ax, ((result.x[0], result.x[-1]), (result.y[0], result.y[-1])), names)
+    if result.y is None:
+        ground(ax, result.scene, plane)
+        low, high = ax.get_ylim()
+        strip, span = np.array([low - 0.06 * (high - low), low]), (result.x[0], result.x[-1])
+        ax.imshow(colors[None], extent=(*span, *strip), aspect="auto", interpolation="nearest")
+        ax.set(xlim=span, ylim=(strip[0], high))
+    else:
+        ax.pcolormesh(result.x, result.y, colors, shading="nearest", rasterized=True)
+        frame(ax, ((result.x[0], result.x[-1]), (result.y[0], result.y[-1])), plane.axes)
     ax.set_title(words(run.label))
     legend(ax, key)
     return ax

@@ -40,25 +40,21 @@ class Quadratic(Function):
     def start(self) -> np.ndarray:
         return np.ones(self.n)
 
-    def eigenvalues(self, sliders: Sliders) -> Any:
-        """From 1 down to 1/kappa."""
+    def prepared(self, sliders: Sliders) -> Sliders:
+        """Eigenvalues from 1 down to 1/kappa. Each steep axis turns toward a flat one, the first to the last."""
         share, least = np.linspace(0, 1, self.n), 1 / sliders["kappa"]
-        if self.spectrum == "linear":
-            return (1 - share) + share * least
-        return least ** (share if self.spectrum == "geometric" else share.round())
-
-    def _along_eigenvectors(self, point: Any, sliders: Sliders) -> Any:
-        """Each steep axis is turned toward a flat one, the first toward the last. That needs no matrix."""
-        side = np.sign(np.arange(self.n) - (self.n - 1) / 2)
-        angle = sliders["rotation"] * (np.pi / 180)
-        return xp.where(side == 0, 1, xp.cos(angle)) * point + side * xp.sin(angle) * point[..., ::-1]
+        power = share if self.spectrum == "geometric" else share.round()
+        eigenvalues = (1 - share) + share * least if self.spectrum == "linear" else least**power
+        side, angle = np.sign(np.arange(self.n) - (self.n - 1) / 2), sliders["rotation"] * (np.pi / 180)
+        return {"eigenvalues": eigenvalues, "cos": xp.where(side == 0, 1, xp.cos(angle)), "sin": side * xp.sin(angle)}
 
     def __call__(self, point: Any, sliders: Sliders) -> Any:
-        return (self.eigenvalues(sliders) * self._along_eigenvectors(point, sliders) ** 2).sum() / 2
+        return (sliders["eigenvalues"] * (sliders["cos"] * point + sliders["sin"] * point[::-1]) ** 2).sum() / 2
 
     def modes(self, point: Any, sliders: Sliders) -> tuple[Any, Any]:
         some = _some(self.n) if self.spectrum != "two_clusters" else np.array([0, self.n - 1])
-        return xp.abs(self._along_eigenvectors(point, sliders)[..., some]), self.eigenvalues(sliders)[some]
+        along = sliders["cos"][some] * point[..., some] + sliders["sin"][some] * point[..., self.n - 1 - some]
+        return xp.abs(along), sliders["eigenvalues"][some]
 
 
 @dataclass(frozen=True)
@@ -82,11 +78,13 @@ class LeastSquares(Function):
         random = np.random.RandomState(0)
         return random.standard_normal((_ROWS, self.n)), random.standard_normal(self.n), random.standard_normal(_ROWS)
 
+    def prepared(self, sliders: Sliders) -> Sliders:
+        (features, truth, noise), scales = self.data, _falling(sliders["kappa"], self.n) ** 0.5
+        return {**sliders, "scales": scales, "target": xp.matmul(features, scales * truth) + sliders["sigma"] * noise}
+
     def _outputs(self, point: Any, sliders: Sliders) -> tuple[Any, Any]:
         """The model's, and the noisy truth."""
-        (features, truth, noise), scales = self.data, _falling(sliders["kappa"], self.n) ** 0.5
-        made, true = (xp.matmul(features, scales * weights) for weights in (point, truth))
-        return made, true + sliders["sigma"] * noise
+        return xp.matmul(self.data[0], sliders["scales"] * point), sliders["target"]
 
     def __call__(self, point: Any, sliders: Sliders) -> Any:
         made, target = self._outputs(point, sliders)
@@ -117,12 +115,16 @@ class Factorisation(Function):
         """Those of the target, which has rank 3."""
         return _orthogonal(1, self.side)[:, :3], _orthogonal(2, self.side)[:, :3]
 
+    def prepared(self, sliders: Sliders) -> Sliders:
+        (left, right), strengths = self._directions, _falling(sliders["kappa"], 3)
+        return {"strengths": strengths, "target": xp.matmul(strengths * left, right.T)}
+
     def __call__(self, point: Any, sliders: Sliders) -> Any:
-        (u, v), (left, right) = point, self._directions
-        return ((u @ v.T - xp.matmul(_falling(sliders["kappa"], 3) * left, right.T)) ** 2).sum() / 2
+        u, v = point
+        return ((u @ v.T - sliders["target"]) ** 2).sum() / 2
 
     def modes(self, point: Any, sliders: Sliders) -> tuple[Any, Any]:
-        (u, v), (left, right), strengths = point, self._directions, _falling(sliders["kappa"], 3)
+        (u, v), (left, right), strengths = point, self._directions, sliders["strengths"]
         return xp.linalg.norm(u @ (xp.swapaxes(v, -1, -2) @ right) - strengths * left, axis=-2), strengths
 
 
@@ -149,12 +151,15 @@ class DeepLinear(Function):
         target, directions = self._matrices
         return (reduce(lambda product, layer: layer @ product, point) - target) @ directions
 
+    def prepared(self, sliders: Sliders) -> Sliders:
+        return {"variances": _falling(sliders["kappa"], self.width)}
+
     def __call__(self, point: Any, sliders: Sliders) -> Any:
-        return (_falling(sliders["kappa"], self.width) * self._errors(point) ** 2).sum() / 2
+        return (sliders["variances"] * self._errors(point) ** 2).sum() / 2
 
     def modes(self, point: Any, sliders: Sliders) -> tuple[Any, Any]:
         some = _some(self.width)
-        return xp.linalg.norm(self._errors(point)[..., some], axis=-2), _falling(sliders["kappa"], self.width)[some]
+        return xp.linalg.norm(self._errors(point)[..., some], axis=-2), sliders["variances"][some]
 
 
 @dataclass(frozen=True)

@@ -256,7 +256,7 @@ def emblem(entry: Entry) -> np.ndarray:
     """A square of heights from 0 to 1 by which to know a built-in function. It compiles nothing."""
     params = {option.name: option.default for option in entry.params}
     loss = entry.loss(params)
-    at = loss.bind(params)
+    at = loss.bind(loss.function.prepared(params))
     if isinstance(loss.function, Smoothing):
         return 0.45 + 0.5 * loss.function.marks[::-1]
     if entry.span:

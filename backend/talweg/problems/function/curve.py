@@ -1,6 +1,6 @@
 """A function of one number: its shape, its minima, and a domain, a start and rates that suit it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -9,10 +9,11 @@ import jax.numpy as jnp
 import numpy as np
 
 from talweg.core.tracing import xp
-from talweg.problems.function.loss import FunctionLoss, Typed
+from talweg.formula import Formula
+from talweg.problems.function.loss import AnyCurve, FunctionLoss, InterpretedCurve, Typed
 from talweg.problems.outcomes import UNLISTED, Minima, Minimum
 from talweg.problems.surface.domain import good_domain, rounded_domain
-from talweg.problems.surface.loss_function import LossFunction
+from talweg.problems.surface.loss_function import InterpretedLoss, LossFunction
 from talweg.problems.surface.survey import Sliders, good_rates
 from talweg.problems.sweep import Ends
 
@@ -27,9 +28,19 @@ def trough(loss: FunctionLoss) -> LossFunction:
         return LossFunction(replace(formula, coordinates=(*formula.coordinates, "@")), loss.parameters)
 
     def elementwise(x: Any, y: Any, values: Mapping[str, Any]) -> Any:
-        return jnp.vectorize(lambda place: loss.bind(values)((place.reshape(1),)))(jnp.asarray(x, float))
+        return jnp.vectorize(lambda place: loss.bind(loss.function.prepared(values))((place.reshape(1),)))(
+            jnp.asarray(x, float)
+        )
 
     return LossFunction(elementwise, loss.parameters)
+
+
+@lru_cache(maxsize=64)
+def as_data(loss: FunctionLoss, assemble: Callable[[LossFunction], Any] = InterpretedLoss.of) -> FunctionLoss:
+    """The form that runs are computed in. A curve's formula is bytecode, so that a new one compiles nothing."""
+    if loss.dimension > 1 or not isinstance(trough(loss).function, Formula):
+        return loss
+    return InterpretedCurve(AnyCurve(), parameters=loss.parameters, code=assemble(trough(loss)))
 
 
 def sampled(loss: FunctionLoss, params: Mapping[str, Any], span: Span) -> tuple[np.ndarray, np.ndarray]:

@@ -31,7 +31,7 @@ class Inputs(NamedTuple):
         yield from ((f"surface.params.{name}", spec.params[name]) for name in self.loss.parameters)
 
     def numbers(self, *more: float) -> np.ndarray:
-        return np.concatenate([self.scene.start, [value for _, value in self.named()], more])
+        return np.concatenate([self.scene.start, [value for _, value in self.named()], self.loss.data, more])
 
 
 def setting_size(loss: FunctionLoss) -> int:

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import accumulate
 from types import ModuleType
@@ -14,10 +14,12 @@ import jax.numpy as jnp
 import numpy as np
 
 from talweg.core.tracing import is_traced
+from talweg.core.xla import CompilerOptions
 from talweg.formula import Formula
 from talweg.formula.series import Slice, work
 from talweg.problems.surface.evaluate import run_code
-from talweg.problems.surface.loss_function import LossFunction
+from talweg.problems.surface.interpreter import Interpreter
+from talweg.problems.surface.loss_function import InterpretedLoss, LossFunction
 from talweg.problems.surface.operations import operations
 
 Sliders = Mapping[str, Any]
@@ -46,6 +48,10 @@ class Function(ABC):
     def work(self) -> int:
         """The operations of one loss, besides a few for each parameter."""
         return 0
+
+    def prepared(self, sliders: Sliders) -> Sliders:
+        """With all that depends on them alone, so that no loop computes it again. The other methods take this."""
+        return sliders
 
     def modes(self, point: Any, sliders: Sliders) -> tuple[Any, Any] | None:
         """The error along some directions of the problem's own, and each one's curvature or strength."""
@@ -117,6 +123,9 @@ class FunctionLoss(LossFunction):
     def cost(self) -> int:
         return 1 + (10 * self.dimension + self.function.work) // _PLAIN_WORK
 
+    def unpack(self, numbers: Any) -> dict[str, Any]:
+        return dict(self.function.prepared(super().unpack(numbers)))
+
     def split(self, flat: Any) -> Any:
         """The pytree that a flat vector holds. Any axes before the last stay in front."""
         ends = accumulate(map(math.prod, self.shapes))
@@ -133,6 +142,36 @@ class FunctionLoss(LossFunction):
             return value.mean() if weights is None else (value * weights).sum()
 
         return loss
+
+
+@dataclass(frozen=True)
+class AnyCurve(Function):
+    """Its formula comes with the sliders, as the bytecode of a surface that does not change with y."""
+
+    def start(self) -> np.ndarray:
+        return np.zeros(1)
+
+    def __call__(self, point: Any, sliders: Sliders) -> Any:
+        return Interpreter(())(point[0], 0.0, sliders)
+
+
+@dataclass(frozen=True, kw_only=True)
+class InterpretedCurve(FunctionLoss):
+    """A formula in one variable, as data. All of one capacity are equal, and share programs."""
+
+    parameters: tuple[str, ...] = field(compare=False)
+    code: InterpretedLoss
+
+    @property
+    def compiler_options(self) -> CompilerOptions:
+        return self.code.compiler_options
+
+    @property
+    def data(self) -> np.ndarray:
+        return self.code.data
+
+    def unpack(self, numbers: Any) -> dict[str, Any]:
+        return self.code.unpack(numbers)
 
 
 def joined(tree: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -12,11 +12,12 @@ from cachetools import LRUCache
 
 from talweg.core.programs import compile_float64, on_device, program
 from talweg.core.stream import SLOW, Slow, Stream, Work
-from talweg.core.xla import as_one_kernel
-from talweg.problems.function.inputs import Inputs, chunk_length, device_draws, draws_shape, setting_size
+from talweg.core.tracing import xp
+from talweg.core.xla import LONG_VECTORS, as_one_kernel
+from talweg.problems.function.inputs import Inputs, chunk_length, device_draws
 from talweg.problems.function.loss import FunctionLoss
-from talweg.problems.function.runner import carry_size, chunk_function, loss_in, series_names
-from talweg.problems.function.verdict import judge_function, summary_size
+from talweg.problems.function.runner import chunk_function, chunk_shapes, loss_in, series_names
+from talweg.problems.function.verdict import is_finished, judge_function, summary_size
 from talweg.problems.results import Ending, PathRows
 from talweg.problems.runs import optimizer_of
 from talweg.problems.surface.inputs import CHUNK, PathConfig
@@ -39,11 +40,16 @@ class Trajectory(NamedTuple):
     ending: Ending
 
 
-@lru_cache(maxsize=64)
-def frame_steps(steps: int, dimension: int) -> np.ndarray:
-    """Every early step, since a run moves most at first, and then some at even intervals."""
+def frame_steps(steps: Any, dimension: int) -> np.ndarray:
+    """Every early step, since a run moves most at first, and then some at even intervals. Some come twice."""
     half = int(np.clip(_KEPT_NUMBERS // dimension, *_FRAMES)) // 2
-    return np.union1d(np.arange(min(half, steps)), np.linspace(min(half, steps), steps, half).round().astype(int))
+    early = xp.minimum(np.arange(half + 1), steps)
+    return xp.concatenate([early, xp.floor(early[-1] + (steps - early[-1]) * np.linspace(0, 1, half))]).astype(int)
+
+
+@lru_cache(maxsize=64)
+def _frames(steps: int, dimension: int) -> np.ndarray:
+    return np.unique(frame_steps(steps, dimension))
 
 
 def step_cost(loss: FunctionLoss, run: Run) -> int:
@@ -59,33 +65,39 @@ def is_random(inputs: Inputs, run: Run) -> bool:
     return bool(inputs.scene.noise) or (inputs.scene.batch_size or 0) < inputs.loss.rows or optimizer_of(run).random
 
 
-def _chunk_program(config: PathConfig) -> tuple[Callable[..., Any], jax.Array]:
-    carry, loss = np.zeros(carry_size(config)), loss_in(config)
-    examples = np.zeros(setting_size(loss) + len(config.free)), carry, np.zeros(draws_shape(loss))
-    return compile_float64(as_one_kernel(chunk_function(config)), *examples), on_device(carry)
+def chunk_program(config: PathConfig) -> tuple[Callable[..., Any], jax.Array]:
+    """The compiled `chunk_function`, and the carry that begins a run."""
+    examples = list(map(np.zeros, chunk_shapes(config)))
+    options = LONG_VECTORS if loss_in(config).dimension > 1 else None
+    return compile_float64(as_one_kernel(chunk_function(config)), *examples, options=options), on_device(examples[1])
 
 
 def _judge_program(loss: FunctionLoss) -> Callable[..., Any]:
-    return compile_float64(judge_function(loss), np.zeros(summary_size(loss)))
+    function = as_one_kernel(judge_function(loss))
+    return compile_float64(function, np.zeros(summary_size(loss)), options=loss.compiler_options)
+
+
+def run_draws(inputs: Inputs, run: Run) -> Callable[[int], jax.Array]:
+    """By chunk."""
+    return partial(device_draws, inputs.loss, inputs.scene.seed if is_random(inputs, run) else None)
 
 
 def chunks(inputs: Inputs, run: Run) -> Stream[tuple[PathRows, np.ndarray]]:
     """Rows with the point of each."""
     loss, config = inputs.loss, PathConfig.of(inputs.loss, run)
-    take_chunk, carry = yield from program(_chunk_program, config)
+    take_chunk, carry = yield from program(chunk_program, config)
     judge = yield from program(_judge_program, loss)
     numbers, names, length = inputs.numbers(*config.numbers(run)), series_names(config), chunk_length(loss)
-    seed, is_slow = inputs.scene.seed if is_random(inputs, run) else None, length * step_cost(loss, run) > _QUICK
+    draws, is_slow = run_draws(inputs, run), length * step_cost(loss, run) > _QUICK
     for chunk in count():
         if chunk or is_slow:
             yield SLOW
-        rows, carry, summary, points = take_chunk(numbers, carry, device_draws(loss, seed, chunk))
-        is_finished, ending = ending_of(judge(summary))
-        taken = ending["steps"] + 1 - chunk * length
+        rows, carry, summary, points = take_chunk(numbers, carry, draws(chunk))
+        ending = ending_of(judge(summary))[1] if is_finished(loss, np.asarray(summary), inputs.scene.steps) else None
+        taken = ending["steps"] + 1 - chunk * length if ending else length
         series = dict(zip(names, np.asarray(rows)[:, :taken], strict=True))
-        part = PathRows(offset=chunk * length, series=series, ending=ending if is_finished else None)
-        yield part, np.asarray(points)[:taken]
-        if is_finished:
+        yield PathRows(offset=chunk * length, series=series, ending=ending), np.asarray(points)[:taken]
+        if ending:
             return
 
 
@@ -108,7 +120,7 @@ def _key(inputs: Inputs, run: Run) -> Hashable:
 
 def path(inputs: Inputs, run: Run, keep: Callable[[Trajectory], object] = lambda _: None) -> Stream[PathRows]:
     """`keep` is given its trajectory, before its last rows come."""
-    frames, steps = frame_steps(inputs.scene.steps, inputs.loss.dimension), inputs.scene.steps
+    frames, steps = _frames(inputs.scene.steps, inputs.loss.dimension), inputs.scene.steps
     waiting, kept, last = [], [], np.zeros(0)
     for chunk in chunks(inputs, run):
         if isinstance(chunk, Slow):

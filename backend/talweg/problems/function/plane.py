@@ -12,6 +12,7 @@ from talweg.core.programs import program
 from talweg.core.stream import Work
 from talweg.core.tracing import xp
 from talweg.problems.function.inputs import Inputs
+from talweg.problems.function.loss import FunctionLoss
 from talweg.problems.function.paths import Trajectory
 from talweg.problems.function.sampling import losses_at
 from talweg.problems.plane import LossGrid
@@ -23,7 +24,7 @@ from talweg.scene.base import Window
 
 # In plain steps: a loss that costs more gets the coarse grid always.
 _CHEAP = 200
-GRID_SIZES = {True: COARSE_SIZE, False: 41}
+_ROUGH_SIZE = 41
 # Runs that end so would squeeze the others into a dot.
 LOST = ("diverged", "escaped")
 
@@ -83,8 +84,12 @@ def slice_of(scene: Scene, runs: list[Trajectory]) -> Work[Slice]:
     return known[1]
 
 
+def grid_size(loss: FunctionLoss, fine: bool) -> int:
+    return COARSE_SIZE if fine and loss.cost <= _CHEAP else _ROUGH_SIZE
+
+
 def loss_grid(inputs: Inputs, plane: Subspace, window: Window, fine: bool) -> Work[LossGrid]:
-    size = GRID_SIZES[fine and inputs.loss.cost <= _CHEAP]
+    size = grid_size(inputs.loss, fine)
     loss = (yield from losses_at(inputs, mesh(window, size), plane.weights_at)).reshape(size, size)
     height = (yield from program(height_program, size))(loss)
     return LossGrid(window=window, size=size, loss=loss, height=np.asarray(height))

@@ -3,33 +3,36 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
 from talweg.core.errors import SceneError
+from talweg.core.limits import MAX_OFFLINE_FUNCTION_WORK
 from talweg.core.options import Option
 from talweg.core.stream import SLOW, Stream, Work, collected, each, finish, mapped, ready
 from talweg.optimizers import Optimizer, with_rate
 from talweg.problems import replay
-from talweg.problems.function import curve, paths, python, recorded
+from talweg.problems.function import curve, inside, offline, paths, python, recorded
 from talweg.problems.function.built_in import Quadratic
 from talweg.problems.function.catalogue import Entry, function_name
 from talweg.problems.function.inputs import Inputs
 from talweg.problems.function.loss import FunctionLoss, Typed, joined
-from talweg.problems.function.offline import live_paths
 from talweg.problems.function.plane import Slice, check_view, loss_grid, plane_kind, slice_of
 from talweg.problems.function.reading import check_size, entry_of, given_params
 from talweg.problems.function.results import FunctionRun
 from talweg.problems.function.sampling import losses_at, spectrum
+from talweg.problems.function.sides import Side
 from talweg.problems.function.sweep import FunctionSweep
 from talweg.problems.outcomes import Minima
 from talweg.problems.plane import LossGrid, Plane
-from talweg.problems.problem import Live, LiveUnlessObstructed, Problem
+from talweg.problems.problem import Live, LiveUnlessObstructed, Problem, StepPrograms, Tracker
 from talweg.problems.results import PathRows, RunResult
 from talweg.problems.runs import as_run, resolved_runs
+from talweg.problems.subspace import Subspace
 from talweg.problems.surface.catalogue import overrides, printed, surface_options
 from talweg.problems.surface.inputs import spec_of
+from talweg.problems.surface.offline import export_configs
 from talweg.problems.surface.problem import NO_ROWS, SurfaceInfo, check_work, checked_params
 from talweg.problems.surface.survey import rates_for
 from talweg.problems.sweep import LossScale
@@ -39,8 +42,6 @@ from talweg.scene.model import BATCH_SIZE, NOISE, SEED, STEPS
 
 # A start of up to this many numbers has a box for each on the page.
 _FEW = 4
-
-Side = Literal["modes", "picture", "spectrum"]
 
 
 class FunctionInfo(SurfaceInfo):
@@ -121,10 +122,10 @@ class FunctionProblem(Problem):
 
     @property
     def inputs(self) -> Inputs:
-        return Inputs(self.loss, self.scene)
+        return Inputs(curve.as_data(self.loss), self.scene)
 
     def _inputs_of(self, run: Run) -> Inputs:
-        return Inputs(self.loss, as_run(self.scene, run))
+        return Inputs(curve.as_data(self.loss), as_run(self.scene, run))
 
     @property
     def params(self) -> dict[str, Any]:
@@ -235,6 +236,15 @@ class FunctionProblem(Problem):
         earlier = self.changed(start=self.scene.view.function.anchor or self.scene.start)
         return (yield from slice_of(earlier.scene, (yield from each(map(earlier.trajectory, earlier.scene.runs)))))
 
+    def _subspace(self) -> Work[Subspace | None]:
+        return (yield from self.slice()).plane if self.loss.dimension > 1 else None
+
+    def inside_step(self, run: Run, done: int) -> Work[dict[str, np.ndarray]]:
+        return (yield from inside.inside_step(self._inputs_of(run), run, done, (yield from self._subspace())))
+
+    def tracker(self) -> Work[Tracker]:
+        return partial(FunctionRun.track, plane=(yield from self._subspace()))
+
     def shape(self, span: curve.Span | None = None) -> curve.Shape:
         """Of a curve, by default over its domain."""
         if self.loss.dimension > 1:
@@ -290,7 +300,7 @@ class FunctionProblem(Problem):
         return ready((1 / self.params["kappa"], 1.0) if is_quadratic else None)
 
     def exported(self, with_data: bool = False, untranslatable: str = "") -> "ExportedFunction":
-        large = "an exported page does not compute in many dimensions" * (self.loss.dimension > 1)
+        large = offline.obstacle(self.loss.dimension, sum(map(self.cost, self.scene.live_runs)))
         return ExportedFunction(self.scene, self.entry, self.loss, large or untranslatable)
 
 
@@ -299,8 +309,25 @@ class ExportedFunction(LiveUnlessObstructed, FunctionProblem):
     # What keeps the page from computing it, if anything.
     obstacle: str = ""
 
+    @property
+    def carried(self) -> Inputs:
+        """As its translated programs take it."""
+        return Inputs(self.loss, self.scene)
+
     def live_paths(self) -> Live:
-        return live_paths(self.inputs)
+        return offline.live_paths(self.carried)
+
+    def live_steps(self) -> StepPrograms:
+        configs = export_configs(self.scene, self.carried.loss)
+        return {config.key: (config.optimizer, inside.step_probe(config)) for config in configs}
+
+    def scene_options(self) -> list[Option]:
+        """With no more steps than a browser is given."""
+        steps, *others = super().scene_options()
+        if self.loss.dimension > 1 and (work := sum(map(self.cost, self.scene.live_runs))):
+            most = self.scene.steps * max(work, MAX_OFFLINE_FUNCTION_WORK) // work
+            steps = replace(steps, range=(1, min(steps.range[1], most)))
+        return [steps, *others]
 
     def details(self) -> FunctionInfo:
         info = super().details()

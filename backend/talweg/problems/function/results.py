@@ -11,6 +11,7 @@ from talweg.problems.function.inputs import Inputs
 from talweg.problems.function.paths import Trajectory, chunks
 from talweg.problems.function.sampling import spectrum
 from talweg.problems.results import RunResult
+from talweg.problems.subspace import Subspace
 from talweg.scene import Run
 
 # The most numbers of a path that go into a file or an answer over HTTP.
@@ -54,6 +55,14 @@ class FunctionRun(RunResult):
     @property
     def _written_path(self) -> np.ndarray | None:
         return self.path if len(self.loss) * self.end.size <= MAX_WRITTEN_PATH else None
+
+    def track(self, plane: Subspace | None) -> dict[str, np.ndarray]:
+        """Each step's place on its curve, or its shadow on a plane. Between two kept points that moves evenly."""
+        steps, kept = np.arange(len(self.loss)), self._source[2]
+        x, y = plane.project(kept.points).T if plane else (self.path[:, 0], self.loss)
+        if plane:
+            x, y = (np.interp(steps, kept.steps, shadow) for shadow in (x, y))
+        return {"step": steps, "x": x, "y": y, "loss": self.loss}
 
     def record(self) -> dict[str, Any]:
         return super().record() | {"path": self._written_path}

@@ -1,20 +1,21 @@
 """One run on a function, a chunk of steps at a time. The program is called as a surface's is."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 from jax.flatten_util import ravel_pytree
 
 from talweg.optimizers.base import Params
-from talweg.optimizers.stepping import Stepper
-from talweg.problems.function.inputs import chunk_length, setting_size, unpack
+from talweg.optimizers.stepping import Objective, Report, State, Stepper
+from talweg.problems.function.inputs import chunk_length, draws_shape, setting_size, unpack
 from talweg.problems.function.loss import FunctionLoss, joined
 from talweg.problems.surface.differences import with_estimated_gradient
-from talweg.problems.surface.inputs import PathConfig, Setting
+from talweg.problems.surface.inputs import PathConfig
 from talweg.problems.surface.path_stats import PathStats
-from talweg.problems.surface.runner import RunState
+from talweg.problems.surface.runner import Runner as SurfaceRunner
+from talweg.problems.surface.runner import RunState, resume
 
 
 def loss_in(config: PathConfig) -> FunctionLoss:
@@ -34,10 +35,10 @@ def series_names(config: PathConfig) -> tuple[str, ...]:
     )
 
 
-class Runner(NamedTuple):
-    loss: FunctionLoss
-    setting: Setting
-    stepper: Stepper
+class Runner(SurfaceRunner):
+    """A surface's, for parameters that are a pytree. To the loss and the statistics they are one flat vector."""
+
+    loss_function: FunctionLoss
 
     @classmethod
     def unpack(cls, config: PathConfig, numbers: Any) -> "Runner":
@@ -46,31 +47,39 @@ class Runner(NamedTuple):
         return cls(loss, setting, Stepper(config.optimizer, config.values(numbers[setting_size(loss) :], setting)))
 
     def begin(self) -> RunState:
-        return RunState(self.stepper.init(self.loss.split(self.setting.start[0])), PathStats.begin(self.setting.start))
+        start = self.setting.start
+        return RunState(self.stepper.init(self.loss_function.split(start[0])), PathStats.begin(start))
 
-    def advance(self, run_state: RunState, draw: jax.Array) -> tuple[RunState, dict[str, jax.Array], jax.Array]:
-        """Record the point that has been reached, and step on from it. Gives that point's row, and the point."""
-        (state, stats), setting, size = run_state, self.setting, self.loss.dimension
-        rows, whole = self.loss.rows, self.loss.bind(setting.params)
+    def objective(self, origin: Params, draw: Any) -> Objective:
+        setting, size, rows = self.setting, self.loss_function.dimension, self.loss_function.rows
         weights = (draw[2 * size :] < setting.batch_size) / jnp.minimum(setting.batch_size, rows) if rows else None
-        seen: Any = with_estimated_gradient(self.loss.bind(setting.params, weights), self.stepper.values)
+        seen: Any = with_estimated_gradient(self.loss_function.bind(setting.params, weights), self.stepper.values)
 
         # Noise tilts the loss, so a line search sees the slope that the gradient reports.
-        def objective(params: Params) -> tuple[jax.Array, None]:
+        def tilted(params: Params) -> tuple[jax.Array, None]:
             flat = joined(params)
-            return seen((flat,)) + setting.noise * jnp.sum(draw[:size] * (flat - joined(state.params))), None
+            return seen((flat,)) + setting.noise * jnp.sum(draw[:size] * (flat - joined(origin))), None
 
+        return tilted
+
+    def step(self, state: State, done: jax.Array, draw: Any) -> tuple[State, Report]:
+        size, objective = self.loss_function.dimension, self.objective(state.params, draw)
+        return self.stepper.step(state, done, objective, self.loss_function.split(draw[size : 2 * size]))
+
+    def recorded(self, run_state: RunState, draw: jax.Array) -> tuple[RunState, dict[str, jax.Array], jax.Array]:
+        """Record the point that has been reached, and step on from it. Gives that point's row, and the point."""
+        (state, stats), whole = run_state, self.loss_function.bind(self.setting.params)
         point: Any = (joined(self.stepper.position(state)),)
         loss, (gradient,) = jax.value_and_grad(whole)(point)
-        after, report = self.stepper.step(state, stats.points, objective, self.loss.split(draw[size : 2 * size]))
+        after, report = self.step(state, stats.points, draw)
         following: Any = (joined(self.stepper.position(after)),)
         row = {"loss": loss, "gradient_norm": jnp.sqrt(jnp.sum(gradient**2)), "lr": report.lr}
         row |= {"evaluations": state.evaluations, "x": point[0][0], "slope": gradient[0]}
-        if size == 1 and self.stepper.optimizer.exact_hessian:
+        if gradient.size == 1 and self.stepper.optimizer.exact_hessian:
             row["curvature"] = jax.jvp(jax.grad(whole), [point], [(jnp.ones(1),)])[1][0][0]
         if state.average is not None:
             row |= {"average_loss": whole((joined(state.average),)), "average_x": joined(state.average)[0]}
-        return RunState(after, stats.record(setting, stats.points, point, loss, following)), row, point[0]
+        return RunState(after, stats.record(self.setting, stats.points, point, loss, following)), row, point[0]
 
 
 def carry_size(config: PathConfig) -> int:
@@ -83,7 +92,7 @@ def carry_size(config: PathConfig) -> int:
 def chunk_function(config: PathConfig) -> Callable[..., tuple[jax.Array, ...]]:
     """(numbers, carry, draws) -> (a row for each series, the next carry, the summary that is judged, the points).
 
-    A carry of zeros begins the run.
+    A carry of zeros begins the run, and a NaN draw ends the chunk before that step.
     """
     loss, names = loss_in(config), series_names(config)
     length = chunk_length(loss)
@@ -92,16 +101,15 @@ def chunk_function(config: PathConfig) -> Callable[..., tuple[jax.Array, ...]]:
         runner = Runner.unpack(config, numbers)
 
         def unfinished(loop: tuple[Any, ...]) -> jax.Array:
-            return (loop[0] < length) & ~loop[1].stats.finished(runner.setting)
+            return (loop[0] < length) & ~loop[1].stats.finished(runner.setting) & ~jnp.isnan(draws[loop[0], 0])
 
         def advance(loop: tuple[Any, ...]) -> tuple[Any, ...]:
             index, run_state, rows, points = loop
-            run_state, row, point = runner.advance(run_state, draws[index])
+            run_state, row, point = runner.recorded(run_state, draws[index])
             rows = jax.lax.dynamic_update_index_in_dim(rows, jnp.stack([row[name] for name in names]), index, axis=1)
             return index + 1, run_state, rows, jax.lax.dynamic_update_index_in_dim(points, point, index, axis=0)
 
-        fresh, unflatten = ravel_pytree(runner.begin())
-        resumed = unflatten(jnp.where(carry[0] == 0, fresh, carry[1:]))
+        resumed = resume(runner, carry)
         blanks = jnp.zeros((len(names), length)), jnp.zeros((length, loss.dimension))
         _, run_state, rows, points = jax.lax.while_loop(unfinished, advance, (jnp.int32(0), resumed, *blanks))
         decay = runner.stepper.decay_by_axis(run_state.state, runner.setting.steps)
@@ -109,3 +117,8 @@ def chunk_function(config: PathConfig) -> Callable[..., tuple[jax.Array, ...]]:
         return rows, ravel_pytree((1.0, run_state))[0], summary, points
 
     return chunk
+
+
+def chunk_shapes(config: PathConfig) -> tuple[tuple[int, ...], ...]:
+    loss = loss_in(config)
+    return (setting_size(loss) + len(config.free),), (carry_size(config),), draws_shape(loss)

@@ -17,6 +17,7 @@ from talweg.problems.function.inputs import setting_size, unpack
 from talweg.problems.function.loss import FunctionLoss
 from talweg.problems.lanczos import ritz_pairs
 from talweg.problems.surface.inputs import Setting
+from talweg.problems.surface.inside import FlatLoss
 from talweg.problems.surface.path_stats import PathStats, distance
 from talweg.problems.surface.verdict import (
     FAR,
@@ -24,6 +25,7 @@ from talweg.problems.surface.verdict import (
     RESTING_STRIDE,
     WIDE,
     Rings,
+    ends_at_pole,
     reported,
     resting_place,
     status_among,
@@ -35,12 +37,12 @@ WHOLE_HESSIAN = 128
 # With no domain to hold the minimum, a run has left only when it is this many widths away.
 _FAR_WITHOUT_DOMAIN = 100
 
-FlatLoss = Callable[[jax.Array], jax.Array]
-
 
 def curvatures(loss: FlatLoss, point: jax.Array) -> tuple[Any, Any]:
     """The Hessian's eigenvalues from the lowest, and a column for each one's vector. If they are many, estimates."""
     gradient, times_hessian = jax.linearize(jax.grad(loss), point)
+    if point.size == 1:
+        return times_hessian(jnp.ones(1)), jnp.ones((1, 1))
     if point.size <= WHOLE_HESSIAN:
         return jnp.linalg.eigh(jax.vmap(times_hessian)(jnp.eye(point.size)))
     # From the gradient the estimates hold Newton's step, and from noise the directions that the run never met.
@@ -58,7 +60,7 @@ def _around(loss: FlatLoss, width: jax.Array, centre: jax.Array, radii: jax.Arra
     spokes = width * jnp.where(jnp.isfinite(lines), lines, 1)
     spokes = jnp.concatenate([spokes, -spokes])
     rise = jax.vmap(jax.vmap(loss))(centre + radii[:, None, None] * spokes) - level
-    return without_rounding(rise, level), jnp.abs(spokes @ gradient).max()
+    return without_rounding(rise, level), jnp.abs((spokes * gradient).sum(axis=1)).max()
 
 
 def _status_code(function: FunctionLoss, setting: Setting, stats: PathStats, decay: jax.Array) -> jax.Array:
@@ -79,7 +81,8 @@ def _status_code(function: FunctionLoss, setting: Setting, stats: PathStats, dec
     on_barrier = (spread > 0.05) & jnp.any(rise[2, :3] + rise[2, 3:] < 0)
     hovers = bounces & jnp.any(wider.rises & ~wider.falls) & ~on_barrier
     far = FAR if function.dimension == 1 else _FAR_WITHOUT_DOMAIN
-    return status_among(function, setting, stats, resting_place(near, stats), hovers, jnp.bool(False), far)
+    at_pole = ends_at_pole(lambda point: loss(point[0]), setting, stats, hovers)
+    return status_among(function, setting, stats, resting_place(near, stats), hovers, at_pole, far)
 
 
 def _blank(loss: FunctionLoss) -> tuple[PathStats, jax.Array]:
@@ -89,6 +92,12 @@ def _blank(loss: FunctionLoss) -> tuple[PathStats, jax.Array]:
 
 def summary_size(loss: FunctionLoss) -> int:
     return setting_size(loss) + sum(leaf.size for leaf in jax.tree.leaves(jax.eval_shape(lambda: _blank(loss))))
+
+
+def is_finished(loss: FunctionLoss, summary: np.ndarray, steps: int) -> bool:
+    """As `PathStats.finished`, without the cost of a verdict."""
+    points, cut = summary[setting_size(loss) :][:2]
+    return bool(cut or points > steps)
 
 
 def judge_function(loss: FunctionLoss) -> Callable[[jax.Array], jax.Array]:

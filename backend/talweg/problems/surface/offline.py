@@ -12,6 +12,9 @@ A run begins with a carry of zeros and takes chunks until its verdict is `finish
 `chunk` numbers for each series in turn.
 """
 
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
 import jax
 import numpy as np
 from typing_extensions import TypedDict
@@ -40,6 +43,8 @@ class PathLayout(TypedDict):
     options: list[OptionInput]
     series: list[str]
     carry_size: int
+    # Whether its optimizer draws random numbers of its own.
+    random: bool
 
 
 class LossLayout(TypedDict):
@@ -69,62 +74,70 @@ class SurfaceLayout(LossLayout):
     grid_sizes: dict[str, int]
 
 
-def _path(config: PathConfig) -> tuple[PathLayout, Program]:
+def _path(config: PathConfig) -> tuple[tuple[str, ...], Program]:
     with jax.enable_x64(True):
         carry = carry_size(config)
-    layout = PathLayout(
-        program=f"path.{config.key}",
-        options=[OptionInput(name=option.name, choices=list(option.choices)) for option in config.free],
-        series=list(series_names(config)),
-        carry_size=carry,
-    )
     numbers = Setting.size(config.loss_function) + len(config.free)
     shapes = (numbers,), (carry,), (CHUNK, _NORMAL_COLUMNS + config.loss_function.rows)
-    return layout, Program(chunk_function(config), shapes)
+    return series_names(config), Program(chunk_function(config), shapes)
 
 
 def export_configs(scene: Scene, loss_function: LossFunction) -> list[PathConfig]:
     return list(dict.fromkeys(PathConfig.for_export(loss_function, run) for run in scene.live_runs))
 
 
-def loss_layout(scene: Scene, loss_function: LossFunction) -> LossLayout:
-    data = loss_function.data
+def laid_out(numbers: Iterable[str], data: np.ndarray) -> LossLayout:
     places = np.flatnonzero((data != 0) | np.signbit(data))
     return LossLayout(
-        numbers=list(scene_numbers(scene)),
-        data_size=data.size,
-        data_places=places.tolist(),
-        data_values=data[places].tolist(),
+        numbers=list(numbers), data_size=data.size, data_places=places.tolist(), data_values=data[places].tolist()
     )
+
+
+def loss_layout(scene: Scene, loss_function: LossFunction) -> LossLayout:
+    return laid_out(scene_numbers(scene), loss_function.data)
 
 
 def _own_loss(scene: Scene) -> LossFunction:
     return carried_loss(surface_of(scene).loss_function)
 
 
+def live_chunks(
+    paths: Mapping[PathConfig, tuple[Sequence[str], Program]], judge: Program, measure: Program | None, **layout: Any
+) -> Live:
+    """From each kind of run's series and program, and the keys of `SurfaceLayout` that depend on the loss.
+
+    `measure` is the program for recorded runs.
+    """
+    layout["fixed"] = {config.optimizer.name: list(dict(config.fixed)) for config in paths}
+    layout["paths"] = {
+        config.key: PathLayout(
+            program=f"path.{config.key}",
+            options=[OptionInput(name=option.name, choices=list(option.choices)) for option in config.free],
+            series=list(series),
+            random=config.optimizer.random,
+            carry_size=list(program.shapes)[1][0],  # type: ignore[typeddict-item]
+        )
+        for config, (series, program) in paths.items()
+    }
+    layout |= {"optional_series": {"average": list(AVERAGE_SERIES)}, "verdict": list(VERDICT)}
+    programs = {f"path.{config.key}": program for config, (_, program) in paths.items()}
+    programs |= {replay.PROGRAM: measure} if measure else {}
+    return Live({"judge": judge, **programs}, layout | {"statuses": list(STATUSES)})
+
+
 def live_paths(scene: Scene, loss_function: LossFunction | None = None, any_runs: bool = False) -> Live:
     """With `any_runs`, the page may be given a recorded run that the scene lacks."""
     loss_function = loss_function or _own_loss(scene)
-    configs = export_configs(scene, loss_function)
-    programs, paths = {"judge": Program(judge_function(loss_function), ((summary_size(loss_function),),))}, {}
-    for config in configs:
-        layout, program = _path(config)
-        paths[config.key], programs[layout["program"]] = layout, program
-    if any_runs or any(run.is_recorded for run in scene.runs):
-        programs[replay.PROGRAM] = measuring_program(loss_function)
-    whole = SurfaceLayout(
+    return live_chunks(
+        {config: _path(config) for config in export_configs(scene, loss_function)},
+        Program(judge_function(loss_function), ((summary_size(loss_function),),)),
+        measuring_program(loss_function) if any_runs or len(scene.live_runs) < len(scene.runs) else None,
         **loss_layout(scene, loss_function),
-        fixed={config.optimizer.name: list(dict(config.fixed)) for config in configs},
-        paths=paths,
-        optional_series={"average": list(AVERAGE_SERIES)},
         chunk=CHUNK,
         normals=_NORMAL_COLUMNS,
-        verdict=list(VERDICT),
-        statuses=list(STATUSES),
         grid_sizes=dict(_GRID_SIZES),
         table_rows=loss_function.rows,
     )
-    return Live(programs, whole)
 
 
 def live_grid(scene: Scene, loss_function: LossFunction | None = None) -> Live:

@@ -4,7 +4,9 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import optax
 
+from talweg.optimizers.searches import dot
 from talweg.problems.surface.loss_function import XY, Loss
 
 # The search starts this far uphill, clear of overflow and rounding, and ends at steps this short.
@@ -20,22 +22,21 @@ def is_pole(loss: Loss, extent: XY, point: XY, reach: Any) -> jax.Array:
     """
 
     def scaled(offset: XY) -> jax.Array:
-        return loss((point[0] + offset[0] * extent[0], point[1] + offset[1] * extent[1]))
+        return loss(optax.tree.add(point, optax.tree.mul(offset, extent)))
 
     def closer(search: tuple[Any, ...]) -> tuple[Any, ...]:
         rounds, here, _, last_gain, _ = search
-        (dx, dy), along = jax.linearize(jax.grad(scaled), here)
-        slope = jnp.sqrt(dx * dx + dy * dy)
-        ux, uy = dx / slope, dy / slope
-        bend_x, bend_y = along((ux, uy))
-        step = -slope / (bend_x * ux + bend_y * uy) / 2
-        return rounds + 1, (here[0] - step * ux, here[1] - step * uy), step, slope * step, last_gain
+        gradient, along = jax.linearize(jax.grad(scaled), here)
+        slope = jnp.sqrt(dot(gradient, gradient))
+        uphill = jax.tree.map(lambda part: part / slope, gradient)
+        step = -slope / dot(along(uphill), uphill) / 2
+        return rounds + 1, optax.tree.add_scale(here, -step, uphill), step, slope * step, last_gain
 
     def goes_on(search: tuple[Any, ...]) -> jax.Array:
         rounds, _, step, _, _ = search
         return (rounds == 0) | ((rounds < _MOST_ROUNDS) & (step > _ARRIVED) & (step < reach))
 
     zero = jnp.zeros(())
-    start = tuple(_BACK * jnp.sign(slope) for slope in jax.grad(scaled)((zero, zero)))
+    start = tuple(_BACK * jnp.sign(slope) for slope in jax.grad(scaled)(optax.tree.zeros_like(point)))
     _, _, step, gain, last_gain = jax.lax.while_loop(goes_on, closer, (zero, start, zero, zero, zero))
     return (step > 0) & (step <= _ARRIVED) & (last_gain > 0) & (gain > 0.97 * last_gain)

@@ -15,11 +15,11 @@ from talweg.core.stream import SLOW, Stream, Work, ready
 from talweg.optimizers import Optimizer
 from talweg.problems.outcomes import Minima
 from talweg.problems.plane import Plane
-from talweg.problems.problem import Live, Problem
+from talweg.problems.problem import Live, Problem, StepPrograms
 from talweg.problems.replay import first_point
 from talweg.problems.results import PathRows, RunResult
 from talweg.problems.runs import as_run
-from talweg.problems.surface import grid, paths, recorded
+from talweg.problems.surface import grid, inside, paths, recorded
 from talweg.problems.surface.carried_loss import carried_loss
 from talweg.problems.surface.catalogue import Surface, surface_name
 from talweg.problems.surface.domain import good_domain, including
@@ -27,7 +27,7 @@ from talweg.problems.surface.functions import add_function
 from talweg.problems.surface.inputs import domain_of, is_random, is_sampled, run_cost, spec_of, surface_of
 from talweg.problems.surface.loss_function import LossFunction
 from talweg.problems.surface.minima import find_minima
-from talweg.problems.surface.offline import live_paths
+from talweg.problems.surface.offline import export_configs, live_paths
 from talweg.problems.surface.quadratic import quadratic_curvatures
 from talweg.problems.surface.survey import good_rates, good_start
 from talweg.problems.surface.sweep import SurfaceSweep
@@ -170,6 +170,9 @@ class SurfaceProblem(Problem):
     def is_random(self, run: Run) -> bool:
         return is_random(self.scene, run)
 
+    def inside_step(self, run: Run, done: int) -> Work[dict[str, np.ndarray]]:
+        return inside.inside_step(self.scene, run, done)
+
     def plane(self) -> Work[Plane | None]:
         tables = [run.columns() for run in (yield from self.results())]
         points = [np.column_stack([table["x"], table["y"], table["loss"]]) for table in tables]
@@ -196,6 +199,10 @@ class SurfaceProblem(Problem):
 
     def live_paths(self) -> Live:
         return live_paths(self.scene, self.carried_loss, self.shares_programs)
+
+    def live_steps(self) -> StepPrograms:
+        configs = export_configs(self.scene, self.carried_loss)
+        return {config.key: (config.optimizer, inside.step_probe(config)) for config in configs}
 
 
 def check_work(problem: Problem, rows: int) -> None:

@@ -149,13 +149,14 @@ def status_code(loss_function: LossFunction, setting: Setting, stats: PathStats,
     loss = decayed_loss(loss_function, setting, decay)
     spread = distance(setting, stats.tail_low, stats.tail_high)
     hovers = ~_has_stopped(setting, stats) & _hovers(loss, setting, stats, spread)
-    held = hovers | (stats.stride < RESTING_STRIDE)
-    reach_of_pole = jnp.where(hovers, jnp.maximum(spread, NEAR), NEAR)
-    at_pole = jax.lax.cond(
-        held, lambda: is_pole(loss, setting.extent, stats.last, reach_of_pole), lambda: jnp.bool(False)
-    )
     at_rest = resting_place(rings(loss, setting.extent, stats.last, jnp.array([NEAR, WIDE])), stats)
-    return status_among(loss_function, setting, stats, at_rest, hovers, at_pole)
+    return status_among(loss_function, setting, stats, at_rest, hovers, ends_at_pole(loss, setting, stats, hovers))
+
+
+def ends_at_pole(loss: Loss, setting: Setting, stats: PathStats, hovers: jax.Array) -> jax.Array:
+    reach = jnp.where(hovers, jnp.maximum(distance(setting, stats.tail_low, stats.tail_high), NEAR), NEAR)
+    held = hovers | (stats.stride < RESTING_STRIDE)
+    return jax.lax.cond(held, lambda: is_pole(loss, setting.extent, stats.last, reach), lambda: jnp.bool(False))
 
 
 def _has_stopped(setting: Setting, stats: PathStats) -> jax.Array:

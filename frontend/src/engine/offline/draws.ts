@@ -45,7 +45,9 @@ function normalPair(uniform: () => number): [number, number] {
   return [factor * y, factor * x];
 }
 
-function drawn(seed: number, chunk: number, steps: number, rows: number, normals = 4): Float64Array {
+/** With no seed, zeros: for a run that has nothing random. */
+function drawn(seed: number | null, chunk: number, steps: number, rows: number, normals = 4): Float64Array {
+  if (seed === null) return new Float64Array(steps * (normals + rows));
   const [uniform, width] = [uniforms([seed, chunk]), normals + rows];
   const table = new Float64Array(steps * width);
   for (let at = 0; at < steps * normals; at += 2) table.set(normalPair(uniform), at + Math.floor(at / normals) * rows);

@@ -33,6 +33,9 @@ export interface Message {
 /** Messages, and "pause" wherever other work may take a turn and a newer request may take over. */
 export type Answers = Iterable<Message | "pause">;
 
+/** Work with one result, which pauses in the same way. */
+export type Work<Result> = Generator<"pause", Result>;
+
 /** The scene is as the page asks, so it holds only the keys that the page sends. */
 export type LiveJob<Ask = never> = (from: Programs, scene: Scene, ask: Ask, job: string) => Answers;
 

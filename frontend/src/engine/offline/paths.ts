@@ -5,9 +5,10 @@ import { isRecorded } from "../../runLabels.ts";
 import type { Answers, Programs } from "./live.ts";
 import { replayed } from "./recorded.ts";
 import { chunkDraws, layoutOf, programKey, runNumbers } from "./surface.ts";
+import { pointKeeper } from "./trajectory.ts";
 
-/** After its first chunk a long run sends this many at a time. */
-const CHUNKS_PER_PART = 8;
+/** The rows in a long run's first part, and in each later one. */
+const [FIRST_ROWS, LATER_ROWS] = [1024, 8192];
 
 function endingOf(from: Programs, { points, status, settled, beyond_x, beyond_y }: Record<string, number>): Ending {
   return {
@@ -27,13 +28,16 @@ export function* pathParts(from: Programs, scene: Scene, index: number): Generat
   const numbers = runNumbers(from, scene, index);
   let carry: Float64Array = new Float64Array(carry_size);
   let blocks: Float64Array[] = [];
+  let keep: ReturnType<typeof pointKeeper> | undefined;
   for (let chunk = 0, offset = 0;; chunk++) {
-    const [rows, next, summary] = from.program(program)(numbers, carry, chunkDraws(from, scene, index, chunk));
+    const [rows, next, summary, points] = from.program(program)(numbers, carry, chunkDraws(from, scene, index, chunk));
     const [judged] = from.program("judge")(summary);
     const verdict = Object.fromEntries(fields.map((name, place) => [name, judged[place]]));
     carry = next;
     blocks.push(rows);
-    if (!verdict.finished && chunk % CHUNKS_PER_PART) continue;
+    const ending = verdict.finished ? endingOf(from, verdict) : null;
+    if (points && scene.start.length > 1) (keep ??= pointKeeper(from, scene, index))(points, chunk * length, ending);
+    if (!ending && verdict.points - offset < (offset ? LATER_ROWS : FIRST_ROWS)) continue;
     const series: PathPart["series"] = {};
     names.forEach((name, row) => {
       if (unwanted.includes(name)) return;
@@ -41,8 +45,8 @@ export function* pathParts(from: Programs, scene: Scene, index: number): Generat
       blocks.forEach((block, at) => values.set(block.subarray(row * length, (row + 1) * length), at * length));
       series[name] = values.subarray(0, verdict.points - offset);
     });
-    yield { type: "path", run: index, offset, series, ending: verdict.finished ? endingOf(from, verdict) : null };
-    if (verdict.finished) return;
+    yield { type: "path", run: index, offset, series, ending };
+    if (ending) return;
     [blocks, offset] = [[], verdict.points];
   }
 }

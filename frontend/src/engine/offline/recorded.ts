@@ -38,7 +38,9 @@ export function replayed(from: Programs, scene: Scene, index: number): PathPart 
     const found = from.program("path.recorded")(sceneNumbers(from, scene), batch);
     MEASURES.forEach((name, place) => series[name].set(found[place].subarray(0, some.length), first));
   }
-  path[0].forEach((_, axis) => series["xy"[axis]] = Float64Array.from(points, (point) => point[axis]));
+  if (path[0].length <= 2) {
+    path[0].forEach((_, axis) => series["xy"[axis]] = Float64Array.from(points, (point) => point[axis]));
+  }
   if (step) series.step = Float64Array.from(steps);
   const status = diverged && points.length === path.length ? "diverged" : "recorded";
   const ending = { status, steps: Math.ceil(steps.at(-1)!), settled: null, beyond: null } as const;

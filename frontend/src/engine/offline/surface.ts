@@ -40,14 +40,16 @@ export function runNumbers(from: Programs, scene: Scene, index: number): Float64
   return sceneNumbers(from, sceneOf(from, scene, index), options);
 }
 
-export const chunkDraws = (from: Programs, scene: Scene, index: number, chunk: number): Float64Array =>
-  draws(
-    sceneOf(from, scene, index).seed,
-    chunk,
-    layoutOf(from).chunk,
-    layoutOf(from).table_rows,
-    layoutOf(from).normals,
-  );
+/** Null if the run has nothing random. */
+export function seedOf(from: Programs, scene: Scene, index: number): number | null {
+  const [{ paths, table_rows }, { batch_size, noise, seed }] = [layoutOf(from), sceneOf(from, scene, index)];
+  return noise || (batch_size ?? 0) < table_rows || paths[programKey(from, scene.runs[index])].random ? seed : null;
+}
+
+export function chunkDraws(from: Programs, scene: Scene, index: number, chunk: number): Float64Array {
+  const [{ chunk: steps, normals, table_rows }, seed] = [layoutOf(from), seedOf(from, scene, index)];
+  return draws(seed, seed === null ? 0 : chunk, steps, table_rows, normals);
+}
 
 export function probed(from: Programs, layout: ProbeLayout, numbers: Float64Array, asked: ArrayLike<number>): Arrays {
   const padded = new Float64Array(layout.size);

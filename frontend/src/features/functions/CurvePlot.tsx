@@ -1,6 +1,6 @@
 /** The main plot in one dimension: a curve, with a ball for each run. */
 
-import { batch, computed, signal } from "@preact/signals";
+import { batch, computed, signal, useSignal, useSignalEffect } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { formatNumber } from "../../format.ts";
 import type { CurveShape, Run } from "../../generated.ts";
@@ -22,8 +22,8 @@ import { perFigure, useFigure } from "../../state/context.ts";
 import { simpleJob } from "../../state/requests.ts";
 import { surfaceOf } from "../../state/surface.ts";
 import { runColor } from "../../state/theme.ts";
-import { rowAmong, tracksOf, valueAt } from "../../state/tracks.ts";
-import { drawnIn } from "../../workbench/feature.ts";
+import { rowAmong, rowAt, tracksOf, valueAt } from "../../state/tracks.ts";
+import { addedIn, drawnIn, pathsAre } from "../../workbench/feature.ts";
 import { modelMarks, trailsOf } from "./balls.ts";
 
 /** The ground beneath the curve, and the curve. Where it has no value, both are left out. */
@@ -41,7 +41,7 @@ function groundMarks(frame: Frame, { x, loss }: CurveShape): Mark[] {
 
 export const curvePlotOf = perFigure((figure) => {
   const { commit, concealed, edit, editRun, editView, editable, resource, runs, scene, showsFuture, view } = figure;
-  const { onCurve, surface, surfaceInfo } = surfaceOf(figure);
+  const { done, inspected, onCurve, surface, surfaceInfo } = surfaceOf(figure);
   const { shownTracks, tracksAreStale } = tracksOf(figure);
   const frame = signal<Frame | null>(null);
   const chosenWindow = computed(() => view.value.window);
@@ -76,6 +76,15 @@ export const curvePlotOf = perFigure((figure) => {
         : []
     );
 
+  const balls = computed(() => concealed.value ? [] : shownTracks.value.filter(({ track }) => track.series.slope));
+
+  /** A ball that is picked up starts where it is put down. One that has company gets a start of its own. */
+  function moveBall(index: number, [x]: Point): void {
+    if (runs.peek().length > 1 || Array.isArray(runs.peek()[index].start)) editRun(index, { start: [x] });
+    else moveStart([x, 0]);
+  }
+
+  const added = addedIn(figure);
   const curveDrawing: Drawing = {
     label: () => "The loss curve, with each run's hops on it",
     role: "main",
@@ -83,7 +92,8 @@ export const curvePlotOf = perFigure((figure) => {
     backdrop(sheet: Sheet) {
       if (!window.value) return null;
       const beneath = Math.max(...drawnIn(figure).map((drawn) => drawn.footroom?.() ?? 0));
-      const frame = flatFrame(sheet, boxWithin(sheet, axisRoom(window.value[1]), 0.4, 1, 2.6 + beneath), window.value);
+      const box = boxWithin(sheet, axisRoom(window.value[1]), 0.4 + added.headroom(sheet), 1, 2.6 + beneath);
+      const frame = flatFrame(sheet, box, window.value);
       const axis = { showline: true, linecolor: sheet.palette.rule };
       return {
         frame,
@@ -93,18 +103,24 @@ export const curvePlotOf = perFigure((figure) => {
       };
     },
     marks(frame, step) {
-      const shown = concealed.value ? [] : shownTracks.value.filter(({ track }) => track.series.slope);
       const [sign, { notes }] = [startSign(frame, start()), view.value];
-      const added = drawnIn(figure).flatMap((drawn) => drawn.onCurve?.(frame, step) ?? []);
-      const taken = [...sign.taken, toolsRoom(frame), ...noteBoxes(frame, notes), ...textBoxes(added)];
-      const trails = shown.flatMap(({ run, track }) => trailsOf(frame, run, track, step));
+      const [under, over] = [added.under(frame, step), added.over(frame, step)];
+      const taken = [...sign.taken, toolsRoom(frame), ...noteBoxes(frame, notes), ...textBoxes([...under, ...over])];
+      // A step that is looked into keeps only its own run, and that steps back.
+      const [isInside, faint] = [pathsAre(figure, "hidden"), pathsAre(figure, "faint")];
+      const shown = balls.value.filter(({ index }) => !isInside || index === inspected.value);
+      const until = isInside ? done.value ?? step : step;
+      const trails = shown.flatMap(({ run, track }) => trailsOf(frame, run, track, until))
+        .map((trail) => faint || isInside ? { ...trail, faint: true } : trail);
       return [
-        ...added,
-        ...shown.flatMap(({ run, track }) => modelMarks(frame, run, track, step)),
+        ...under,
+        ...shown.flatMap(({ run, track }) => modelMarks(frame, run, track, until)),
         ...sign.marks,
         ...ownStarts().flatMap(({ run, at }) => startMarks(frame, at, runColor(frame.palette, run))),
-        ...trailMarks(frame, trails, taken, showsFuture.value),
+        ...trailMarks(frame, trails, isInside ? null : taken, showsFuture.value),
+        ...over,
         ...noteMarks(frame, notes),
+        ...added.legend(frame, step),
       ];
     },
     readout(frame, at) {
@@ -125,14 +141,51 @@ export const curvePlotOf = perFigure((figure) => {
     zoom: (frame, at, factor) => zoom(frame, factor, at),
     release: commit,
   };
-  return { chosenWindow, curveDrawing, frame, gestures, moveStart, ownStarts, start, zoom };
+  return {
+    balls,
+    chosenWindow,
+    curveDrawing,
+    frame,
+    gestures,
+    moveBall,
+    moveStart,
+    onTheCurve,
+    ownStarts,
+    start,
+    zoom,
+  };
 });
+
+function Balls() {
+  const { balls, frame, inGesture, liveRuns, moveBall, onTheCurve, position, runs } = useFigure(curvePlotOf);
+  const held = useSignal<{ index: number; x: number } | null>(null);
+  useSignalEffect(() => void (inGesture.value || (held.value = null)));
+  return (
+    <>
+      {balls.value.filter(({ index }) => liveRuns.value.has(index)).map(({ index, track }) => {
+        const row = rowAt(track, position.value);
+        const rolling: Point = [valueAt(track.series.x, row), valueAt(track.series.loss, row)];
+        return (
+          <StartHandle
+            key={runs.value[index].slot}
+            frame={frame}
+            at={() => held.value?.index === index ? onTheCurve(held.value.x) : rolling}
+            move={(to) => batch(() => (moveBall(index, to), held.value = { index, x: to[0] }))}
+            testId="ball"
+            pointerOnly
+          />
+        );
+      })}
+    </>
+  );
+}
 
 function Starts() {
   const { editable, frame, moveStart, ownStarts, start } = useFigure(curvePlotOf);
   if (!editable.value) return null;
   return (
     <>
+      <Balls />
       <StartHandle frame={frame} at={start} move={moveStart} place={formatNumber(start()[0], 4)} />
       {ownStarts().map(({ run, at, move }) => (
         <StartHandle

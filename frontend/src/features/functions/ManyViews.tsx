@@ -25,9 +25,9 @@ function usePlaneChoice() {
 }
 
 export function ViewChoices() {
-  const { choices, choose, functionInfo, inMany, offers, shows, showsPlane, side } = useFigure(functionOf);
+  const { choices, choose, editable, functionInfo, inMany, shows, showsPlane, side } = useFigure(functionOf);
   const choosePlane = usePlaneChoice();
-  if (!inMany.value || !shows("view") || !offers("describe")) return null;
+  if (!inMany.value || !shows("view") || !editable.value) return null;
   const sides = Object.fromEntries(functionInfo.value!.sides.map((name) => [name, SIDES[name]]));
   return (
     <div class="function-choices">
@@ -43,10 +43,10 @@ export function ViewChoices() {
 }
 
 function Coordinates() {
-  const { choices, offers, shows, size } = useFigure(functionOf);
+  const { choices, editable, shows, size } = useFigure(functionOf);
   const choosePlane = usePlaneChoice();
   const { coordinates, plane } = choices.value;
-  if (plane !== "coordinates" || !shows("view") || !offers("describe")) return null;
+  if (plane !== "coordinates" || !shows("view") || !editable.value) return null;
   // Choosing the other axis's coordinate swaps the two.
   const choose = (axis: number, place: number) =>
     choosePlane({

@@ -78,7 +78,7 @@ export const sidesOf = perFigure((figure) => {
   /** From each error's start, by the factor that theory gives a step. */
   function theoryMarks(frame: Frame, index: number): Mark[] {
     const last = frame.window[0][1];
-    return [...answer.value?.runs[index].rates ?? []].map((rate, mode) => {
+    return [...answer.value?.runs[index].rates ?? []].filter(Number.isFinite).map((rate, mode) => {
       const { run, y } = modeCurves.value[index][mode];
       const heights = [0, last].map((step) => Math.log10(y[0]) + step * Math.log10(Math.max(rate, 1e-30)));
       const [color, { rem }] = [runColor(frame.palette, run), frame];
@@ -106,7 +106,7 @@ export const sidesOf = perFigure((figure) => {
       under: (frame) => modeCurves.value[index()] ? theoryMarks(frame, index()) : [],
     });
   });
-  const hasTheory = computed(() => shown.value.some(({ frames }) => frames.rates.length));
+  const hasTheory = computed(() => shown.value.some(({ frames }) => frames.rates.some(Number.isFinite)));
 
   /** As text, so that Plotly hears only of real changes. Rounding about zero does not count as negative. */
   const spectrumAxes = computed(() => {

@@ -7,12 +7,15 @@ import type { Point } from "../../geometry.ts";
 import { createLandscape, UNIT_WINDOW } from "../../plots/Landscape.tsx";
 import { perFigure } from "../../state/context.ts";
 import { simpleJob, unmovedTest } from "../../state/requests.ts";
+import { surfaceOf } from "../../state/surface.ts";
 import { rowAmong, tracksOf } from "../../state/tracks.ts";
+import { addedIn, pathsAre } from "../../workbench/feature.ts";
 import { functionOf } from "./state.ts";
 
 export const sliceOf = perFigure((figure) => {
   const { apply, edit, inGesture, resource, runs, scene, sceneToCompute, view } = figure;
   const { choices, functionInfo, showsPlane, size } = functionOf(figure);
+  const { inspected, planeView } = surfaceOf(figure);
   const { tracks } = tracksOf(figure);
   /** The start whose runs give the plane. It stays behind when the start is dragged, so the plane holds still. */
   const anchor = computed(() => choices.value.anchor ?? scene.value.start);
@@ -26,11 +29,10 @@ export const sliceOf = perFigure((figure) => {
     const { window } = view.value;
     return { scene, ask: { window, shape: shape.value, fine: isUnmoved([window, scene]) } };
   });
-  const shadows = resource(simpleJob<Shadows>("shadows", true), () =>
-    showsPlane.value &&
-    {
-      scene: { ...sceneToCompute.value, view: { function: { ...planeChoices.value, anchor: choices.value.anchor } } },
-    });
+  const shadows = resource(
+    simpleJob<Shadows>("shadows", true),
+    () => showsPlane.value && { scene: { ...sceneToCompute.value, view: planeView.value } },
+  );
   const plane = slice.answer;
 
   function start(): Point {
@@ -77,8 +79,15 @@ export const sliceOf = perFigure((figure) => {
     trails: (step) =>
       (shadows.answer.value?.runs ?? []).flatMap(({ x, y, step: recorded }, index) => {
         const [run, ending] = [runs.value[index], tracks.value[index]?.ending ?? null];
-        return run.hidden ? [] : [{ run, x, y, row: rowAmong(recorded, step), ending }];
+        // A step that is looked into keeps only its own run, and that steps back.
+        const isInside = pathsAre(figure, "hidden");
+        const [isShown, faint] = [
+          isInside ? index === inspected.value : !run.hidden,
+          isInside || pathsAre(figure, "faint"),
+        ];
+        return isShown ? [{ run, x, y, row: rowAmong(recorded, step), ending, faint }] : [];
       }),
+    ...addedIn(figure),
   });
   const sliceNote = computed(() =>
     size.value > 2 &&

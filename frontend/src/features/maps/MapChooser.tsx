@@ -37,7 +37,7 @@ export function MapChooser() {
         value={showing.value}
         onChange={(show) => setMaps({ show })}
       />
-      {showing.value !== "none" && onSurface.value && !recorded.value && <Amount />}
+      {(showing.value === "cloud" || (showing.value !== "none" && onSurface.value)) && !recorded.value && <Amount />}
     </div>
   );
 }

@@ -6,13 +6,15 @@ import { perFigure } from "../../state/context.ts";
 import { surfaceOf } from "../../state/surface.ts";
 
 export const mapsOf = perFigure((figure) => {
-  const { editView, liveRuns, offers, runs, sceneToCompute, setView, view } = figure;
+  const { editView, liveRuns, offers, runs, scene, sceneToCompute, setView, view } = figure;
   const { onCurve, onSurface } = surfaceOf(figure);
   const chosen = computed(() => view.value.maps);
+  const hasPlot = computed(() => scene.value.surface !== null);
   /** The job of each map that the problem has. */
   const jobs = computed((): Record<string, string> => ({
     hypermap: "hypermap",
-    ...onSurface.value && { basins: "basins", cloud: "cloud" },
+    ...onSurface.value && { basins: "basins" },
+    ...hasPlot.value && { cloud: "cloud" },
     ...onCurve.value && { basins: "strips", orbits: "orbits" },
   }));
   const onlyRecorded = computed(() => runs.value.length > 0 && !liveRuns.value.size);

@@ -13,9 +13,10 @@ import { inspectionOf } from "./inspection.ts";
 import { workingLines } from "./working.ts";
 
 function Working() {
-  const { described, inspected, palette, runs, shownStep } = useFigure(inspectionOf, surfaceOf);
+  const { described, inspected, palette, runs, scene, shownStep } = useFigure(inspectionOf, surfaceOf);
   const index = inspected.value!;
-  const lines = workingLines(shownStep.value!, runs.value[index], described.value.runs[index].options, palette.value);
+  const { options } = described.value.runs[index];
+  const lines = workingLines(shownStep.value!, runs.value[index], options, palette.value, scene.value.start.length);
   return (
     <div class="working">
       {lines.map((line, row) => <p key={row}>{line.map((tex, at) => <Tex key={at} tex={tex} />)}</p>)}
@@ -72,17 +73,19 @@ export function StepPanel() {
 }
 
 function zoomToStep(figure: Figure): void {
-  const { shownStep } = inspectionOf(figure);
-  const { setView } = figure;
-  const { from, length } = shownStep.peek()!.arrays;
-  const reach = Math.max(3 * length[0], 1e-8 * Math.hypot(from[0], from[1]), 1e-12);
-  if (reach < 1e8) setView({ window: [...from].map((middle) => [middle - reach, middle + reach]) as Window });
+  const { from, step, cut } = inspectionOf(figure).drawnStep.peek()!.arrays;
+  const reach = Math.max(3 * Math.hypot(...step), 1e-8 * Math.hypot(...from), 1e-12);
+  // A curve's heights are losses.
+  const rise = Math.max(...cut.filter(Number.isFinite).map((loss) => Math.abs(loss - from[1])), 1e-8 * reach);
+  const reaches = [reach, surfaceOf(figure).onCurve.peek() ? 1.5 * rise : reach];
+  const window = reaches.map((half, axis) => [from[axis] - half, from[axis] + half]) as Window;
+  if (Math.max(...reaches) < 1e8) figure.setView({ window });
 }
 
 export function StepButton() {
-  const { inspect, inspected, liveRuns, offers, onSurface, shows } = useFigure(surfaceOf, inspectionOf);
+  const { inspect, inspected, liveRuns, offers, scene, shows } = useFigure(surfaceOf, inspectionOf);
   const firstShown = [...liveRuns.value].find(([, run]) => !run.hidden)?.[0] ?? -1;
-  if (!onSurface.value || !shows("step") || !offers("step") || firstShown < 0) return null;
+  if (!scene.value.surface || !shows("step") || !offers("step") || firstShown < 0) return null;
   const isOpen = inspected.value !== null;
   return (
     <IconButton
@@ -96,8 +99,8 @@ export function StepButton() {
 }
 
 export function RunStepButton({ index }: { index: number }) {
-  const { inspect, liveRuns, offers, onSurface, shows } = useFigure(surfaceOf, inspectionOf);
-  return onSurface.value && shows("step") && offers("step") && liveRuns.value.has(index)
+  const { inspect, liveRuns, offers, scene, shows } = useFigure(surfaceOf, inspectionOf);
+  return scene.value.surface && shows("step") && offers("step") && liveRuns.value.has(index)
     ? (
       <div class="actions">
         <button type="button" onClick={() => inspect(index)}>

@@ -43,7 +43,7 @@ const pairs = (values: Floats): Point[] =>
   Array.from({ length: values.length / 2 }, (_, at): Point => [values[2 * at], values[2 * at + 1]])
     .filter((point) => point.every(Number.isFinite));
 
-function enlargement(frame: Frame, { parts, arrays }: Step): number {
+function enlargement(frame: Frame, { parts, arrays }: Step, onCurve: boolean): number {
   const { box, window, rem } = frame;
   const pixels = ([dx, dy]: Floats | Point) =>
     Math.hypot(dx * box.width / span(window[0]), dy * box.height / span(window[1]));
@@ -52,7 +52,7 @@ function enlargement(frame: Frame, { parts, arrays }: Step): number {
     .map(([x, y]) => pixels([x - arrays.from[0], y - arrays.from[1]]));
   const wanted = Math.min(READABLE * rem, box.height / 3) / Math.max(pixels(arrays.step), ...terms, ...corners);
   // These are shapes on the ground, so they keep their true size for as long as they can be made out.
-  const isOnGround = parts.some(({ kind }) => ["model", "trials"].includes(kind));
+  const isOnGround = onCurve || parts.some(({ kind }) => ["model", "trials"].includes(kind));
   if (!(wanted > (isOnGround ? 8 : 1) && wanted < 1e15)) return 1;
   const decade = 10 ** Math.floor(Math.log10(wanted));
   return [5, 2, 1].find((digit) => digit * decade <= wanted)! * decade;
@@ -60,7 +60,9 @@ function enlargement(frame: Frame, { parts, arrays }: Step): number {
 
 /** The paths give way to the step, and its own stays as a plain line. */
 function trail(figure: Figure, frame: Frame): Mark[] {
-  const { done, inspectedTrack } = surfaceOf(figure);
+  const { done, inspectedTrack, onSurface } = surfaceOf(figure);
+  // A function's plot draws that itself.
+  if (!onSurface.value) return [];
   const { showsFuture } = figure;
   const { x, y } = inspectedTrack.value!.series;
   const line = { kind: "line", color: frame.palette.muted, width: frame.rem / 11 } as const;
@@ -85,14 +87,13 @@ function cornerNote(frame: Frame, text: string, taken: Box[]) {
 }
 
 export function stepMarks(figure: Figure, frame: Frame): Mark[] {
-  const { shownStep } = inspectionOf(figure);
-  const step = shownStep.value;
+  const [step, { onCurve, onSurface }] = [inspectionOf(figure).drawnStep.value, surfaceOf(figure)];
   if (!step) return [];
   const { parts, arrays } = step;
   const { rem, palette, box, window } = frame;
   const [x, y] = arrays.from;
   if (!contains(window, x, y)) return trail(figure, frame);
-  const times = enlargement(frame, step);
+  const times = enlargement(frame, step, onCurve.value);
   const origin = frame.project(x, y);
   /** Where an offset ends on the plot, cut short at its edge. */
   const reach = (dx: number, dy: number) =>
@@ -105,21 +106,35 @@ export function stepMarks(figure: Figure, frame: Frame): Mark[] {
   const simplices = parts.filter(({ kind }) => kind === "simplex");
   for (const [order, { name, tone }] of simplices.entries()) {
     const vertices = arrays[name].map((value, at) => arrays.from[at % 2] + times * (value - arrays.from[at % 2]));
-    marks.push(...simplexShape(frame, vertices, toneColor(palette, tone), order ? undefined : [rem / 3, rem / 4]));
+    const color = toneColor(palette, tone);
+    if (vertices.length <= 6) {
+      marks.push(...simplexShape(frame, vertices, color, order ? undefined : [rem / 3, rem / 4]));
+    } else if (order) {
+      const points = pairs(vertices).filter((at) => contains(window, ...at)).flatMap((at) => frame.project(...at));
+      marks.push({ kind: "dots", points, radius: 0.16 * rem, color });
+    }
   }
   const [gx, gy] = arrays.g;
   const uphill = 4 * rem * span(window[0]) / box.width / Math.hypot(gx, gy) / times;
-  if (Number.isFinite(uphill) && !simplices.length) {
+  if (Number.isFinite(uphill) && !simplices.length && !onCurve.value) {
     const [color, tip] = [toneColor(palette, "gradient"), reach(uphill * gx, uphill * gy)];
     marks.push(...arrow(frame, origin, tip, color, 0.08, [rem / 4, rem / 5]));
     name("gradient", tip, color);
   }
   marks.push(...arrow(frame, origin, reach(arrays.step[0], arrays.step[1]), palette.ink, 0.24));
-  let [dx, dy] = [0, 0];
+  if (onCurve.value && times === 1) {
+    const points = linePoints(frame, Array(2).fill(x + arrays.step[0]), arrays.levels);
+    marks.push({ kind: "line", points, color: palette.ink, width: rem / 14, dash: [rem / 5, rem / 5] });
+  }
+  // On a curve the terms lie on one line, so each gets a lane of its own, where there is more room.
+  const hasTerms = parts.filter(({ kind, name }) => kind === "term" && arrays[name][0]).length > 1;
+  const laneGap = onCurve.value && hasTerms ? (origin[1] > box.top + 7 * rem ? -1.7 : 1.7) * rem : 0;
+  let [dx, dy, lane] = [0, 0, 0];
   for (const { kind, title, tone, name: key } of parts) {
     const [color, [u, v]] = [toneColor(palette, tone), arrays[key]];
     if (kind === "term" && (u || v)) {
-      const [from, to] = [reach(dx, dy), reach(dx += u, dy += v)];
+      lane += laneGap;
+      const [from, to] = [reach(dx, dy), reach(dx += u, dy += v)].map(([px, py]): Point => [px, py + lane]);
       marks.push(...arrow(frame, from, to, color, 0.13));
       if (title && Math.hypot(to[0] - from[0], to[1] - from[1]) > 3) name(title, middle(from, to), color);
     } else if (kind === "point") {
@@ -136,11 +151,11 @@ export function stepMarks(figure: Figure, frame: Frame): Mark[] {
         marks.push(ring(color, at, 0.3 * rem, 0.3 * rem, rem / 9));
         name(`trial ${number}`, at, color);
       }
-    } else if (kind === "scale") {
+    } else if (kind === "scale" && onSurface.value) {
       const [across, up] = [u, v].map((scale) => 2.6 * rem * scale / Math.max(u, v));
       marks.push(ring(color, origin, across, up, rem / 11));
       name(title, across > up ? [origin[0] - across, origin[1]] : [origin[0], origin[1] + up], color);
-    } else if (kind === "model") {
+    } else if (kind === "model" && onSurface.value) {
       const points = linePoints(frame, enlarged(arrays.conic_x, x), enlarged(arrays.conic_y, y));
       marks.push({ kind: "line", points, color, width: rem / 9, dash: [rem / 2, rem / 4] });
       const flat: Point = [x + times * (arrays.centre[0] - x), y + times * (arrays.centre[1] - y)];

@@ -13,7 +13,7 @@ const OCCASIONAL = ["point", "trials", "bound"];
 
 export const inspectionOf = perFigure((figure) => {
   const { pause, position, resource, runs, sceneToCompute, seek, setView, steps, subject, view } = figure;
-  const { done, inspected } = surfaceOf(figure);
+  const { done, inspected, planeView } = surfaceOf(figure);
 
   function inspect(index: number | null): void {
     if (index !== null && inspected.peek() === null) {
@@ -29,7 +29,7 @@ export const inspectionOf = perFigure((figure) => {
     () =>
       done.value !== null &&
       {
-        scene: sceneToCompute.value,
+        scene: { ...sceneToCompute.value, view: planeView.value },
         ask: { run: inspected.value, done: done.value },
         subject: inspected.value + subject.value,
       },
@@ -44,5 +44,13 @@ export const inspectionOf = perFigure((figure) => {
     );
     return { ...step, parts };
   });
-  return { inspect, shownStep };
+
+  /** With its vectors as they lie on the plot. */
+  const drawnStep = computed((): Step | null => {
+    const step = shownStep.value;
+    if (!step) return null;
+    const inPlane = (name: string) => [name, step.arrays[`plane.${name}`] ?? step.arrays[name]];
+    return { ...step, arrays: Object.fromEntries(Object.keys(step.arrays).map(inPlane)) };
+  });
+  return { drawnStep, inspect, shownStep };
 });

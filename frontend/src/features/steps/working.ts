@@ -16,11 +16,19 @@ function numberTex(value: number, digits: number): string {
   return `${mantissa === "1" ? "" : `${mantissa}{\\cdot}`}10^{${+exponent}}`;
 }
 
-/** A number, a column, or a symmetric matrix given by its three entries. */
-function valueTex(values: ArrayLike<number>, digits: (axis: number) => number): string {
-  const [a, b, c] = Array.from(values, (value, axis) => numberTex(value, digits(axis)));
-  if (values.length === 1) return a;
-  return `\\begin{bmatrix}${values.length === 2 ? `${a}\\\\${b}` : `${a}&${b}\\\\${b}&${c}`}\\end{bmatrix}`;
+/** A number, or a column. Of more than three numbers, the first two stand for all `size`. */
+function vectorTex(values: ArrayLike<number>, digits: (axis: number) => number, size: number): string {
+  const rows = Array.from(values, (value, axis) => numberTex(value, digits(axis)));
+  if (rows.length === 1) return rows[0];
+  const shown = size > rows.length ? [...rows.slice(0, 2), "\\cdots"] : rows;
+  return `\\begin{bmatrix}${shown.join("\\\\")}\\end{bmatrix}`;
+}
+
+/** A surface's is a symmetric matrix, given by its three entries. One of many dimensions is not written out. */
+function modelTex(values: ArrayLike<number>, digits: number): string {
+  const [a, b, c] = Array.from(values, (value) => numberTex(value, digits));
+  if (values.length === 1) return Number.isNaN(values[0]) ? "" : a;
+  return `\\begin{bmatrix}${a}&${b}\\\\${b}&${c}\\end{bmatrix}`;
 }
 
 const decade = (value: number): number => Math.floor(Math.log10(Math.abs(value)));
@@ -28,16 +36,25 @@ const decade = (value: number): number => Math.floor(Math.log10(Math.abs(value))
 /** What is left when the two cancel is only rounding. */
 const added = (a: number, b: number): number => Math.abs(a + b) < 1e-12 * Math.abs(a) ? 0 : a + b;
 
-/** Rows of statements. */
-export function workingLines({ parts, arrays }: Step, run: Run, options: Option[], palette: Palette): string[][] {
+/** Rows of statements. `size` is the number of parameters. */
+export function workingLines(
+  { parts, arrays }: Step,
+  run: Run,
+  options: Option[],
+  palette: Palette,
+  size = 2,
+): string[][] {
+  const valueTex = (values: ArrayLike<number>, digits: (axis: number) => number) => vectorTex(values, digits, size);
   const digits = STEP_DIGITS + 1 + decade(3 * arrays.cancellation[0]);
   const tinted = (name: string, tex: string) => {
     const tone = name === "g" ? "gradient" : parts.find((part) => part.name === name)?.tone;
-    return tone ? `\\textcolor{${toneColor(palette, tone)}}{${tex}}` : tex;
+    return tone && tex ? `\\textcolor{${toneColor(palette, tone)}}{${tex}}` : tex;
   };
   // An option is shown as it was set: rounded, 0.9999 would read as 1.
   const setting = (name: string) => numberTex(run[name] as number, MOST_DIGITS);
   const filled = (name: string) => tinted(name, arrays[name] ? valueTex(arrays[name], () => digits) : setting(name));
+  /** On a curve, brackets keep a number apart from its factor, its sign or its power. */
+  const operand = (name: string) => size === 1 && arrays[name] ? `(${filled(name)})` : filled(name);
   /** A place, down to the step's last digit. */
   const place = (point: ArrayLike<number>) =>
     valueTex(point, (axis) => {
@@ -65,13 +82,17 @@ export function workingLines({ parts, arrays }: Step, run: Run, options: Option[
       ...symbols.includes("^t") ? [`t = ${arrays.t[0]}`] : [],
     ],
     stated.map(({ name, kind, tex, working }) => {
-      const result = kind === "point" ? tinted(name, place(arrays[name])) : filled(name);
-      return [tinted(name, tex), working.replace(/<(\w+)>/g, (_, key) => filled(key)), result].filter(Boolean).join(
+      const result = kind === "model"
+        ? tinted(name, modelTex(arrays[name], digits))
+        : kind === "point"
+        ? tinted(name, place(arrays[name]))
+        : filled(name);
+      return [tinted(name, tex), working.replace(/<(\w+)>/g, (_, key) => operand(key)), result].filter(Boolean).join(
         " = ",
       );
     }),
     terms.length > 1
-      ? [`\\Delta\\theta = ${sum}`, `= ${terms.map(({ name }) => filled(name)).join(" + ")} = ${step}`]
+      ? [`\\Delta\\theta = ${sum}`, `= ${terms.map(({ name }) => operand(name)).join(" + ")} = ${step}`]
       : [["\\Delta\\theta", sum, step].filter(Boolean).join(" = ")],
     [`\\theta + \\Delta\\theta = ${place(arrays.from.map((from, axis) => added(from, arrays.step[axis])))}`],
   ].filter((line) => line.length);

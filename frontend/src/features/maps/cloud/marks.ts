@@ -1,7 +1,8 @@
-/** A cloud on the surface, its shares, and its bands on the loss chart. */
+/** A cloud on the main plot, its shares, and its bands on the loss chart. */
 
 import { computed } from "@preact/signals";
 import type { Cloud } from "../../../generated.ts";
+import type { Window } from "../../../geometry.ts";
 import { heightsOn, type Scale } from "../../../plots/curves.ts";
 import { contains, type Frame, type Sheet } from "../../../plots/frame.ts";
 import { type KeyEntry, smallPrint } from "../../../plots/legend.ts";
@@ -19,6 +20,8 @@ import { cloudOf } from "./results.ts";
 const frameAt = ({ frames }: Cloud, step: number): number =>
   rowAt({ series: { step: Float64Array.from(frames) }, rows: frames.length, ending: null }, step);
 
+const EVERYWHERE: Window = [[-Infinity, Infinity], [-Infinity, Infinity]];
+
 /** The least width of a run's line in the legend, in rem. */
 const COLUMN = 24;
 
@@ -26,7 +29,7 @@ export const cloudMarksOf = perFigure((figure) => {
   const { position, showsFuture, steps, view } = figure;
   const { cloud, clouds } = cloudOf(figure);
   const { drawnMap, shownRuns } = mapsOf(figure);
-  const { gridWindow, surface } = surfaceOf(figure);
+  const { gridWindow, onSurface, surface } = surfaceOf(figure);
 
   /** Where the copies end is not told before they get there, if the scene keeps that a surprise. */
   const showsShares = computed(() => showsFuture.value || position.value >= steps.value);
@@ -48,7 +51,7 @@ export const cloudMarksOf = perFigure((figure) => {
 
   const marked = computed(() =>
     lettered(
-      gridWindow.value ?? surface.value.domain,
+      onSurface.value ? gridWindow.value ?? surface.value.domain : view.value.window ?? EVERYWHERE,
       cloud.value?.minima ?? [],
       clouds.value.map(({ shares }) => shares),
     )

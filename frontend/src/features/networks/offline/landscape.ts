@@ -1,6 +1,6 @@
 /** The loss over a plane of weights, and along the line between two solutions. */
 
-import type { Answers, Programs } from "../../../engine/offline/live.ts";
+import type { Answers, Programs, Work } from "../../../engine/offline/live.ts";
 import type {
   Grid,
   Landscape,
@@ -13,7 +13,7 @@ import type {
 } from "../../../generated.ts";
 import { widened, type Window } from "../../../geometry.ts";
 import { kept } from "./kept.ts";
-import { Network, type Work } from "./network.ts";
+import { Network } from "./network.ts";
 import { heldPlane, pathsOf, type Plane, planeOf, sound, trained } from "./plane.ts";
 import { overFrames, type Training } from "./training.ts";
 

@@ -6,9 +6,6 @@ import { kept } from "./kept.ts";
 
 /** What only programs look into. */
 export type Opaque = object;
-/** Work that pauses, and then gives a result. */
-export type Work<Result> = Generator<"pause", Result>;
-
 /** Weights to start from, and what tells them from others. */
 export interface Start {
   key: unknown;

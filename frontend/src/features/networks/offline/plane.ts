@@ -1,9 +1,10 @@
 /** Planes through weight space, and the start that is dragged in one. */
 
+import type { Work } from "../../../engine/offline/live.ts";
 import type { HeldPlane, Run } from "../../../generated.ts";
 import type { Point, Window } from "../../../geometry.ts";
 import { kept } from "./kept.ts";
-import { joined, Network, type Work } from "./network.ts";
+import { joined, Network } from "./network.ts";
 import { type Training, trainingOf } from "./training.ts";
 
 export interface Plane {

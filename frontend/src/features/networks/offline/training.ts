@@ -1,9 +1,9 @@
 /** Trains a run from checkpoint to checkpoint. Jobs that need the same run share one training. */
 
-import { Refusal } from "../../../engine/offline/live.ts";
+import { Refusal, type Work } from "../../../engine/offline/live.ts";
 import type { Ending, PathPart, Run, RunKind } from "../../../generated.ts";
 import { kept } from "./kept.ts";
-import { joined, type Network, type Opaque, type Start, type Work } from "./network.ts";
+import { joined, type Network, type Opaque, type Start } from "./network.ts";
 
 interface Begun {
   plan: { numbers: Record<string, number>; seed: number; starts: Float64Array };
