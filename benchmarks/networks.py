@@ -85,7 +85,7 @@ def unseen_networks() -> None:
     with (
         tempfile.TemporaryDirectory() as empty,
         mock.patch.dict(os.environ, TALWEG_CACHE_DIR=empty),
-        mock.patch.object(padding, "_shared_form", padding.Form),
+        mock.patch.object(padding, "shared_form", padding.Form),
     ):
         alone, exact = np.median([first_curve(*each) for each in networks]), warm()
     figures = f"{shared / alone:.2f}× the time ({shared:.2f} s)"

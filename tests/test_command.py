@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import talweg
+from live_server import LiveServer
 from support import command
 
 SCENE = {"surface": "saddle", "steps": 3, "runs": [{"optimizer": "sgd", "label": "=1+1", "average": True}, "newton"]}
@@ -35,6 +36,7 @@ def test_a_bad_scene_gets_one_line():
 # Says when XLA has been handed a program that takes it many seconds.
 SLOW_TO_COMPILE = """
 import random, threading, jax, jax.numpy as jnp, talweg
+from live_server import LiveServer
 def chain(point):
     x, y = point
     for _ in range(300):
@@ -46,6 +48,12 @@ def lowered(event, seconds, **_):
         threading.Timer(0.3, print, ["compiling"], {"flush": True}).start()
 jax.monitoring.register_event_duration_secs_listener(lowered)
 """
+
+
+def test_ctrl_c_ends_a_server_of_two_processes_with_130():
+    with LiveServer("--workers", 2) as server:
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait() == 130
 
 
 def test_ctrl_c_during_a_compile_exits_with_130(tmp_path):

@@ -23,8 +23,8 @@ from talweg.problems.surface import offline as surfaces
 from talweg.scene import Schema
 from talweg.scene.embed import Part
 from talweg.server.session import JOBS
-from talweg.site import contents, folder
-from talweg.site.in_browser import jobs as in_browser
+from talweg.site import contents, family, folder, networks
+from talweg.site.in_browser import networks as in_browser
 
 FRONTEND = Path(__file__).parents[1] / "frontend"
 CONVERT = """
@@ -71,7 +71,9 @@ def main() -> None:
             offline,
             offline_landscape,
             contents,
+            family,
             folder,
+            networks,
             in_browser,
         )
         for kind in vars(file).values()

@@ -1,6 +1,7 @@
 /** What the app needs besides, as a static site. */
 
-import type { Engine } from "./engine/engine.ts";
+import { signal } from "@preact/signals";
+import { type Engine, whenQuiet } from "./engine/engine.ts";
 import { withFallback } from "./engine/fallback.ts";
 import { Refusal } from "./engine/offline/live.ts";
 import { siteEngine } from "./engine/site/engine.ts";
@@ -8,19 +9,6 @@ import { createLibrary } from "./engine/site/library.ts";
 import { createPython } from "./engine/site/python.ts";
 import type { SiteFiles } from "./generated.ts";
 import { handlers, jobs } from "./liveJobs.ts";
-
-/** The service worker fetches the whole site, so it waits for the first scene to be done. */
-const QUIET_MS = 2000;
-
-function keepForOffline({ unanswered }: Engine): void {
-  let timer: ReturnType<typeof setTimeout>;
-  const stop = unanswered.subscribe((count) => {
-    clearTimeout(timer);
-    if (!count) timer = setTimeout(() => (stop(), register().catch(() => {})), QUIET_MS);
-  });
-  // A private window, a sandboxed frame or plain HTTP may allow none.
-  const register = async () => await navigator.serviceWorker.register("service-worker.js");
-}
 
 /** With a `server`, the site only stands in for it. */
 export function connectToSite(files: SiteFiles, server?: Engine): Engine {
@@ -35,7 +23,8 @@ export function connectToSite(files: SiteFiles, server?: Engine): Engine {
   const python = createPython({ pyodide: address(files.pyodide), python: address(files.python) });
   const startWorker = () => new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
   const own = siteEngine(library, { jobs, handlers, startWorker }, true, python);
-  const engine = server ? withFallback(server, own) : own;
-  keepForOffline(engine);
+  const engine = server ? withFallback(server, signal(own)) : own;
+  // The service worker fetches the whole site. A private window, a sandboxed frame or plain HTTP may allow none.
+  whenQuiet(engine).then(() => navigator.serviceWorker.register("service-worker.js")).catch(() => {});
   return engine;
 }

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path/posix";
 
 /** A module imports only from its own layer and those after it. The entry points stand above all. */
 const LAYERS = ["app", "features", "workbench", "plots", "controls", "state", "engine"];
-const ENTRIES = ["main.tsx", "offline.tsx", "site.ts", "liveJobs.ts", "worker.ts"];
+const ENTRIES = ["main.tsx", "offline.tsx", "site.ts", "standby.ts", "liveJobs.ts", "worker.ts"];
 
 /** By path within `src`: the modules that each imports. */
 export type Graph = Record<string, string[]>;

@@ -6,10 +6,8 @@ import sys
 _SCRIPT = """
 import json, sys
 from talweg.site.in_browser.absent import Importer
-from talweg.site.in_browser.programs import replace_programs
 
 sys.meta_path.insert(0, Importer())
-replace_programs()
 import msgpack
 import talweg.export.page
 from talweg.jobs import job_table

@@ -36,7 +36,7 @@ def test_padding_changes_no_number_of_a_run_or_its_views(monkeypatch):
 
     assert isinstance(training_form(plan(scene)), PaddedForm)
     padded = computed()
-    monkeypatch.setattr(padding, "_shared_form", Form)
+    monkeypatch.setattr(padding, "shared_form", Form)
     for (where, got), (_, wanted) in zip(padded, computed(), strict=True):
         if isinstance(wanted, str):
             assert got == wanted

@@ -1,5 +1,6 @@
-"""The whole app as a static site. What both engines must do is tried on both."""
+"""The whole app as a static site. Some tests of the served page run here too, with this file's `app` and `moons`."""
 
+import gzip
 import re
 
 import numpy as np
@@ -10,6 +11,8 @@ import talweg
 from driver import LAPTOP, App, BreakableSocket, DelayedSocket, centre, downloaded, saved
 from figures import ask, assert_true_to_jax, ready, show
 from live_server import LiveServer
+from network_page import MOONS, open_network
+from page import test_controls, test_networks, test_plot, test_saving
 from static_host import static_host
 from talweg.api.scenes import problem_of
 from talweg.core.errors import SceneError
@@ -17,6 +20,15 @@ from talweg.lessons.shelf import shelf
 from talweg.site.contents import Selection
 from talweg.site.folder import save_site
 from talweg.site.single_file import page_with_pickers
+from talweg.site.standby import standby_of
+
+for _file, _names in {
+    test_controls: "a_slider_its_box_and_the_scene_agree a_surface_slider_moves_the_minimum playback",
+    test_plot: "paths_table_and_chart_follow_a_drag_before_it_ends zoom_and_pan_recompute_the_surface",
+    test_saving: "the_address_opens_the_same_scene_elsewhere a_whole_gesture_is_one_step_to_undo",
+    test_networks: "the_cards_show_what_python_computes dragging_the_start_retrains_on_a_plane_that_stays_still",
+}.items():
+    globals().update({f"test_{name}": getattr(_file, f"test_{name}") for name in _names.split()})
 
 LESSON = """# Our own
 
@@ -45,7 +57,7 @@ def host(tmp_path_factory):
     (lessons / "01-own.md").write_text(LESSON)
     own, problems = shelf(lessons)
     assert not problems
-    save_site(folder / "course", Selection(SURFACES, OPTIMIZERS, ["moons"], own))
+    save_site(folder / "course", Selection(SURFACES, OPTIMIZERS, ["moons"], own, [(), (16,), (16,) * 4]))
     with static_host(folder) as running:
         running.site = running.url + "course/"
         yield running
@@ -64,14 +76,14 @@ def site(browser, host):
     assert [url for url in asked if not url.startswith((host.site, "data:", "blob:"))] == []
 
 
-@pytest.fixture(params=["site", "server"])
-def opened(request):
-    """Opens a scene behind either engine."""
-    if request.param == "site":
-        app, url = map(request.getfixturevalue, ("site", "host"))
-        return lambda scene: app.open(url.site, scene)
-    app, server = request.getfixturevalue("new_app")(), request.getfixturevalue("server")
-    return lambda scene: app.open(server.url, scene)
+@pytest.fixture
+def app(new_app, host):
+    return new_app(service_workers="block").open(host.site)
+
+
+@pytest.fixture
+def moons(site, host):
+    return open_network(site, host.site, MOONS)
 
 
 def embedded(scene):
@@ -107,8 +119,7 @@ def test_the_first_race_is_small_and_one_visit_is_enough(new_app, host):
         host.is_down = False
 
 
-def test_a_student_picks_adds_drags_and_looks_inside(opened):
-    app = opened({"surface": "rosenbrock"})
+def test_a_student_picks_adds_drags_and_looks_inside(app, host):
     app.button("Rosenbrock").click()
     app.page.get_by_role("button", name="Six-hump camel").click()
     assert app.scene() == talweg.load({"surface": "six_hump_camel"})
@@ -119,13 +130,13 @@ def test_a_student_picks_adds_drags_and_looks_inside(opened):
     before = app.results.inner_text()
     app.drag(centre(app.handle), 60, 40)
     assert app.results.inner_text() != before
-    app = opened({"surface": "rosenbrock", "view": {"inspect": 2, "step": 3, "layers": ["critical", "field"]}})
+    app.open(host.site, {"surface": "rosenbrock", "view": {"inspect": 2, "step": 3, "layers": ["critical", "field"]}})
     expect(app.page.locator(".step-panel .katex").first).to_be_visible()
     expect(app.page.locator(".notice")).to_have_count(0)
 
 
-def test_defaults_and_numbers_are_pythons(site, host):
-    site.open(host.site, embedded({"surface": "rosenbrock"}))
+def test_defaults_and_numbers_are_pythons(new_app, host):
+    site = new_app(service_workers="block").open(host.site, embedded({"surface": "rosenbrock"}))
     looks = [{"optimizer": "adam", "color": 2}, {"optimizer": "adam", "lr": 0.1, "start": [0, 1]}, "sgd"]
     assert_as_python(site, {"surface": {"name": "rosenbrock", "params": {"b": 10}}, "noise": 0.1, "runs": looks})
     assert_as_python(site, {"surface": "line_fit", "batch_size": 4, "runs": ["sgd"]})
@@ -149,8 +160,34 @@ def test_python_reads_formulas_and_words_faults(site, host):
         with pytest.raises(SceneError) as refusal:
             talweg.load(scene)
         assert ask(site, {"talweg": "set", "scene": scene})["errors"] == [str(refusal.value)]
-    [error] = ask(site, {"talweg": "set", "scene": {"network": {"dataset": "moons", "hidden": [3, 5]}}})["errors"]
-    assert "needs Talweg’s server" in error
+
+
+def test_python_trains_networks_of_other_shapes(site, host):
+    site.open(host.site, embedded({"surface": "rosenbrock"}))
+    runs = [{"optimizer": "adam", "dropout": 0.2, "batch_size": 10}, {"optimizer": "momentum", "depth": 0}]
+    network = {"dataset": "moons", "hidden": [5, 9, 3], "activation": "relu", "size": 100}
+    scene = {"network": network, "steps": 40, "seed": 2**32 - 1, "runs": runs}
+    assert_as_python(site, scene, 1e-3)
+    for wrong in ({"network": network | {"hidden": [33]}}, {"runs": ["lion"]}):
+        [error] = ask(site, {"talweg": "set", "scene": scene | wrong})["errors"]
+        assert "needs Talweg’s server" in error
+
+
+def test_every_view_of_such_a_network_is_as_the_servers(site, host, new_app, server):
+    view = {"step": 20, "embed": {"parts": ["landscape", "predictions", "diagram"]}}
+    scene = {**MOONS, "network": {**MOONS["network"], "hidden": [5, 9, 3]}, "steps": 20, "view": view}
+    served = new_app()
+    for shown in (view, {"step": 20, "embed": {"parts": ["diagnostics"]}}):
+        pages = [
+            open_network(app, url, scene | {"view": shown}) for app, url in ((site, host.site), (served, server.url))
+        ]
+        own, theirs = (app.pixels(app.page.locator(".network-views")) for app in pages)
+        assert theirs.std() > 5
+        assert (np.abs(own - theirs).max(axis=2) > 40).mean() < 0.003
+    open_network(site, host.site, scene | {"view": {}}).button("Share").click()
+    last = downloaded(site, "CSV").decode().splitlines()[-1]
+    site.page.keyboard.press("Escape")
+    assert pytest.approx(talweg.run(scene).runs[-1].loss[-1], 1e-3) in [float(n) for n in re.findall(r"\d\.\d+", last)]
 
 
 @pytest.mark.parametrize("kind", ["basins", "hypermap", "cloud"])
@@ -179,27 +216,41 @@ def test_share_gives_code_a_table_a_picture_and_a_live_file(site, host, new_app,
     np.testing.assert_allclose(run["series"]["loss"], talweg.run(scene | {"start": [0, 1]}).runs[0].loss)
 
 
-def test_a_served_page_carries_on_while_its_server_is_slow_or_gone(new_app, host):
-    app = new_app(service_workers="block")
+def assert_drag_is_answered(app):
+    before = app.results.inner_text()
+    app.drag(centre(app.handle), 30, 20)
+    assert app.results.inner_text() != before
+
+
+def test_a_served_page_carries_on_while_its_server_is_slow_or_gone(new_app, server):
+    """The standby is put in the answer's place, since one on disk would reach the other tests' servers."""
+    app, script = new_app(), gzip.decompress(standby_of(Selection(SURFACES, OPTIMIZERS, [], [])).gzipped)
     delayed, breakable = DelayedSocket(app), BreakableSocket(app)
+    app.page.route("**/standby.js", lambda route: route.fulfill(body=script, content_type="text/javascript"))
+    app.open(server.url, {"surface": {"formula": "x^2 + 3y^2"}, "runs": ["sgd"]})
+    with delayed.held("paths"):
+        assert_drag_is_answered(app)
+    with breakable.cut():
+        expect(app.page.get_by_text("Your browser carries on")).to_be_visible()
+        assert_drag_is_answered(app)
+        app.button("Your formula").click()
+        app.page.get_by_role("button", name="Six-hump camel").click()
+        assert app.scene().surface.name == "six_hump_camel"
+        app.button("Add optimizer").click()
+        app.page.get_by_role("dialog").get_by_role("button", name="Adam").first.click()
+        expect(app.results).to_contain_text("Adam")
+        assert_drag_is_answered(app)
+    # Only the server offers this one.
+    app.open(server.url, {"surface": "booth"})
 
-    def assert_drag_is_answered():
-        before = app.results.inner_text()
-        app.drag(centre(app.handle), 30, 20)
-        assert app.results.inner_text() != before
 
+def test_with_a_whole_site_its_networks_carry_on_too(new_app, host):
+    app = new_app(service_workers="block")
+    breakable = BreakableSocket(app)
     with LiveServer("--site", host.folder / "course") as server:
-        app.open(server.url, {"surface": "rosenbrock", "runs": ["sgd"]})
-        with delayed.held():
-            assert_drag_is_answered()
+        open_network(app, server.url, NETWORK)
         with breakable.cut():
-            app.button("Add optimizer").click()
-            app.page.get_by_role("dialog").get_by_role("button", name="Adam").first.click()
-            expect(app.results).to_contain_text("Adam")
-            assert_drag_is_answered()
-        # Only the server lists this one.
-        app.button("Rosenbrock").click()
-        expect(app.button("Booth")).to_be_visible(**PATIENT)
+            assert_drag_is_answered(app)
 
 
 def test_a_single_file_keeps_its_pickers(new_app, tmp_path):

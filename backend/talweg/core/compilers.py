@@ -5,10 +5,11 @@ import os
 import pickle
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from typing import Any
 from talweg.core.jax_settings import own_settings
 from talweg.core.processes import become_helper
 from talweg.core.program_files import program_path, stored
-from talweg.core.stream import Slow, Work
+from talweg.core.stream import Slow, Work, finish, ready
 
 # A drag lets go of a compile and asks for it again within this.
 _GRACE_SECONDS = 1.0
@@ -136,3 +137,17 @@ class Compilers:
         with self._lock:
             self._idle[compiler] = timer
         timer.start()
+
+
+def all_stored(
+    entries: Sequence[tuple[Any, ...]], helpers: Compilers | None, progress: Callable[[float], object]
+) -> Iterator[Any]:
+    """`stored(*entry)` for each in turn, and once for those that are equal. With `helpers`, they work ahead."""
+    waits = [helpers.prepare(*entry) if helpers else ready(None) for entry in entries]
+    for wait in waits:
+        next(wait, None)
+    build = cache(stored)
+    for done, (entry, wait) in enumerate(zip(entries, waits, strict=True)):
+        progress(done / len(entries))
+        finish(wait)
+        yield build(*entry)

@@ -8,12 +8,28 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
+from talweg.core.seam import replaceable
+
 _thread = threading.local()
 
 
 @contextmanager
 def own_settings() -> Iterator[None]:
     """On the CPU, with JAX's default rules. Also a decorator. Precision is chosen by each program."""
+    if getattr(_thread, "is_inside", False):
+        yield
+        return
+    with jax_defaults():
+        _thread.is_inside = True
+        try:
+            yield
+        finally:
+            _thread.is_inside = False
+
+
+@replaceable
+@contextmanager
+def jax_defaults() -> Iterator[None]:
     import jax
 
     # JAX reserves a GPU's memory at the first array put there. If the user has ruled out the CPU, there is no choice.

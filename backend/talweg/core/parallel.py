@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from talweg.core.jax_settings import thread_pool
+from talweg.core.seam import replaceable
 from talweg.core.stream import SLOW, Stream, items
 
 Item = TypeVar("Item")
@@ -15,6 +16,7 @@ _CORES = os.cpu_count() or 1
 _pool = thread_pool(_CORES, "tile")
 
 
+@replaceable
 def in_parallel(work: Callable[[Any], Item], tiles: Iterable[Any]) -> Stream[Item]:
     """`work(tile)` for each tile, in order, each after a `SLOW`. Closing it drops the tiles not yet begun."""
     remaining = iter(tiles)

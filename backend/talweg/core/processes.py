@@ -1,5 +1,6 @@
 """Processes that work for another."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -16,5 +17,7 @@ def become_helper(niceness: int = 0) -> None:
     # Ctrl+C reaches the whole group, and is the parent's to answer.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_with_parent, daemon=True).start()
+    # Tracing makes many objects and little garbage.
+    gc.set_threshold(20_000)
     if hasattr(os, "nice"):
         os.nice(niceness)

@@ -11,6 +11,7 @@ from cachetools import LRUCache
 
 from talweg.core.compilers import Compilers
 from talweg.core.program_files import stored
+from talweg.core.seam import replaceable
 from talweg.core.stream import SLOW, Work
 from talweg.core.xla import CompilerOptions, compiled
 
@@ -29,6 +30,7 @@ def compile_in_other_processes() -> None:
     _compilers = _compilers or Compilers()
 
 
+@replaceable
 def program(build: Callable[..., Built], *key: Hashable) -> Work[Built]:
     """Use as `yield from program(build, *key)`: gives `build(*key)`, announcing a load or a compile first."""
     entry = (build, *key)

@@ -11,7 +11,7 @@ from talweg.problems.replay import finite_part
 from talweg.scene import Scene
 from talweg.scene.model import kinds
 
-__all__ = ["Problem", "class_of", "from_python", "problem_class", "resolve"]
+__all__ = ["Problem", "class_of", "from_python", "problem_class", "problem_classes", "resolve"]
 
 # By key, the kinds that share it with the kind of that name. They take those of its scenes that they claim.
 _SHARING = {"surface": ("function",)}
@@ -20,6 +20,10 @@ _SHARING = {"surface": ("function",)}
 @cache
 def problem_class(kind: str) -> type[Problem]:
     return import_module(f"{__name__}.{kind}.problem").PROBLEM
+
+
+def problem_classes() -> list[type[Problem]]:
+    return [problem_class(kind) for key in kinds() for kind in (key, *_SHARING.get(key, ()))]
 
 
 def class_of(scene: Scene) -> type[Problem]:

@@ -75,7 +75,12 @@ class Problem(ABC):
 
     @classmethod
     def likely_scenes(cls) -> list[dict[str, Any]]:
-        """Scenes whose programs serve many others, for a server to compile in idle time."""
+        """Scenes whose programs serve many others, the likeliest first, for a server to compile in idle time."""
+        return []
+
+    @classmethod
+    def first_scenes(cls) -> list[dict[str, Any]]:
+        """Those that a server loads as it starts. All but the first wait until their programs are on disk."""
         return []
 
     @classmethod

@@ -15,7 +15,7 @@ from talweg.server.background import CLASS_SIZE, BackgroundProcess
 from talweg.server.capacity import BUSY, Capacity
 from talweg.server.guard import Guard
 from talweg.server.headers import Headers
-from talweg.server.page_files import page_files
+from talweg.server.page_files import page_files, standby_script
 from talweg.server.scheduler import Scheduler
 from talweg.server.session import Session
 from talweg.server.warm_up import warm_up
@@ -62,6 +62,7 @@ def create_app(
         finally:
             pages.remove(page)
 
+    app.add_route("/standby.js", standby_script, include_in_schema=False)
     if site:
         for path in ("/", "/index.html"):
             app.add_route(path, lambda _: HTMLResponse(served_page(site)), include_in_schema=False)

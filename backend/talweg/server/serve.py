@@ -70,6 +70,21 @@ class AppFactory:
         return create_app(self.host, self.allowed_hosts, self.capacity, background, self.site)
 
 
+class _Workers(Multiprocess):
+    """Ends after Ctrl+C as a single process does."""
+
+    is_interrupted = False
+
+    def handle_int(self) -> None:
+        self.is_interrupted = True
+        super().handle_int()
+
+    def run(self) -> None:
+        super().run()
+        if self.is_interrupted:
+            raise KeyboardInterrupt
+
+
 def serve(listener: socket.socket, factory: AppFactory, workers: int = 1) -> None:
     if sys.platform == "linux":
         # Closing a socket waits for the page to read what was sent, which a stuck page never does.
@@ -89,4 +104,4 @@ def serve(listener: socket.socket, factory: AppFactory, workers: int = 1) -> Non
     if workers == 1:
         uvicorn.Server(config).run([listener])
     else:
-        Multiprocess(config, sockets=[listener]).run()
+        _Workers(config, sockets=[listener]).run()

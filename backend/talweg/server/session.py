@@ -21,6 +21,7 @@ from talweg.scene.sources import TOO_LARGE
 from talweg.server.background import BackgroundProcess, Relay, Slot
 from talweg.server.capacity import Capacity
 from talweg.server.scheduler import Scheduler
+from talweg.site.family import member
 from talweg.site.single_file import export_with_pickers
 
 # Room for the largest scene, and for what a request says besides.
@@ -31,7 +32,7 @@ _QUICK_BYTES = 2**15
 # How many of a page's figures can have the same job answered at once.
 LANES = 8
 
-JOBS = job_table() | {job.name: job for job in (export, export_with_pickers, describe_file)}
+JOBS = job_table() | {job.name: job for job in (export, export_with_pickers, describe_file, member)}
 
 
 class Request(BaseModel):

@@ -2,19 +2,21 @@
 
 import gc
 import multiprocessing
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain, zip_longest
 from typing import Any
 
 from talweg.core.errors import SceneError
 from talweg.core.processes import become_helper
 from talweg.core.program_files import program_path, stored
-from talweg.core.stream import SLOW, Stream, finish, items
+from talweg.core.stream import SLOW, Stream, finish
 from talweg.jobs import job_table, perform
 from talweg.jobs.declaration import Message
-from talweg.problems import class_of, problem_class
+from talweg.problems import class_of, problem_classes
 from talweg.scene import Scene, validated
 from talweg.server.scheduler import Scheduler
+from talweg.site.standby import make_standby
 
 _WINDOW = ((0, 1), (0, 1))
 # What a page asks as it opens a scene, of the jobs that suit its problem.
@@ -23,9 +25,6 @@ _QUESTIONS = (
     *((job, {}) for job in ("paths", "floor", "predictions", "diagram")),
     ("landscape", {"fine": False}),
 )
-_USUAL = ["sgd", "momentum", "nesterov", "adagrad", "rmsprop", "adam", "newton", "lbfgs"]
-# One of each size that the interpreter has.
-_SHORT, _LONG = ({"formula": text} for text in ("x^2 + y^2", r"\sum_{i=1}^{50} \sum_{j=1}^{3} \sin(i x + j y)"))
 
 
 def _opening(scene: dict[str, Any]) -> Stream[Message]:
@@ -35,38 +34,46 @@ def _opening(scene: dict[str, Any]) -> Stream[Message]:
             yield from perform(job, scene, ask)
 
 
-def _likely_scenes() -> Iterator[dict[str, Any]]:
-    surfaces = [entry["name"] for entry in next(items(perform("catalogue", None, {})))["surfaces"]]
-    yield from ({"surface": _SHORT}, {"network": {}}, {"surface": _SHORT, "runs": _USUAL})
-    yield from ({"surface": name} for name in surfaces)
-    yield from problem_class("network").likely_scenes()
-    yield from ({"surface": surface, "runs": _USUAL} for surface in (_LONG, *surfaces))
-
-
 def _compile_likely() -> None:
-    for scene in _likely_scenes():
+    """The kinds of problem take turns."""
+    turns = zip_longest(*(kind.likely_scenes() for kind in problem_classes()))
+    for scene in filter(None, chain.from_iterable(turns)):
         with suppress(SceneError):
             finish(_opening(scene))
 
 
+# Each one's own file marks it as done.
+_IDLE_WORK = (_compile_likely, make_standby)
+
+
+def _is_done(work: Callable[[], object]) -> bool:
+    """Also if it could not be kept."""
+    return not (path := program_path(work)) or path.exists()
+
+
+def idle_pass() -> None:
+    for work in _IDLE_WORK:
+        stored(work)
+
+
 def _precompile() -> None:
     become_helper(19)
-    # Its own file marks the work as done.
-    stored(_compile_likely)
+    idle_pass()
 
 
 def precompile() -> None:
     """Fill the folder of programs, once on a machine, in a process that takes only idle time."""
-    if (done := program_path(_compile_likely)) and not done.exists():
+    if not all(map(_is_done, _IDLE_WORK)):
         multiprocessing.get_context("spawn").Process(target=_precompile, daemon=True).start()
 
 
 def _first_programs() -> Stream[Message]:
-    yield from _opening({"surface": "rosenbrock"})
+    first, *others = (scene for kind in problem_classes() for scene in kind.first_scenes())
+    yield from _opening(first)
     yield from perform("catalogue", None, {})
-    # Once they are on disk, those for typed formulas are loaded too.
     if (done := program_path(_compile_likely)) and done.exists():
-        yield from _opening({"surface": _SHORT, "runs": _USUAL})
+        for scene in others:
+            yield from _opening(scene)
 
 
 async def warm_up(scheduler: Scheduler) -> None:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from typing_extensions import TypedDict
 
+from talweg.core.compilers import Compilers, all_stored
 from talweg.core.errors import SceneError
-from talweg.core.program_files import stored
 from talweg.core.stream import finish
 from talweg.export.package import Offer, Package, ScenePackage, translated
 from talweg.jobs import job_table
@@ -24,6 +24,7 @@ from talweg.lessons.shelf import shelf
 from talweg.optimizers import OPTIMIZERS, Optimizer
 from talweg.problems import Problem, resolve
 from talweg.problems.network.datasets import DATASETS
+from talweg.problems.network.problem import NetworkProblem
 from talweg.problems.replay import RECORDED
 from talweg.problems.runs import optimizer_of, resolved_runs
 from talweg.problems.surface.catalogue import surfaces
@@ -35,10 +36,9 @@ from talweg.scene.embed import Embed
 from talweg.scene.looks import default_dash
 from talweg.scene.run import LOOK
 from talweg.scene.view import View
+from talweg.site import networks
 from talweg.site.family import SharedSurface
 
-# What every data set can be trained with, besides its own race.
-NETWORK_OPTIMIZERS = ("sgd", "momentum", "rmsprop", "adam")
 # The jobs whose programs a family holds, and the parts that call for all of them.
 _SHARED_JOBS = ("paths", "grid", "floor", "step", "critical", "field", "flow", "curvature", "differences")
 _SHARED_PARTS = ["layers", "options", "step"]
@@ -66,6 +66,9 @@ class SiteIndex(TypedDict):
     # Files, by the family's name and by the job.
     families: dict[str, str]
     answers: dict[str, str]
+    # Files, by the name of a padded network, and a sentence on what the site has none for.
+    shapes: dict[str, str]
+    network_limits: str
     # The jobs that a single file never has.
     lacking: list[str]
 
@@ -80,6 +83,8 @@ class Selection:
     )
     datasets: Sequence[str] = field(default_factory=lambda: list(DATASETS))
     lessons: Sequence[Lesson] = field(default_factory=lambda: shelf()[0])
+    # The hidden layers that networks on those data sets are padded to.
+    shapes: Sequence[tuple[int, ...]] = networks.SHAPES
 
 
 def _problem(draft: Any) -> Problem:
@@ -115,7 +120,8 @@ def _showing(problem: Problem, parts: list[str] | None) -> Problem:
 def _offering(contents: ScenePackage, problem: Problem, carried: Problem) -> ScenePackage:
     """`carried` has a run of each kind that the programs can compute."""
     defaults = _with_each(carried, map(optimizer_of, carried.scene.live_runs)).scene.runs
-    described = live_description(carried.exported())
+    is_network = isinstance(carried, NetworkProblem)
+    described = live_description(networks.SiteNetwork(carried.scene) if is_network else carried.exported())
     names = {run.optimizer for run in defaults}
     described["optimizers"] = [entry for entry in described["optimizers"] if entry["name"] in names]
     contents["description"] = described
@@ -130,7 +136,7 @@ def _offering(contents: ScenePackage, problem: Problem, carried: Problem) -> Sce
     return contents
 
 
-def _family_contents(name: str, optimizers: tuple[Optimizer, ...], draft: str, *_: Any) -> tuple[Any, Any]:
+def _family_contents(optimizers: tuple[Optimizer, ...], draft: str, *_: Any) -> tuple[Any, Any]:
     problem = _with_each(_problem(Scene.model_validate_json(draft)), optimizers)
     contents = Package(problem.changed(view=View(embed=Embed(parts=_SHARED_PARTS)))).contents
     return contents["programs"] | translated(live_searches(problem.as_a(SharedSurface).carried_loss)), contents["live"]
@@ -149,18 +155,33 @@ class Contents:
     """Its `files` are named by their hashes, so a host may cache them for ever."""
 
     def __init__(
-        self, selection: Selection, progress: Callable[[float], object] = float, more: Sequence[Scene] = ()
+        self,
+        selection: Selection,
+        progress: Callable[[float], object] = float,
+        more: Sequence[Scene] = (),
+        helpers: Compilers | None = None,
     ) -> None:
+        """With `helpers`, programs are translated on all cores."""
         self.files: dict[str, bytes] = {}
+        # By family, the member that it is translated from.
+        self._first: dict[str, SharedSurface] = {}
         self._optimizers = tuple(OPTIMIZERS[name] for name in selection.optimizers)
         lacking = [name for name, job in job_table().items() if job.offline is never]
-        self.index = SiteIndex(packages=[], families={}, answers={}, lacking=lacking)
+        self.index = SiteIndex(
+            packages=[], families={}, answers={}, shapes={}, network_limits=networks.LIMITS, lacking=lacking
+        )
         usual = [_problem({"surface": name}) for name in selection.surfaces]
         usual += [_problem({"network": name}) for name in selection.datasets]
         steps = [*self._record_lessons(selection.lessons), *map(_problem, more)]
-        for done, problem in enumerate([*usual, *steps]):
-            progress(done / (len(usual) + len(steps)))
-            self._list(problem, is_usual=done < len(usual))
+        listed = [(problem, place < len(usual)) for place, problem in enumerate([*usual, *steps])]
+        shapeable = (each.scene for each in usual if each.scene.network and networks.is_shapeable(each.scene))
+        configs = networks.shape_configs(shapeable, selection.shapes)
+        parts = [self._translation(*each) for each in listed]
+        parts += [(networks.translated_shapes, config) for config in configs.values()]
+        built = all_stored(parts, helpers, progress)
+        for each in listed:
+            self._list(*each, next(built))
+        self.index["shapes"] = {name: self.add(encode(next(built))) for name in configs}
         thumbnails = (finish(surface_thumbnail(name)) for name in selection.surfaces)
         self._record("catalogue", [surface_catalogue(selection.surfaces), *thumbnails])
 
@@ -189,23 +210,29 @@ class Contents:
         self._record("lesson_pictures", (finish(lesson_picture(lesson)) for lesson in lessons))
         return list(own.values())
 
-    def _list(self, problem: Problem, is_usual: bool) -> None:
+    def _translation(self, problem: Problem, is_usual: bool) -> tuple[Any, ...]:
+        """The slow part of its package, as a function and its arguments. Nothing is kept on disk of a plugin's."""
         if isinstance(problem, SharedSurface):
-            family, packed = problem.family, self._surface_contents(problem)
-        else:
-            more = tuple(one for one in self._optimizers if is_usual and one.name in NETWORK_OPTIMIZERS)
-            # The optimizers are part of the key, so that nothing is kept of a plugin's.
-            own = tuple(map(optimizer_of, problem.scene.runs))
-            family, packed = "", stored(_own_contents, problem.scene.model_dump_json(), more, own)
+            first = self._first.setdefault(problem.family, problem)
+            return _family_contents, self._optimizers, first.scene.model_dump_json(), first.carried_loss
+        more = tuple(one for one in self._optimizers if is_usual and networks.is_classic(one))
+        return _own_contents, problem.scene.model_dump_json(), more, tuple(map(optimizer_of, problem.scene.runs))
+
+    def _list(self, problem: Problem, is_usual: bool, built: Any) -> None:
+        family = problem.family if isinstance(problem, SharedSurface) else ""
+        packed = self._surface_contents(problem.as_a(SharedSurface), *built) if family else built
         listed = Listed(file=self.add(packed), scene=problem.scene.shared(), is_usual=is_usual, family=family)
         self.index["packages"].append(listed)
 
-    def _surface_contents(self, problem: SharedSurface) -> bytes:
+    def carried(self, source: str) -> str:
+        """What a surface's files hold of a program."""
+        return source
+
+    def _surface_contents(self, problem: SharedSurface, programs: dict[str, str], live: dict[str, Any]) -> bytes:
         if problem.family not in self.index["families"]:
-            draft, loss = problem.scene.model_dump_json(), problem.carried_loss
-            programs, live = stored(_family_contents, problem.family, self._optimizers, draft, loss)
-            files = {name: self.add(encode({"source": source})) for name, source in programs.items()}
+            files = {name: self.add(encode({"source": self.carried(source)})) for name, source in programs.items()}
             self.index["families"][problem.family] = self.add(encode(Family(programs=files, live=live)))
         contents = Package(_showing(problem, ["data"]), without=_SHARED_JOBS).contents
+        contents["programs"] = {name: self.carried(source) for name, source in contents["programs"].items()}
         contents["live"]["paths"] = loss_layout(problem.scene, problem.carried_loss)
         return encode(_offering(contents, problem, _with_each(problem, self._optimizers)))

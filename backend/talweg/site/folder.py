@@ -9,6 +9,7 @@ from pathlib import Path
 from typing_extensions import TypedDict
 
 from talweg.core.bundle import STATIC
+from talweg.core.compilers import Compilers
 from talweg.core.errors import SceneError
 from talweg.core.files import replace_files
 from talweg.core.jax_settings import own_settings
@@ -69,7 +70,10 @@ def _write(folder: Path, files: dict[str, bytes]) -> None:
 
 @own_settings()
 def save_site(
-    folder: Path, selection: Selection | None = None, progress: Callable[[float], object] = float
+    folder: Path,
+    selection: Selection | None = None,
+    progress: Callable[[float], object] = float,
+    helpers: Compilers | None = None,
 ) -> list[Path]:
     """Gives the files written, with the one to open first."""
     folder, selection = folder.expanduser(), selection or Selection()
@@ -79,7 +83,7 @@ def save_site(
         raise SceneError("output", f"{index} is not from an earlier export. Move it, or choose another folder.")
     # First, since it may need a network.
     python, pyodide = python_archive(selection.optimizers), _built("pyodide")
-    contents = Contents(selection, progress)
+    contents = Contents(selection, progress, helpers=helpers)
     addresses = SiteFiles(
         index=contents.add(encode(contents.index)),
         pyodide=f"data/pyodide-{_hash(*pyodide.values())}/",

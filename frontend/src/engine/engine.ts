@@ -34,3 +34,15 @@ export interface Engine {
 }
 
 export const isLast = ({ type }: { type: string }): boolean => type === "done" || type === "failure";
+
+const QUIET_MS = 2000;
+
+/** Resolves once nothing has been unanswered for a moment. */
+export const whenQuiet = ({ unanswered }: Engine): Promise<void> =>
+  new Promise((resolve) => {
+    let timer: ReturnType<typeof setTimeout>;
+    const stop = unanswered.subscribe((count) => {
+      clearTimeout(timer);
+      if (!count) timer = setTimeout(() => resolve(stop()), QUIET_MS);
+    });
+  });

@@ -79,10 +79,11 @@ def command(
         raise SceneError(misplaced[0], "this is for a scene. A lesson is saved as its file has it.")
     with picture.progress_bar() as progress:
         if named and scene == "app":
+            from talweg.core.compilers import Compilers
             from talweg.site.contents import Selection
             from talweg.site.folder import save_site
 
-            files = save_site(output, Selection(lessons=named[0]), progress)
+            files = save_site(output, Selection(lessons=named[0]), progress, Compilers())
         elif named:
             files = save_lessons(named[0], output, with_3d, progress, with_table)
         else:

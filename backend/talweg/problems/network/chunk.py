@@ -8,6 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
+from talweg.core.seam import replaceable
 from talweg.optimizers import OPTIMIZERS
 from talweg.problems.network import excerpt
 from talweg.problems.network.classics import CLASSICS
@@ -28,6 +29,7 @@ _ALLOW_PADDING = (
 _PADDING_WORK = 10 * CALL_WORK
 
 
+@replaceable
 def training_form(plan: Plan) -> Form:
     config, form = plan.config, form_of(plan.config.model)
     added = plan.values["steps"] * (config._replace(model=form.model).step_work - config.step_work)
@@ -62,14 +64,11 @@ def capacity(config: TrainingConfig) -> tuple[int, int]:
     return int(np.clip(CALL_WORK // config.step_work, 1, 512)), max(2, stops)
 
 
-def chunk_program(config: TrainingConfig) -> tuple[Callable[..., Any], Any]:
-    """The program, and the shapes of its carry.
+def chunk_function(config: TrainingConfig, most_stops: int) -> Callable[..., Any]:
+    """(model, given, carry, stops, each step's rows, each step's `per_step` draws) -> (carry, series, checkpoints).
 
-    It takes (model, given, carry, stops, each step's rows, each step's `per_step` draws), where `stops` holds the
-    number of stops, the steps already taken, and then the step of each stop. It gives (carry, series, checkpoints).
+    `stops` holds the number of stops, the steps already taken, and then the step of each stop.
     """
-    most_steps, most_stops = capacity(config)
-    model = config.model
 
     def chunk(model: Model, given: RunInputs, carry: Carry, stops: jax.Array, rows: jax.Array, draws: Any) -> Any:
         trainer, first = trainer_of(config._replace(model=model), given), stops[1]
@@ -89,11 +88,27 @@ def chunk_program(config: TrainingConfig) -> tuple[Callable[..., Any], Any]:
         checkpoints = jnp.zeros((most_stops, *config.checkpoint_shape))
         return jax.lax.fori_loop(0, stops[0], to_stop, (carry, jnp.zeros((most_stops, row_size(config))), checkpoints))
 
+    return chunk
+
+
+def chunk_examples(config: TrainingConfig, most_steps: int, stops_size: int) -> tuple[Any, ...]:
+    model = config.model
     inputs, target = floats(config.rows, model.inputs), floats(config.rows, model.classes or 1)
     members, truth = config.for_each_member, floats(config.rows, 1) if config.ensemble > 1 else None
     given = RunInputs(floats(len(config.free)), np.uint32(0), floats(*members, model.size), inputs, target, truth)
     with jax.enable_x64(False):
         carry = jax.eval_shape(lambda given: trainer_of(config, given).begin(), given)
     draws = {each.name: floats(most_steps) for each in REGULARISERS if each.per_step}
-    examples = (given, carry, integers(2 + most_stops), integers(most_steps, *members, config.batch), draws)
-    return compile_float32(chunk, model, *examples), carry
+    return model, given, carry, integers(stops_size), integers(most_steps, *members, config.batch), draws
+
+
+def blank(carry: Carry) -> Carry:
+    return jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), carry)
+
+
+@replaceable
+def chunk_program(config: TrainingConfig) -> tuple[Callable[..., Any], Carry]:
+    """The compiled `chunk_function`, and the carry that begins a run."""
+    most_steps, most_stops = capacity(config)
+    examples = chunk_examples(config, most_steps, 2 + most_stops)
+    return compile_float32(chunk_function(config, most_stops), *examples), blank(examples[2])

@@ -8,6 +8,7 @@ import jax
 import numpy as np
 
 from talweg.core.programs import program
+from talweg.core.seam import replaceable
 from talweg.core.stream import Work
 from talweg.core.tracing import is_traced
 
@@ -38,6 +39,7 @@ def _specialised(function: Callable[..., Any], fixed: tuple[Hashable, ...], tree
     return compile_float32(partial(function, *fixed), *tree.unflatten([jax.ShapeDtypeStruct(*each) for each in leaves]))
 
 
+@replaceable
 def compiled(function: Callable[..., Any], fixed: tuple[Hashable, ...], *like: Any) -> Work[Callable[..., Any]]:
     """`function(*fixed, *arrays)`, for 32-bit arrays `like` these. If they are traced, it joins their trace."""
     if is_traced(like):

@@ -49,7 +49,7 @@ class RunDiagnostics(TypedDict):
     stability_limit: Floats
 
 
-def _inspect(model: Model, weights: jax.Array, sample: Sample, direction: jax.Array) -> Any:
+def derivatives_and_activations(model: Model, weights: jax.Array, sample: Sample, direction: jax.Array) -> Any:
     """The gradient, the Hessian times the direction, and the activations."""
     gradient, product = jax.jvp(jax.grad(lambda point: data_loss(model, point, *sample)), (weights,), (direction,))
     return gradient, product, model.forward(weights, sample.inputs, counted=sample.counted).activations
@@ -102,7 +102,7 @@ def diagnostics_of(run: Trained, with_sharpness: bool = True) -> Work[RunDiagnos
     sample = sample._replace(counted=sample.counted & (np.arange(len(sample.counted)) < plan.values["train_end"]))
     form = form_of(model, run.checkpoints)
     start = form.padded(plan.start)
-    inspect = yield from compiled(_inspect, (), form.model, start, sample, start)
+    inspect = yield from compiled(derivatives_and_activations, (), form.model, start, sample, start)
     probe = stream(plan.seed, "sharpness").standard_normal(model.size)
     # A product costs about three gradients.
     work = 3 * form.model.size * len(sample.inputs)
@@ -110,11 +110,12 @@ def diagnostics_of(run: Trained, with_sharpness: bool = True) -> Work[RunDiagnos
     for weights in form.padded(run.weights):
         yield SLOW
         here = partial(inspect, form.model, weights, sample)
-        gradient, _, activations = jax.tree.map(xp.asarray, here(weights))
-        layers = model.split(form.trimmed(gradient).astype(float))
+        gradient, _, activations = here(weights)
+        layers = model.split(form.trimmed(xp.asarray(gradient)).astype(float))
         norms.append([xp.sqrt(sum((part**2).sum() for part in layer.values())) for layer in layers])
         histograms += [
-            _histogram(activations[depth][:, :width], sample.counted) for depth, width in enumerate(model.hidden)
+            _histogram(xp.asarray(activations[depth])[:, :width], sample.counted)
+            for depth, width in enumerate(model.hidden)
         ]
         sharpness.append(
             (yield from top_eigenvalue(partial(_product, form, here), probe, max(1, CALL_WORK // work)))

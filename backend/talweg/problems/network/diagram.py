@@ -26,7 +26,7 @@ from talweg.scene.base import Window
 # The pixels in all the pictures of one frame, roughly, and the least and most along one's side.
 _PIXELS, _SIDES = 20_000, (14, 32)
 _CURVE_POINTS = 48
-_ARGUMENTS = np.linspace(-4, 4, 81, dtype=np.float32)
+ARGUMENTS = np.linspace(-4, 4, 81, dtype=np.float32)
 
 
 class Sampled(TypedDict):
@@ -73,7 +73,7 @@ class RunDiagram(TypedDict):
     span: Floats
 
 
-def _functions(model: Model, z: jax.Array) -> list[jax.Array]:
+def activation_and_loss(model: Model, z: jax.Array) -> list[jax.Array]:
     outputs, targets = excerpt.widths_of(model)[-1], model.classes or 1
 
     def loss(z: jax.Array) -> jax.Array:
@@ -85,13 +85,13 @@ def _functions(model: Model, z: jax.Array) -> list[jax.Array]:
 
 
 def _sampled(model: Model) -> Work[list[Sampled]]:
-    sample = yield from compiled(_functions, (replace(model, inputs=1, hidden=()),), _ARGUMENTS)
-    curves = [plain(np.asarray(each).astype(float).round(6)) for each in sample(_ARGUMENTS)]
+    sample = yield from compiled(activation_and_loss, (replace(model, inputs=1, hidden=()),), ARGUMENTS)
+    curves = [plain(np.asarray(each).astype(float).round(6)) for each in sample(ARGUMENTS)]
     names = model.activation, model.loss
     return [Sampled(name=name, value=value, slope=slope) for name, (value, slope) in zip(names, curves, strict=True)]
 
 
-def _units(images: bool, model: Model, member: jax.Array, sample: Sample, canvas: jax.Array) -> Any:
+def unit_pictures(images: bool, model: Model, member: jax.Array, sample: Sample, canvas: jax.Array) -> Any:
     """`canvas` holds the inputs at each pixel of a picture or, for images, the sample's own pixels."""
     weights, statistics = member[: model.size], member[model.size :]
     on_rows = model.forward(weights, sample.inputs, statistics=statistics)
@@ -122,7 +122,7 @@ def _input_names(data: Data) -> list[str]:
 def _canvas(
     data: Data, view: DataView, points: DataPoints, units: int, rows: int
 ) -> tuple[tuple[int, int, int], np.ndarray]:
-    """A picture's shape, and what `_units` paints it from."""
+    """A picture's shape, and what `unit_pictures` paints it from."""
     if data.rows.images:
         pixels = data.raw_inputs[:rows].astype(np.float32)
         height, width, channels = data.rows.image_shape
@@ -145,7 +145,7 @@ def diagram_of(run: Trained, view: DataView) -> Work[RunDiagram]:
     if isinstance(form, PaddedForm) and points["view"] == "boundary":
         # A picture's size depends on the number of units. Repeated pixels leave its span as it is.
         canvas = np.pad(canvas, ((0, _SIDES[1] ** 2 - pixels), (0, 0)), "edge")
-    units = yield from compiled(_units, (images,), form.model, members[0], sample, canvas)
+    units = yield from compiled(unit_pictures, (images,), form.model, members[0], sample, canvas)
     activation, loss = yield from _sampled(model)
     frames = []
     for index, member in enumerate(members):

@@ -36,13 +36,13 @@ def sample_for(model: Model, data: Data) -> Sample:
     return data.sample(min(2048, 1 << (_POINT_WORK // model.size).bit_length() - 1))
 
 
-def _losses(model: Model, count: jax.Array, weights: jax.Array, sample: Sample) -> jax.Array:
+def losses_of_rows(model: Model, count: jax.Array, weights: jax.Array, sample: Sample) -> jax.Array:
     """At each of the first `count` rows of weights."""
 
     def one(index: jax.Array, found: jax.Array) -> jax.Array:
         return found.at[index].set(data_loss(model, weights[index], *sample))
 
-    return jax.lax.fori_loop(0, count, one, jnp.zeros(len(weights)))
+    return jax.lax.fori_loop(0, count, one, jnp.zeros(weights.shape[0]))
 
 
 def losses_at(
@@ -51,7 +51,7 @@ def losses_at(
     form = form_of(model, sample, points)
     model = form.model
     most = len(points) if is_traced(points) else min(512, CALL_WORK // (model.size * len(sample.inputs)))
-    evaluate = yield from compiled(_losses, (), model, integers(), floats(most, model.size), sample)
+    evaluate = yield from compiled(losses_of_rows, (), model, integers(), floats(most, model.size), sample)
     found = []
     for first in range(0, len(points), most):
         yield SLOW

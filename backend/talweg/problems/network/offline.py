@@ -20,7 +20,6 @@ from talweg.core.options import Option
 from talweg.core.status import STATUSES, Status
 from talweg.core.stream import Work, finish
 from talweg.problems.network.chunk import excerpt_columns, row_size
-from talweg.problems.network.classics import as_compiled
 from talweg.problems.network.compiling import floats, in_float32, integers
 from talweg.problems.network.data import Data
 from talweg.problems.network.ending import RUNNING, Verdict, as_reported, judged
@@ -160,13 +159,11 @@ class Kind:
         return finish(transferred_starts(scene, self.run.with_options(self.run.options | options), self.model))
 
     def plan(self, steps: Any, data: Data, start: Any, starts: Any, options: dict[str, Any], **numbers: Any) -> Plan:
-        rule, _ = as_compiled(optimizer_of(self.run), self.run.options)
-        live = {option.name for option in network_options(rule) if option.traceable} - {"snapshots"}
         scene, run = (
             self.scene.changed(steps=jnp.asarray(steps, float), **numbers),
             self.run.with_options(self.run.options | options),
         )
-        plan = planned(scene, run, data, self.model, starting_from(starts, start, run), live)
+        plan = planned(scene, run, data, self.model, starting_from(starts, start, run), translated=True)
         return replace(plan, numbers=jax.tree.map(partial(jnp.asarray, dtype=float), plan.numbers))
 
     @cached_property

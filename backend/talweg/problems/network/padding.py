@@ -15,11 +15,12 @@ import numpy as np
 from jax.tree_util import register_dataclass
 
 from talweg.core.limits import MAX_WIDTH
+from talweg.core.seam import replaceable
 from talweg.core.tracing import is_traced
 from talweg.problems.network.datasets import DATASETS
 from talweg.problems.network.model import ACTIVATIONS, Model
 
-_DEPTHS, _WIDTHS = (1, 2, 4, 6), (8, 16, 32)
+DEPTHS, _WIDTHS = (1, 2, 4, 6), (8, 16, 32)
 # The data sets' own networks are trained so often that a program for each pays.
 _USUAL_NETWORKS = tuple(dict.fromkeys((dataset.hidden, dataset.activation) for dataset in DATASETS.values()))
 _MOST_PARAMETERS = 2**13
@@ -73,7 +74,7 @@ class PaddedModel(Model):
         return self.own_weights
 
     def is_skipped(self, depth: int) -> Any:
-        may_be_padding = depth > 0 and _fitting(depth, _DEPTHS) == len(self.hidden)
+        may_be_padding = depth > 0 and _fitting(depth, DEPTHS) == len(self.hidden)
         return super().is_skipped(depth) | (may_be_padding and self.width(depth) == 0)
 
     def activated(self, depth: int, z: jax.Array) -> jax.Array:
@@ -122,9 +123,10 @@ class PaddedForm(Form):
 
 
 @lru_cache(256)
-def _shared_form(model: Model) -> Form:
-    depth, width = _fitting(len(model.hidden), _DEPTHS), _fitting(max(model.hidden, default=0), _WIDTHS)
-    if not (model.hidden and depth and width) or (model.hidden, model.activation) in _USUAL_NETWORKS:
+def padded_form(model: Model, room: tuple[int, ...] = _WIDTHS) -> Form:
+    """Padded to one of the widths in `room`, if it fits."""
+    depth, width = _fitting(len(model.hidden), DEPTHS), _fitting(max(model.hidden, default=0), room)
+    if not (model.hidden and depth and width):
         return Form(model)
     larger, extra = replace(model, hidden=(width,) * depth, activation=""), depth - len(model.hidden)
     if larger.size > _MOST_PARAMETERS:
@@ -146,14 +148,19 @@ def _shared_form(model: Model) -> Form:
     return PaddedForm(padded, np.flatnonzero(np.append(is_own, statistics)), model.size)
 
 
+@replaceable
+def shared_form(model: Model) -> Form:
+    return Form(model) if (model.hidden, model.activation) in _USUAL_NETWORKS else padded_form(model)
+
+
 def form_of(model: Model, *arrays: Any) -> Form:
     """It depends on the model alone, never on what is compiled already. An export, which traces, pads nothing."""
-    return Form(model) if is_traced(arrays) else _shared_form(model)
+    return Form(model) if is_traced(arrays) else shared_form(model)
 
 
 def likely_networks() -> Iterator[dict[str, Any]]:
     """On the default data: one of each padded shape, and those that have programs of their own."""
-    shapes = ((width,) * depth for depth, width in product(_DEPTHS, _WIDTHS))
+    shapes = ((width,) * depth for depth, width in product(DEPTHS, _WIDTHS))
     # No network of these shapes and activations is a usual one. The diagram's plot of each activation is a program.
     padded = (([width - 1 for width in shape], name) for shape, name in zip(shapes, cycle(ACTIVATIONS)))
     for hidden, activation in (*padded, *_USUAL_NETWORKS):

@@ -166,7 +166,7 @@ def data_points(data: Data, view: DataView) -> DataPoints:
     )
 
 
-def _answer(config: TrainingConfig, of_members: bool, model: Model, numbers: Any, *given: Any) -> jax.Array:
+def answer_at(config: TrainingConfig, of_members: bool, model: Model, numbers: Any, *given: Any) -> jax.Array:
     """Class probabilities, or the standardised fit and, for a Gaussian, its standard deviation."""
     config = config._replace(model=model)
     outputs = member_outputs(config, values_of(config, numbers), *given)
@@ -188,7 +188,7 @@ def answers(
     config, scaling = plan.config.for_prediction()._replace(model=form.model), plan.data.target_scaling
     given, inputs = (form.model, *plan.arguments(config)), plan.data.encode(raw)
     checkpoints = form.padded(training.checkpoints)
-    answer = yield from compiled(_answer, (config, of_members), *given, checkpoints[0], steps[0], inputs)
+    answer = yield from compiled(answer_at, (config, of_members), *given, checkpoints[0], steps[0], inputs)
     work = (config.passes * config.model.size + _CLASS_WORK * config.model.classes) * len(raw)
     frames: list[np.ndarray] = []
     for checkpoint, step in zip(checkpoints, steps, strict=True):

@@ -1,7 +1,7 @@
 """Everything that decides how a run trains, and the limits on what a scene's runs may ask for."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from jax.tree_util import register_dataclass
 from talweg.core.errors import SceneError, keys
 from talweg.core.limits import MAX_NETWORK_BYTES, MAX_NETWORK_WORK
 from talweg.core.options import AS_SCENE
+from talweg.core.seam import replaceable
 from talweg.core.tracing import is_traced, plain, xp
 from talweg.optimizers import Optimizer
 from talweg.optimizers.gradient import SGD
@@ -228,7 +229,7 @@ def _own(run: Run, name: str, of_scene: Any) -> Any:
 
 
 def _seed(scene: Scene, run: Run) -> int:
-    return plain(xp.asarray(_own(run, "seed", scene.seed)).astype(int))
+    return plain(xp.asarray(_own(run, "seed", scene.seed)).astype(np.int64))
 
 
 def _resample(run: Run) -> str:
@@ -260,8 +261,14 @@ def _unless_zero(count: Any, otherwise: Any) -> Any:
     return count + (count == 0) * otherwise
 
 
-def planned(scene: Scene, run: Run, data: Data, model: Model, starts: np.ndarray, live: Collection[str] = ()) -> Plan:
-    """The `live` options stay arguments, even those that are usually compiled in."""
+@replaceable
+def is_translated() -> bool:
+    """Whether training takes translated programs in place of compiled ones."""
+    return False
+
+
+def planned(scene: Scene, run: Run, data: Data, model: Model, starts: np.ndarray, translated: bool = False) -> Plan:
+    """In a `translated` program every option stays an argument that can, even those that are usually compiled in."""
     optimizer = optimizer_of(run)
     rule, chosen = as_compiled(optimizer, run.options)
     options = {option.name: option for option in network_options(rule)}
@@ -293,6 +300,7 @@ def planned(scene: Scene, run: Run, data: Data, model: Model, starts: np.ndarray
     }
     for name in sorted({option.name for option in rule.options} & {*of_the_scene, *_OWN_OPTIONS, "layout"}):
         raise SceneError("runs", f"a network's run already has {name!r}. Give that slider of {rule.name} another name.")
+    live = {name for name in given if options[name].traceable} - {"snapshots"} if translated or is_translated() else ()
     free = {
         name: value
         for name, value in given.items()
@@ -300,7 +308,7 @@ def planned(scene: Scene, run: Run, data: Data, model: Model, starts: np.ndarray
     }
     fixed = tuple((name, value) for name, value in given.items() if name not in free)
     free |= of_the_scene
-    batch = 0 if live else bucket(int(batch_size))
+    batch = 0 if is_traced(batch_size) else bucket(int(batch_size))
     config = TrainingConfig(model, rule, fixed, tuple(free), len(data.inputs), batch, data.rows.images, data.pixels)
     return Plan(config, free, data, _seed(scene, run), starts)
 

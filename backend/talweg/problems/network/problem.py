@@ -98,7 +98,7 @@ class NetworkProblem(Problem):
 
     @classmethod
     def likely_scenes(cls) -> list[dict[str, Any]]:
-        return list(likely_networks())
+        return [{"network": {}}, *likely_networks()]
 
     @classmethod
     def from_python(cls, scene: Mapping[str, Any]) -> Mapping[str, Any]:

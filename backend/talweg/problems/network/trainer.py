@@ -165,7 +165,7 @@ class Trainer:
         model, target = self.model, self.given.target
         losses = row_losses(model, *in_units(model, output, target, self.values["target_unit"]))
         if not model.classes:
-            return losses, jnp.full(len(losses), jnp.nan)
+            return losses, jnp.full_like(losses, jnp.nan)
         return losses, (class_scores(output).argmax(axis=1) == target.argmax(axis=1)) * 1.0
 
     def last_step(self, carry: Carry, done: jax.Array) -> tuple[jax.Array, jax.Array]:

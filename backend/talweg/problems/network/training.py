@@ -4,7 +4,6 @@ import threading
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import jax
 import numpy as np
 from cachetools import LRUCache
 from jax.tree_util import register_dataclass
@@ -94,11 +93,11 @@ class Training:
         """Take one more chunk, unless the run has ended."""
         if self.so_far.ending:
             return
-        take_chunk, shapes = yield from program(chunk_program, self._config)
+        take_chunk, blank = yield from program(chunk_program, self._config)
         yield SLOW
         with self._lock:
             if self.so_far.ending is None:
-                self._take(take_chunk, self._carry or jax.tree.map(lambda x: np.zeros(x.shape, x.dtype), shapes))
+                self._take(take_chunk, self._carry or blank)
 
     def complete(self) -> Work[Trained]:
         while self.so_far.ending is None:

@@ -8,6 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from talweg.core.programs import compile_float64, program
+from talweg.core.seam import replaceable
 from talweg.core.stream import Work
 from talweg.core.xla import as_one_kernel
 from talweg.problems.heights import heights
@@ -74,16 +75,19 @@ def floor_function(loss_function: LossFunction) -> Callable[[jax.Array], tuple[j
     return floor
 
 
-def _loss_program(loss_function: LossFunction, size: int) -> Callable[..., Any]:
+@replaceable
+def loss_program(loss_function: LossFunction, size: int) -> Callable[..., Any]:
     return compile_float64(_loss_function(loss_function, size), np.zeros(Setting.size(loss_function)), np.zeros(4))
 
 
+@replaceable
 def height_program(size: int) -> Callable[..., Any]:
     """Shared by all surfaces: it takes ten times as long to compile as a loss does."""
     return compile_float64(_height, np.zeros((size, size)))
 
 
-def _floor_program(loss_function: LossFunction) -> Callable[..., Any]:
+@replaceable
+def floor_program(loss_function: LossFunction) -> Callable[..., Any]:
     return compile_float64(
         as_one_kernel(floor_function(loss_function)),
         np.zeros(Setting.size(loss_function)),
@@ -94,7 +98,7 @@ def _floor_program(loss_function: LossFunction) -> Callable[..., Any]:
 def loss_grid(scene: Scene, window: Window, fine: bool = True) -> Work[LossGrid]:
     """A coarse one keeps up with a gesture."""
     size = FINE_SIZE if fine else COARSE_SIZE
-    losses = yield from program(_loss_program, loss_of(scene), size)
+    losses = yield from program(loss_program, loss_of(scene), size)
     height_of = yield from program(height_program, size)
     loss = losses(scene_vector(scene, loss_of(scene)), np.ravel(window))
     return LossGrid(window=window, size=size, loss=np.asarray(loss), height=np.asarray(height_of(loss)))
@@ -102,7 +106,7 @@ def loss_grid(scene: Scene, window: Window, fine: bool = True) -> Work[LossGrid]
 
 def lowest_loss(scene: Scene) -> Work[tuple[float, bool]]:
     """In the domain, and whether that is a minimum."""
-    find = yield from program(_floor_program, loss_of(scene))
+    find = yield from program(floor_program, loss_of(scene))
     loss, is_minimum = find(scene_vector(scene, loss_of(scene)))
     return float(loss), bool(is_minimum)
 

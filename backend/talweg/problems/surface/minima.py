@@ -11,6 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from talweg.core.programs import compile_float64, program
+from talweg.core.seam import replaceable
 from talweg.core.stream import Work
 from talweg.core.xla import as_one_kernel
 from talweg.problems.outcomes import UNLISTED, Minima, Minimum
@@ -72,7 +73,8 @@ def bottoms_function(loss_function: LossFunction) -> Callable[..., jax.Array]:
     return bottoms
 
 
-def _bottom_program(loss_function: LossFunction) -> Callable[..., Any]:
+@replaceable
+def bottom_program(loss_function: LossFunction) -> Callable[..., Any]:
     bottoms = bottoms_function(loss_function)
     examples = (np.zeros(Setting.size(loss_function)), np.zeros((_BATCH, 2)), np.int32(0))
     return compile_float64(as_one_kernel(bottoms), *examples)
@@ -187,7 +189,7 @@ def find_minima(scene: Scene) -> Work[Minima]:
     """The minima in and just around the domain, the lowest first, and equal ones from left to right."""
     domain = domain_of(scene)
     loss_function = surface_of(scene).loss_function
-    bottoms = yield from program(_bottom_program, loss_function)
+    bottoms = yield from program(bottom_program, loss_function)
     sampled = yield from loss_grid(scene, domain)
     sample = sampled["loss"][::8, ::8]
     sample = sample[np.isfinite(sample)]

@@ -10,6 +10,7 @@ import jax
 import numpy as np
 
 from talweg.core.programs import compile_float64, on_device, program
+from talweg.core.seam import replaceable
 from talweg.core.status import STATUSES
 from talweg.core.stream import SLOW, Stream, mapped
 from talweg.core.xla import as_one_kernel
@@ -62,6 +63,7 @@ def ending_of(verdict: jax.Array) -> tuple[bool, Ending]:
     )
 
 
+@replaceable
 def path(scene: Scene, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
     config = PathConfig.of(loss_of(scene), run)
     numbers = scene_vector(scene, config.loss_function, *config.numbers(run))

@@ -21,7 +21,7 @@ from talweg.problems.results import PathRows, RunResult
 from talweg.problems.runs import as_run
 from talweg.problems.surface import grid, inside, paths, recorded
 from talweg.problems.surface.carried_loss import carried_loss
-from talweg.problems.surface.catalogue import Surface, surface_name
+from talweg.problems.surface.catalogue import Surface, surface_name, surfaces
 from talweg.problems.surface.domain import good_domain, including
 from talweg.problems.surface.functions import add_function
 from talweg.problems.surface.inputs import domain_of, is_random, is_sampled, run_cost, spec_of, surface_of
@@ -36,6 +36,10 @@ from talweg.scene import Run, Scene
 from talweg.scene.model import BATCH_SIZE, NOISE, SEED, STEPS
 
 NO_ROWS = 'this surface has no data to sample. Use "noise" for noisy gradients.'
+_USUAL: dict[str, Any] = {"runs": ["sgd", "momentum", "nesterov", "adagrad", "rmsprop", "adam", "newton", "lbfgs"]}
+# One of each size that the interpreter has.
+_SHORT: dict[str, Any] = {"surface": {"formula": "x^2 + y^2"}}
+_LONG: dict[str, Any] = {"surface": {"formula": r"\sum_{i=1}^{50} \sum_{j=1}^{3} \sin(i x + j y)"}}
 
 
 class SurfaceInfo(TypedDict):
@@ -69,6 +73,15 @@ class SurfaceProblem(Problem):
     needed = "a surface in two dimensions"
     # Whether its translated programs serve other formulas too.
     shares_programs = False
+
+    @classmethod
+    def likely_scenes(cls) -> list[dict[str, Any]]:
+        named = [{"surface": name} for name in surfaces()]
+        return [_SHORT, _SHORT | _USUAL, *named, *(scene | _USUAL for scene in (_LONG, *named))]
+
+    @classmethod
+    def first_scenes(cls) -> list[dict[str, Any]]:
+        return [{"surface": "rosenbrock"}, _SHORT | _USUAL]
 
     @classmethod
     def from_python(cls, scene: Mapping[str, Any]) -> Mapping[str, Any]:

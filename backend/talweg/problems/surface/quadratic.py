@@ -7,6 +7,7 @@ import jax
 import numpy as np
 
 from talweg.core.programs import compile_float64, program
+from talweg.core.seam import replaceable
 from talweg.core.stream import Work
 from talweg.optimizers.newton import hessian_2x2
 from talweg.problems.surface.inputs import Setting, loss_of, scene_vector, spec_of
@@ -36,13 +37,14 @@ def quadratic_function(loss_function: LossFunction) -> Callable[..., list[jax.Ar
     return probe
 
 
-def _quadratic_program(loss_function: LossFunction) -> Callable[..., Any]:
+@replaceable
+def quadratic_program(loss_function: LossFunction) -> Callable[..., Any]:
     return compile_float64(quadratic_function(loss_function), np.zeros(Setting.size(loss_function)), *_PROBES)
 
 
 def quadratic_curvatures(scene: Scene) -> Work[tuple[float, float] | None]:
     """The Hessian's eigenvalues, if the surface is one quadratic everywhere."""
-    probe = yield from program(_quadratic_program, loss_of(scene))
+    probe = yield from program(quadratic_program, loss_of(scene))
     x, y = (low + (high - low) * shares for (low, high), shares in zip(spec_of(scene).domain, _PROBES, strict=True))
     numbers = scene_vector(scene, loss_of(scene))
     jets = np.array(probe(numbers, x, y))

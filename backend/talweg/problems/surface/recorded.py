@@ -7,6 +7,7 @@ import jax
 import numpy as np
 
 from talweg.core.programs import compile_float64, program
+from talweg.core.seam import replaceable
 from talweg.core.stream import Work
 from talweg.problems import replay
 from talweg.problems.problem import Program
@@ -23,11 +24,12 @@ def measuring_program(loss_function: LossFunction) -> Program:
     return Program(replay.measuring(loss_at), ((Setting.size(loss_function),), (replay.BATCH, 2)))
 
 
-def _measuring_program(loss_function: LossFunction) -> Callable[..., Any]:
+@replaceable
+def compiled_measures(loss_function: LossFunction) -> Callable[..., Any]:
     function, shapes = cast(Any, measuring_program(loss_function))
     return compile_float64(function, *(np.zeros(shape) for shape in shapes), options=loss_function.compiler_options)
 
 
 def measures_at(scene: Scene, points: np.ndarray) -> Work[dict[str, np.ndarray]]:
-    measure = yield from program(_measuring_program, loss_of(scene))
+    measure = yield from program(compiled_measures, loss_of(scene))
     return (yield from replay.measured(measure, scene_vector(scene, loss_of(scene)), points))

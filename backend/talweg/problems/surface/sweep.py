@@ -4,7 +4,7 @@ import numpy as np
 
 from talweg.core.parallel import at_once, in_parallel
 from talweg.core.stream import Stream, Work, ready
-from talweg.problems.surface.budget import MAX_MAP_WORK, passes
+from talweg.problems.surface.budget import passes, work_limits
 from talweg.problems.surface.tiles import tiler
 from talweg.problems.surface.trials import trials
 from talweg.problems.sweep import Ends, RaceRules, Sweep, Trials
@@ -23,7 +23,7 @@ class SurfaceSweep(Sweep):
     )
 
     def most_runs(self, samples: np.ndarray) -> Work[float]:
-        return ready(MAX_MAP_WORK / self.problem.cost(self.run))
+        return ready(work_limits()[0] / self.problem.cost(self.run))
 
     def passes(self, size: int) -> list[int]:
         return passes(size, self.problem.cost(self.run), len(self.names))

@@ -9,6 +9,7 @@ import numpy as np
 
 from talweg.core.limits import MAX_STEPS
 from talweg.core.programs import compile_float64, on_device, program
+from talweg.core.seam import replaceable
 from talweg.core.stream import Work
 from talweg.core.xla import WIDE, as_one_kernel
 from talweg.problems.runs import as_run
@@ -98,6 +99,7 @@ def tile_config(scene: Scene, run: Run, varied: tuple[str, ...]) -> TileConfig:
     return TileConfig(config, tuple(map(names.index, varied)), bool(as_run(scene, run).noise), is_random(scene, run))
 
 
+@replaceable
 def tiler(scene: Scene, run: Run, varied: tuple[str, ...]) -> Work[Tiler]:
     """Prepare to repeat a run with other values of some options, or of `start.0` and `start.1`."""
     tiling = tile_config(scene, run, varied)

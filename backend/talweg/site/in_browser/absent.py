@@ -12,6 +12,9 @@ _ABSENT = (
     *("jax", "optax", "python_calamine", "talweg.lessons"),
     *("talweg.core.compilers", "talweg.core.program_files", "talweg.core.xla"),
 )
+# The little of JAX that code on plain arrays calls. There are no tracers to find, and no shapes to compile for.
+_PLAIN: dict[str, Any] = {"jax.core.min_dim": min, "jax.core.max_dim": max, "jax.tree.leaves": lambda _: ()}
+_PLAIN["jax.ShapeDtypeStruct"] = type("Shape", (), {"__init__": lambda *_: None})
 
 
 def needs_server() -> SceneError:
@@ -30,7 +33,8 @@ class Absent(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        setattr(self, name, part := Absent(name))
+        whole = f"{self.__name__}.{name}"
+        setattr(self, name, part := _PLAIN.get(whole) or Absent(whole))
         return part
 
     def __call__(self, *arguments: Any, **_: Any) -> Any:

@@ -3,44 +3,25 @@
 import json
 from collections.abc import Iterator
 from importlib import import_module
-from typing import Any, Literal
-
-from typing_extensions import TypedDict
+from typing import Any
 
 from talweg.core.errors import SceneError
 from talweg.core.stream import Slow, Stream
 from talweg.jobs.declaration import Job, job
-from talweg.jobs.describe import Description, live_description
 from talweg.jobs.wire import Failure, encode
 from talweg.problems import Problem
-from talweg.problems.surface.offline import LossLayout, loss_layout
 from talweg.problems.surface.problem import SurfaceProblem
 from talweg.scene import Schema
-from talweg.site.family import SharedSurface
+from talweg.site.family import SharedSurface, member
 from talweg.site.in_browser.absent import needs_server
+from talweg.site.in_browser.networks import network
 from talweg.site.in_browser.programs import HOST
-
-
-class Member(TypedDict):
-    """A surface's scene, and how its family's programs take it."""
-
-    type: Literal["member"]
-    description: Description
-    family: str
-    layout: LossLayout
 
 
 def _shared(problem: Problem) -> SharedSurface:
     if not isinstance(problem, SurfaceProblem):
         raise needs_server()
     return SharedSurface(problem.scene)
-
-
-@job("member", "brief")
-def member(problem: Problem) -> Stream[Member]:
-    shared = _shared(problem)
-    layout = loss_layout(problem.scene, shared.carried_loss)
-    yield Member(type="member", description=live_description(problem), family=shared.family, layout=layout)
 
 
 class _FileAsk(Schema):
@@ -63,8 +44,9 @@ def export(problem: Problem, ask: _FileAsk) -> Stream[dict[str, Any]]:
 
 def _job(name: str) -> Job:
     """Only its own file is loaded."""
-    file = {"runs_file": "paths"}.get(name, name)
-    return {"member": member, "export": export}.get(name) or getattr(import_module(f"talweg.jobs.{file}"), name)
+    file = {"runs_file": "paths", "line": "landscape"}.get(name, name)
+    own = {each.name: each for each in (member, network, export)}
+    return own.get(name) or getattr(import_module(f"talweg.jobs.{file}"), name)
 
 
 def perform(name: str, question: str, host: Any) -> Iterator[bytes | None]:

@@ -1,15 +1,25 @@
-"""The page's translated programs, in the places where the server has compiled ones."""
+"""The page's translated programs, in the places where the server has compiled ones. Importing this puts them there."""
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable
+from contextlib import nullcontext
 from contextvars import ContextVar
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from talweg.site.in_browser.absent import needs_server
+from talweg.core.jax_settings import jax_defaults
+from talweg.core.parallel import in_parallel
+from talweg.core.programs import program
+from talweg.core.seam import replaces
+from talweg.core.stream import SLOW, Stream, Work, ready
+from talweg.problems.results import PathRows
+from talweg.problems.runs import as_run
+from talweg.problems.surface import budget, grid, minima, paths, quadratic, recorded, tiles
+from talweg.problems.surface.inputs import run_cost
+from talweg.problems.sweep import Ends
+from talweg.scene import Run, Scene
 
 # What `engine/site/host.ts` makes of the programs of the job that is running.
 HOST: ContextVar[Any] = ContextVar("host")
@@ -25,50 +35,39 @@ def _call(name: str, *arrays: Any) -> list[np.ndarray]:
     return [np.asarray(result) for result in HOST.get().call(name, *map(_flat, arrays)).to_py()]
 
 
+replaces(jax_defaults)(nullcontext)
+replaces(program)(lambda build, *key: ready(build(*key)))
+replaces(budget.work_limits)(lambda: (_MAP_WORK, _FIRST_WORK))
+# No job that runs here draws a surface's heights.
+replaces(grid.height_program)(lambda _: np.zeros_like)
+replaces(grid.floor_program)(lambda _: lambda numbers: np.concatenate(_call("floor", numbers)))
+replaces(minima.bottom_program)(lambda _: lambda *given: _call("bottoms", *given)[0].reshape(-1, 4))
+replaces(recorded.compiled_measures)(lambda _: lambda *given: _call("path.recorded", *given))
+replaces(quadratic.quadratic_program)(lambda _: lambda *given: _call("quadratic", *given))
+
+
+@replaces(grid.loss_program)
 def _grid(_: Any, size: int) -> Callable[..., np.ndarray]:
-    from talweg.problems.surface.grid import FINE_SIZE
-
-    return lambda *given: _call("grid.fine" if size == FINE_SIZE else "grid.coarse", *given)[0].reshape(size, size)
-
-
-# By the function that compiles each on the server. No job that runs here draws heights.
-_PROGRAMS: dict[str, Callable[..., Callable[..., Any]]] = {
-    "_loss_program": _grid,
-    "_height_program": lambda _: np.zeros_like,
-    "_floor_program": lambda _: lambda numbers: np.concatenate(_call("floor", numbers)),
-    "_bottom_program": lambda _: lambda *given: _call("bottoms", *given)[0].reshape(-1, 4),
-    "_measuring_program": lambda _: lambda *given: _call("path.recorded", *given),
-    "_quadratic_program": lambda _: lambda *given: _call("quadratic", *given),
-}
+    name = "grid.fine" if size == grid.FINE_SIZE else "grid.coarse"
+    return lambda *given: _call(name, *given)[0].reshape(size, size)
 
 
-def _program(build: Callable[..., Any], *key: Any) -> Any:
-    yield from ()
-    if build.__name__ not in _PROGRAMS:
-        raise needs_server()
-    return _PROGRAMS[build.__name__](*key)
-
-
-def _in_turn(work: Callable[[Any], Any], tiles: Iterable[Any]) -> Any:
-    from talweg.core.stream import SLOW
-
-    for tile in tiles:
+@replaces(in_parallel)
+def _in_turn(work: Callable[[Any], Any], pieces: Iterable[Any]) -> Stream[Any]:
+    for piece in pieces:
         yield SLOW
-        yield work(tile)
+        yield work(piece)
 
 
-def _path(scene: Any, run: Any, wanted: Collection[str] | None = None) -> Any:
+@replaces(paths.path)
+def _path(scene: Scene, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
     for offset, series, ending in HOST.get().path(scene.changed(runs=[run]).model_dump_json()).to_py():
         rows = {name: np.asarray(values) for name, values in series.items()}
-        yield {"offset": offset, "series": rows, "ending": json.loads(ending)}
+        yield PathRows(offset=offset, series=rows, ending=json.loads(ending))
 
 
-def _tiler(scene: Any, run: Any, varied: tuple[str, ...]) -> Any:
-    from talweg.problems.runs import as_run
-    from talweg.problems.surface.inputs import run_cost
-    from talweg.problems.surface.tiles import Tiler
-    from talweg.problems.sweep import Ends
-
+@replaces(tiles.tiler)
+def _tiler(scene: Scene, run: Run, varied: tuple[str, ...]) -> Work[tiles.Tiler]:
     alone = as_run(scene, run).changed(runs=[run.with_options(run.options | {"start": "scene"})]).model_dump_json()
 
     def compute(*values: np.ndarray) -> Ends:
@@ -76,29 +75,4 @@ def _tiler(scene: Any, run: Any, varied: tuple[str, ...]) -> Any:
         status, steps, x, y, loss = np.asarray(ends).reshape(-1, 5).T
         return Ends(status.astype(np.uint8), steps.astype(np.int32), {"x": x, "y": y, "loss": loss})
 
-    yield from ()
-    return Tiler(compute, max(1, _TILE_WORK // run_cost(scene, run)))
-
-
-@contextmanager
-def _no_settings() -> Iterator[None]:
-    yield
-
-
-# By module, in an order in which each is changed before any other takes a name from it.
-_REPLACED: dict[str, dict[str, Any]] = {
-    "core.jax_settings": {"own_settings": _no_settings},
-    "core.tracing": {"is_traced": lambda *_: False},
-    "core.programs": {"program": _program},
-    "core.parallel": {"in_parallel": _in_turn},
-    "problems.surface.budget": {"MAX_MAP_WORK": _MAP_WORK, "_FIRST_WORK": _FIRST_WORK},
-    "problems.surface.paths": {"path": _path},
-    "problems.surface.tiles": {"tiler": _tiler},
-}
-
-
-def replace_programs() -> None:
-    for module, names in _REPLACED.items():
-        found = vars(import_module(f"talweg.{module}"))
-        assert found.keys() >= names.keys(), f"{module} has changed"
-        found.update(names)
+    return ready(tiles.Tiler(compute, max(1, _TILE_WORK // run_cost(scene, run))))

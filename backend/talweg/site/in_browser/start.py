@@ -8,14 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from talweg.site.in_browser.absent import Importer
-from talweg.site.in_browser.programs import replace_programs
 
 
 def start() -> Callable[..., Any]:
     """Gives `jobs.perform`."""
     importer: Any = Importer()
     sys.meta_path.insert(0, importer)
-    replace_programs()
     from talweg.optimizers import OPTIMIZERS, Optimizer
     from talweg.problems.surface.catalogue import ADDED
 

@@ -119,7 +119,7 @@ export function fitted(draft: unknown, from: Package, has3d: boolean): Descripti
     conformed(scene.surface!.domain, asLongAs(carried.surface!.domain), "surface.domain");
   }
   if (network) {
-    const options = live([...network.data_options, ...network.model_options]);
+    const options = live([...network.data_options, ...network.model_options].filter(({ traceable }) => traceable));
     check(scene.network!, carried.network!, "network.", options, live(["plane"]));
     // A dragged start may be held in the plane of any runs that the package can train.
     for (const run of scene.network!.plane?.runs ?? []) {

@@ -17,6 +17,8 @@ function evaluated(source: string): Program {
 
 /** By their sources, since packages share some. */
 const ready = new Map<string, Program>();
+/** For programs that came as a script: the packages then hold names in place of their sources. */
+export const provide = (name: string, program: Program): void => void ready.set(name, program);
 
 export const inflated = <Contents>(bytes: Uint8Array): Contents => [...decodeFrame(unzlibSync(bytes))][0] as Contents;
 export const unpacked = <Contents>(packed: string): Contents => inflated(strToU8(atob(packed), true));

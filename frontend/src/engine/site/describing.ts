@@ -1,17 +1,28 @@
 /** Finds the package for a draft. Most drafts are filled in from data. Python reads the rest, and words their faults. */
 
-import type { Description, Listed, Member, Scene, ScenePackage, SurfaceLayout } from "../../generated.ts";
+import type {
+  Description,
+  Listed,
+  Member,
+  Scene,
+  ScenePackage,
+  ShapedNetwork,
+  SurfaceLayout,
+} from "../../generated.ts";
 import { sameJson } from "../../json.ts";
 import { withoutLook } from "../../runLabels.ts";
 import { fitted, NotCarried, spelt } from "../offline/fitting.ts";
 import { Refusal } from "../offline/live.ts";
-import type { Package } from "../offline/package.ts";
+import { Package } from "../offline/package.ts";
 import type { Library } from "./library.ts";
 import type { Python } from "./python.ts";
 
+/** What runs Python’s jobs: the site’s own, or a server. */
+export type Reader = Pick<Python, "ask">;
 type Draft = Partial<Scene> | null;
 
-const OTHER_NETWORK = "This network needs Talweg’s server. The site trains only each data set’s own, and the lessons’.";
+/** The jobs of a network that Python trains. */
+const OF_A_NETWORK = ["paths", "predictions", "confusion", "diagram", "diagnostics", "landscape", "line"];
 /** The keys of a network that tell two packages apart before they are fetched. */
 const SHAPE = ["dataset", "hidden", "activation", "batch_norm", "features", "size"] as const;
 
@@ -29,8 +40,20 @@ function suits({ scene, is_usual }: Listed, draft: Draft): boolean {
   return !!scene.network && SHAPE.every((key) => !(key in given) || sameJson(given[key], scene.network![key]));
 }
 
-export function describer(library: Library, has3d: boolean, python?: Python) {
-  async function readByPython(python: Python, draft: Draft): Promise<[Package, Description]> {
+const packageOf = (description: Description, carried: Pick<ScenePackage, "programs" | "live">): ScenePackage => (
+  { description, schema: {}, offer: null, why_recorded: "", recordings: {}, ...carried }
+);
+
+/** A network of any small shape, with the programs that Python calls to train it. */
+export async function shapedNetwork(library: Library, python: Reader, draft: unknown): Promise<[Package, Description]> {
+  const { description, shapes } = await python.ask<ShapedNetwork>("network", { scene: draft });
+  const { programs, live } = await library.shapes(shapes);
+  const jobs = Object.fromEntries(OF_A_NETWORK.map((job) => [job, { handler: "python" }]));
+  return [new Package(() => packageOf(description, { programs, live: { ...live, ...jobs } })), description];
+}
+
+export function describer(library: Library, has3d: boolean, python?: Reader) {
+  async function readByPython(python: Reader, draft: Draft): Promise<[Package, Description]> {
     const { description, family, layout } = await python.ask<Member>("member", { scene: draft });
     const { name, based_on } = description.scene.surface!;
     const { packages } = await library.index();
@@ -38,11 +61,10 @@ export function describer(library: Library, has3d: boolean, python?: Python) {
     const base = description.surface!.data_axes && listed ? await library.open(listed) : null;
     // The plot of the data takes the sliders in its own surface's order.
     const hasModel = base && sameJson(base.layout<SurfaceLayout>("paths").numbers, layout.numbers);
-    const contents: ScenePackage = {
-      ...{ description, schema: {}, offer: null, why_recorded: "", recordings: {} },
+    const contents = packageOf(description, {
       programs: hasModel ? { model: base.carried.programs.model } : {},
       live: { paths: layout, ...hasModel && { model: base.layout("model") } },
-    };
+    });
     return [await library.joined(contents, family), description];
   }
 
@@ -64,8 +86,7 @@ export function describer(library: Library, has3d: boolean, python?: Python) {
         if (!(refusal instanceof NotCarried) && from.offer) fault ??= refusal;
       }
     }
-    if (draft?.network) throw fault ?? new Refusal("", OTHER_NETWORK);
     if (!python) throw fault ?? new NotCarried("scene");
-    return readByPython(python, draft);
+    return draft?.network ? shapedNetwork(library, python, draft) : readByPython(python, draft);
   };
 }

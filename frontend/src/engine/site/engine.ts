@@ -7,7 +7,7 @@ import { answer, type LiveJobs, oneAtATime, type Receive, recordingOf, starter }
 import { Refusal } from "../offline/live.ts";
 import type { Package } from "../offline/package.ts";
 import { decodeFrame } from "../wire.ts";
-import { describer } from "./describing.ts";
+import { describer, type Reader, shapedNetwork } from "./describing.ts";
 import type { Library } from "./library.ts";
 import type { Python } from "./python.ts";
 
@@ -21,24 +21,41 @@ const SERVERS_OWN: Record<string, string> = {
   export_with_pickers: "A file with pickers",
   read_table: "Your own data",
   hypermap: "A network’s map",
-  runs_file: "A table of a network’s runs",
   export: "A network’s HTML file",
 };
-const OFFERED = ["describe", ...RECORDED, ...READING, ...Object.keys(SERVERS_OWN)];
-const FIXED_NETWORK = "This site trains a fixed set of networks. Other shapes and your own data need Talweg’s server.";
+const OFFERED = ["describe", "runs_file", ...RECORDED, ...READING, ...Object.keys(SERVERS_OWN)];
 
-/** A single file that keeps its pickers has no `python`. */
-export function siteEngine(library: Library, live: LiveJobs, has3d: boolean, python?: Python): Engine {
+export interface SiteEngine extends Engine {
+  /** Finds the package of a scene that a server has described. */
+  adopt(shown: Description): Promise<void>;
+}
+
+/** A single file that keeps its pickers has no `python`. Nor has a served page, whose server is its `reader`. */
+export function siteEngine(
+  library: Library,
+  live: LiveJobs,
+  has3d: boolean,
+  python?: Python,
+  reader: Reader | undefined = python,
+): SiteEngine {
   const status = computed(() => python?.isStarting.value ? "loading" : "ready");
-  const [describe, start] = [describer(library, has3d, python), starter(live)];
+  const [describe, start] = [describer(library, has3d, reader), starter(live)];
   const offered = python ? OFFERED : ["describe", "catalogue"];
   /** By description, so that undo goes back to the right package too. */
   const origins = new WeakMap<Description, Package>();
 
+  let networkLimits = "";
+
+  async function adopt(shown: Description): Promise<void> {
+    if (!origins.has(shown)) origins.set(shown, (await describe(shown.scene))[0]);
+  }
+
   async function described(job: string, draft: unknown, current?: Package): Promise<Description> {
     const [from, description] = await describe(draft, current);
     const otherMaps = MAPS.filter((map) => map !== description.scene.view.maps.show);
-    const lacking = [...(await library.index()).lacking, ...otherMaps];
+    const index = await library.index();
+    const lacking = [...index.lacking, ...otherMaps];
+    networkLimits = index.network_limits;
     const asFile = { editable: from.editable, why_recorded: from.whyRecorded, lacking };
     const whole = { ...description, ...job === "describe_file" && asFile };
     origins.set(whole, from);
@@ -60,10 +77,14 @@ export function siteEngine(library: Library, live: LiveJobs, has3d: boolean, pyt
       return (receive) => answer(() => decodeFrame(messages), receive);
     }
     if (python && READING.includes(job)) return (receive) => python.start(job, question, receive);
-    // A server may have described it.
-    if (shown && !origins.has(shown)) origins.set(shown, (await describe(shown.scene))[0]);
+    if (shown) await adopt(shown);
     const from = origins.get(shown!);
     if (from && recordingOf(from, job, question)) return (receive) => start(from, job, question, receive);
+    const isPythons = from?.layout<{ handler?: string } | undefined>(job)?.handler === "python";
+    if (python && from?.description.network && (isPythons || job === "runs_file")) {
+      const [{ carried }] = isPythons ? [from] : await shapedNetwork(library, python, question.scene);
+      return (receive) => python.start(job, question, receive, carried);
+    }
     const byPython = python && COMPUTING.includes(job) && !!from?.description.surface;
     if (!from || !(byPython || from.isLive(job))) {
       throw new Refusal("", `${SERVERS_OWN[job] ?? "This"} needs Talweg’s server, and this site has none.`);
@@ -93,9 +114,9 @@ export function siteEngine(library: Library, live: LiveJobs, has3d: boolean, pyt
       offers: (job) =>
         offered.includes(job) || !!current.value?.carries(job) || (!!python && onSurface() && MAPS.includes(job)),
       editable: () => current.value?.editable ?? true,
-      whyRecorded: () => current.value?.whyRecorded || (onSurface() || shown()?.scene.view.embed ? "" : FIXED_NETWORK),
+      whyRecorded: () => current.value?.whyRecorded || (onSurface() || shown()?.scene.view.embed ? "" : networkLimits),
     };
   }
 
-  return { status, unanswered: signal(0), has3d, channel };
+  return { status, unanswered: signal(0), has3d, channel, adopt };
 }

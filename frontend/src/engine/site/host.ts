@@ -1,4 +1,4 @@
-/** The translated programs, as Python calls them. See `talweg/site/in_browser/programs.py`. */
+/** The translated programs, as Python calls them. See `talweg/site/in_browser/`. */
 
 import type { PathPart, Scene } from "../../generated.ts";
 import { pathParts } from "../offline/paths.ts";
@@ -17,6 +17,8 @@ export function hostOf(carried: Carried) {
 
   return {
     carried: () => JSON.stringify(carried),
+    layout: (name: string) => JSON.stringify(from.layout(name)),
+    named: (name: string, given: object) => from.program<(given: object) => unknown>(name)(given),
     /** The first array begins with the scene's numbers. */
     call: (name: string, numbers: Float64Array, ...more: Float64Array[]) =>
       from.program(name)(withData(from, numbers.subarray(0, layoutOf(from).numbers.length)), ...more),

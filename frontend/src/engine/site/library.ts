@@ -1,6 +1,6 @@
 /** A site's files, each read when it is first needed. `talweg/site/contents.py` writes them. */
 
-import type { Family, Listed, Scene, ScenePackage, SiteIndex } from "../../generated.ts";
+import type { Family, Listed, Scene, ScenePackage, Shapes, SiteIndex } from "../../generated.ts";
 import { isRecorded } from "../../runLabels.ts";
 import { Refusal } from "../offline/live.ts";
 import { inflated, Package } from "../offline/package.ts";
@@ -73,7 +73,16 @@ export function createLibrary(indexFile: string, read: (name: string) => Promise
     return names;
   }
 
+  /** What trains the padded networks of these names. */
+  async function shapes(names: string[]): Promise<Shapes> {
+    const { shapes, network_limits } = await index();
+    if (!names.every((name) => name in shapes)) throw new Refusal("", network_limits);
+    const all = await Promise.all(names.map((name) => file(shapes[name]) as Promise<Shapes>));
+    const joined = (key: keyof Shapes) => Object.assign({}, ...all.map((one) => one[key]));
+    return { programs: joined("programs"), live: joined("live") };
+  }
+
   const answers = async (job: string) =>
     (await file((await index()).answers[job]) as { messages: Uint8Array }).messages;
-  return { answers, index, joined, open: (listed: Listed) => opened(listed.file), prepare };
+  return { answers, index, joined, open: (listed: Listed) => opened(listed.file), prepare, shapes };
 }
