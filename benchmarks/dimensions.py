@@ -1,5 +1,7 @@
 """Chained Rosenbrock in many dimensions against PyTorch and SciPy, and dragging the start of a quadratic."""
 
+import resource
+
 import numpy as np
 import torch
 from dragging import COUNT_PAINTS, DISPLAY_RATE, report_drag
@@ -50,6 +52,17 @@ def python() -> None:
         compare(optimizer, 100, "SciPy", median_seconds(lambda name=optimizer: scipy_run(name), 3), 4)
 
 
+def memory() -> None:
+    """Before anything else has raised the peak."""
+    scene, peaks = {"surface": {"name": "chained_rosenbrock", "params": {"n": 10_000}}, "runs": ["adam"]}, []
+    for steps in (STEPS, 30 * STEPS):
+        talweg.run(scene | {"steps": steps})
+        peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+    grown, path = peaks[1] - peaks[0], 29 * STEPS * 10_000 * 8 / 2**20
+    figures = f"{grown:.0f} MB more, where the whole path would take {path:,.0f} MB"
+    report("Peak memory for n = 10,000, from 1,000 steps to 30,000", figures, "no growth", grown < 0.02 * path)
+
+
 def drag() -> None:
     with LiveServer() as server, chromium() as browser:
         display = browser.new_page().evaluate(DISPLAY_RATE)
@@ -61,5 +74,6 @@ def drag() -> None:
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
+    memory()
     python()
     drag()

@@ -65,7 +65,7 @@ def test_the_first_step_is_steepest_descents_and_the_second_is_conjugate_to_it()
 
 def test_in_a_curved_valley_it_is_between_steepest_descent_and_lbfgs():
     descent, conjugate, lbfgs = runs(LESSON, 4)
-    low, most = says.exactly(4, "below $10^{-8}$ with under 110 gradients")
+    low, most = says.exactly(4, "below $10^{-8}$ with under 70 gradients")
     assert most - 15 < spent_to_reach(conjugate, low) < most < descent.evaluations[-1]
     assert descent.loss[-1] > says.exactly(4, "above 1.5")
     assert spent_to_reach(lbfgs, low) < says.exactly(4, "under 55")

@@ -65,7 +65,7 @@ def test_cg_follows_scipys_linear_solver_and_ends_in_n_steps_on_a_pytree():
     assert errors[size] < 1e-9 < 1e-5 < errors[size - 1]
 
 
-def test_cg_takes_polak_ribiere_directions_and_needs_about_as_many_gradients_as_scipy():
+def test_cg_takes_polak_ribiere_directions_and_needs_fewer_gradients_than_scipy():
     run = run_one("rosenbrock", "cg", steps=60, tolerance=0)
     direction, last, floored = 0, None, 0
     for here, there in zip(run.path[:15], run.path[1:], strict=False):
@@ -81,7 +81,7 @@ def test_cg_takes_polak_ribiere_directions_and_needs_about_as_many_gradients_as_
         optimize.minimize(optimize.rosen, run.path[0], (), "CG", optimize.rosen_der),
     )
     assert (run.status, run.path[-1]) == ("converged", pytest.approx([1, 1]))
-    assert run.evaluations[np.argmax(run.gradient_norm < 1e-5)] < 1.5 * theirs.njev
+    assert run.evaluations[np.argmax(run.gradient_norm < 1e-5)] < theirs.njev
 
 
 def scipys_simplex(loss, start, size, steps, adaptive=False):
@@ -111,6 +111,14 @@ def test_a_surfaces_run_reports_scipys_simplex():
         np.testing.assert_allclose(ours, theirs.final_simplex[0], atol=1e-10)
         assert (run.path[steps], run.evaluations[steps]) == (pytest.approx(theirs.x), theirs.nfev)
     assert (run.status, run.path[-1]) == ("converged", pytest.approx([1, 1]))
+
+
+def test_a_simplex_whose_best_vertex_waits_for_the_others_has_not_stalled():
+    for scene in ({"network": "moons", "steps": 100}, {"surface": "quadratic", "steps": 50}):
+        (run,) = talweg.run(scene | {"runs": ["nelder_mead"]}).runs
+        assert run.status == "max_steps"
+    assert np.ptp(run.loss[10:]) == 0
+    assert run_one("double_well", "nelder_mead").status == "converged"
 
 
 def test_sam_reads_the_slope_a_radius_uphill():

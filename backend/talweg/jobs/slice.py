@@ -12,10 +12,10 @@ from talweg.core.stream import Stream, Work, each
 from talweg.jobs.declaration import Recorded, job
 from talweg.jobs.landscape import LandscapeAsk
 from talweg.problems.function import offline
-from talweg.problems.function.plane import loss_grid, plane_kind
+from talweg.problems.function.plane import loss_grid, plane_kind, shadow
 from talweg.problems.function.problem import ExportedFunction, FunctionProblem
 from talweg.problems.function.sampling import spectrum
-from talweg.problems.function.sides import Side, side_frames, theory_rates
+from talweg.problems.function.sides import MOST_FRAMES, Side, side_frames, theory_rates
 from talweg.problems.plane import LossGrid, widened
 from talweg.problems.problem import Live
 from talweg.problems.runs import as_run, optimizer_of
@@ -92,8 +92,8 @@ class Shadows(TypedDict):
 def shadows(problem: FunctionProblem) -> Stream[Shadows]:
     plane, found = (yield from _in_many_dimensions(problem).slice()).plane, []
     for steps, points, _ in (yield from each(map(problem.trajectory, problem.scene.runs))):
-        x, y = plane.project(points).T
-        found.append(Shadow(step=steps.astype(np.float32), x=x, y=y))
+        place = shadow(plane.origin, plane.axes, points)
+        found.append(Shadow(step=steps.astype(np.float32), x=place["x"], y=place["y"]))
     yield Shadows(type="shadows", runs=found)
 
 
@@ -117,7 +117,8 @@ class SideMessage(TypedDict):
 
 def _frames(problem: FunctionProblem, run: Run, side: Side) -> Work[SideFrames]:
     steps, points, _ = yield from problem.trajectory(run)
-    if len(chosen := np.unique(side_frames(side, len(steps)))) < len(steps):
+    if len(steps) > MOST_FRAMES[side]:
+        chosen = np.unique(side_frames(side, len(steps)))
         steps, points = steps[chosen], points[chosen]
     loss, optimizer = problem.loss, optimizer_of(run)
     values: Any = points

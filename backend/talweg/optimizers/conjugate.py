@@ -93,7 +93,7 @@ CG = Optimizer(
         Option(
             "tolerance",
             "Slope left",
-            0.1,
+            0.4,
             "A search may end with this share of its slope left. At 0 it is exact, as it always is on a quadratic.",
             range=(1e-6, 0.9),
             scale="log",

@@ -77,26 +77,36 @@ class _Bracket(NamedTuple):
     high: _Trial
     flattest: _Trial
     next: Any
-    # Whether `next` is a secant step, which on a parabola is the bottom itself.
-    is_secant: Any
+    # Whether `next` is an interpolated guess, which on a parabola is the bottom itself.
+    is_guess: Any
     # Trials in a row that narrowed neither the bracket nor the slope.
     idle: Any
     is_open: Any
     found: Found
 
 
-def _fallback(low: _Trial, high: _Trial, secant: jax.Array) -> jax.Array:
+def _fallback(low: _Trial, high: _Trial, guess: jax.Array) -> jax.Array:
     """Further on, or else the bottom of the parabola through the bracket, kept away from its ends."""
     width = high.share - low.share
     bottom = -low.slope * width / (2 * (high.rise - low.rise - low.slope * width))
     inside = low.share + width * jnp.where(bottom >= 0, jnp.clip(bottom, 0.1, 0.5), 0.5)
-    return jnp.where(width < jnp.inf, inside, low.share * jnp.where(secant > 10 * low.share, 10, 3))
+    return jnp.where(width < jnp.inf, inside, low.share * jnp.where(guess > 10 * low.share, 10, 3))
+
+
+def _interpolated(first: _Trial, second: _Trial, rounding: jax.Array) -> jax.Array:
+    """The bottom of the cubic through two trials. Where that is nearly a parabola, their slopes alone give it."""
+    width, turn = second.share - first.share, second.slope - first.slope
+    skew = (first.slope + second.slope) / 2 - (second.rise - first.rise) / width
+    middle = turn - 6 * skew
+    cubic = -2 * first.slope / (middle + jnp.sign(width) * jnp.sqrt(middle**2 - 24 * skew * first.slope))
+    is_skewed = (jnp.abs(skew) > 1e-3 * jnp.abs(turn) + rounding / jnp.abs(width)) & jnp.isfinite(cubic)
+    return jnp.where(is_skewed, first.share + width * cubic, second.share - width * second.slope / turn)
 
 
 def to_the_bottom(line: Line, tolerance: Any = 0, keep: bool = False) -> Found:
-    """Bracket a minimum along the line, and close in on it by secant steps on the slope.
+    """Bracket a minimum along the line, and close in on it by interpolation.
 
-    A secant step will do once only the share `tolerance` of the slope is left, so a quadratic is always solved exactly.
+    A guess will do once only the share `tolerance` of the slope is left, so a quadratic is always solved exactly.
     """
     eps, unit = jnp.finfo(line.value.dtype).eps, -dot(line.grad, line.step)
     exact = float(eps) ** 0.6
@@ -112,15 +122,15 @@ def to_the_bottom(line: Line, tolerance: Any = 0, keep: bool = False) -> Found:
         is_lower, steepness = trial.rise <= last.low.rise + rounding, jnp.abs(trial.slope)
         low, high = optax.tree.where(is_lower & (trial.slope < 0), (trial, last.high), (last.low, trial))
         width = high.share - low.share
-        is_bottom = is_lower & (steepness <= jnp.maximum(exact, last.is_secant * tolerance))
+        is_bottom = is_lower & (steepness <= jnp.maximum(exact, last.is_guess * tolerance))
         is_narrow = width <= jnp.maximum(finest, jnp.maximum(exact, tolerance**2) * low.share)
         gained = (is_lower & (steepness < jnp.abs(other.slope) / 2)) | (
             width < 0.6 * (last.high.share - last.low.share)
         )
         idle = jnp.where(gained, 0, last.idle + 1)
-        secant = trial.share - trial.slope * (trial.share - other.share) / (trial.slope - other.slope)
+        guess = _interpolated(other, trial, rounding)
         farthest = jnp.where(width < jnp.inf, high.share, 10 * low.share)
-        is_secant = (idle < 2) & (secant > low.share) & (secant < farthest)
+        is_guess = (idle < 2) & (guess > low.share) & (guess < farthest)
         lowest = optax.tree.where(high.rise < low.rise, high, low)
         found = last.found.after(
             trial.share, jnp.where(is_bottom, trial.share, jnp.where(lowest.rise < 0, lowest.share, 0))
@@ -129,8 +139,8 @@ def to_the_bottom(line: Line, tolerance: Any = 0, keep: bool = False) -> Found:
             low,
             high,
             flattest=optax.tree.where(is_lower & (steepness < jnp.abs(other.slope)), trial, other),
-            next=jnp.where(is_secant, secant, _fallback(low, high, secant)),
-            is_secant=is_secant,
+            next=jnp.where(is_guess, guess, _fallback(low, high, guess)),
+            is_guess=is_guess,
             idle=idle,
             is_open=~is_bottom & ~is_narrow & (low.share < longest) & (found.trials < MAX_TRIALS),
             found=found,

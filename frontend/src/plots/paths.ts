@@ -103,7 +103,9 @@ export function trailMarks(frame: Frame, trails: Trail[], taken: Box[] | null, s
     if (inView) heads.push(frame.hides?.(...head) ? { ...marker, opacity: 1.5 * DIMMED } : marker);
     else heads.push(exitArrow(frame, points, color));
     const fate = arrived && !average && ending && ["diverged", "escaped", "undefined"].includes(ending.status);
-    named.push({ at, color, text: run.label + (average ? " average" : fate ? ` ${ending.status}` : "") });
+    if (run.label) {
+      named.push({ at, color, text: run.label + (average ? " average" : fate ? ` ${ending.status}` : "") });
+    }
   }
   const labels = taken ? labelMarks(frame, named, taken, lines) : [];
   return [...ahead, ...behind, ...heads, ...labels];

@@ -18,7 +18,7 @@ from talweg.core.tracing import plain
 from talweg.problems.function.inputs import Inputs, chunk_length, setting_size, unpack
 from talweg.problems.function.loss import FunctionLoss
 from talweg.problems.function.paths import frame_steps
-from talweg.problems.function.plane import LOST, grid_size, plane_through
+from talweg.problems.function.plane import LOST, grid_size, plane_through, shadow
 from talweg.problems.function.recorded import measuring_program
 from talweg.problems.function.runner import Runner, chunk_function, chunk_shapes, series_names
 from talweg.problems.function.sampling import flat_loss, spectrum_function
@@ -26,7 +26,7 @@ from talweg.problems.function.sides import Side, side_frames, theory_rates
 from talweg.problems.function.verdict import judge_function, summary_size
 from talweg.problems.heights import heights
 from talweg.problems.problem import Live, Program
-from talweg.problems.subspace import UNIT_WINDOW, Subspace, mesh
+from talweg.problems.subspace import Subspace, mesh
 from talweg.problems.surface.inputs import PathConfig
 from talweg.problems.surface.offline import LossLayout, export_configs, laid_out, live_chunks
 
@@ -90,12 +90,12 @@ def live_planes(loss: FunctionLoss, kinds: Iterable[str]) -> Live:
         plane, explained = finish(plane_through([points], centre, kind, coordinates))
         return {**vars(plane), "explained": explained}
 
-    def shadow(origin: Any, axes: Any, points: Any, frames: Any) -> dict[str, Any]:
-        return dict(zip("xy", Subspace(origin, axes, UNIT_WINDOW).project(points).T, strict=True))
-
     given = _points(loss) | {"centre": _floats(loss.dimension), "coordinates": (_NUMBER,) * 2}
     programs = {f"plane.{kind}": Program(partial(through, kind), given) for kind in kinds}
-    return Live(programs | {"shadow": Program(shadow, _points(loss) | _plane(loss))}, SliceLayout(lost=LOST))
+    return Live(
+        programs | {"shadow": Program(lambda frames, **given: shadow(**given), _points(loss) | _plane(loss))},
+        SliceLayout(lost=LOST),
+    )
 
 
 def _plane(loss: FunctionLoss) -> dict[str, Any]:

@@ -133,7 +133,8 @@ def path(inputs: Inputs, run: Run, keep: Callable[[Trajectory], object] = lambda
         last = points[-1:] if len(points) else last
         if ending := rows["ending"]:
             taken = frames[frames < ending["steps"]]
-            whole = np.vstack([np.vstack(kept)[: len(taken)], last])
+            whole = np.vstack([*kept, last])[: len(taken) + 1]
+            whole[-1] = last
             with _lock:
                 found = _trajectories[_key(inputs, run)] = Trajectory(np.append(taken, ending["steps"]), whole, ending)
             keep(found)

@@ -84,6 +84,12 @@ def slice_of(scene: Scene, runs: list[Trajectory]) -> Work[Slice]:
     return known[1]
 
 
+def shadow(origin: Any, axes: Any, points: Any) -> dict[str, Any]:
+    """As `Subspace.project` for axes of unit length, and several times as fast: every move of a drag needs it."""
+    x, y = xp.matmul(axes, (points - origin).T)
+    return {"x": x, "y": y}
+
+
 def grid_size(loss: FunctionLoss, fine: bool) -> int:
     return COARSE_SIZE if fine and loss.cost <= _CHEAP else _ROUGH_SIZE
 

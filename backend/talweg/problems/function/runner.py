@@ -13,7 +13,7 @@ from talweg.problems.function.inputs import chunk_length, draws_shape, setting_s
 from talweg.problems.function.loss import FunctionLoss, joined
 from talweg.problems.surface.differences import with_estimated_gradient
 from talweg.problems.surface.inputs import PathConfig
-from talweg.problems.surface.path_stats import PathStats
+from talweg.problems.surface.path_stats import PathStats, distance
 from talweg.problems.surface.runner import Runner as SurfaceRunner
 from talweg.problems.surface.runner import RunState, resume
 
@@ -81,6 +81,14 @@ class Runner(SurfaceRunner):
             row |= {"average_loss": whole((joined(state.average),)), "average_x": joined(state.average)[0]}
         return RunState(after, stats.record(self.setting, stats.points, point, loss, following)), row, point[0]
 
+    def final_stats(self, run_state: RunState) -> PathStats:
+        """A simplex's best vertex may stand still for many steps. The run is at rest only once the others have come."""
+        (state, stats), vertices = run_state, self.stepper.optimizer.vertices
+        if vertices is None:
+            return stats
+        corners: Any = (vertices(state.inner),)
+        return stats._replace(stride=jnp.maximum(stats.stride, distance(self.setting, corners, stats.last)))
+
 
 def carry_size(config: PathConfig) -> int:
     with jax.enable_x64(True):
@@ -113,7 +121,7 @@ def chunk_function(config: PathConfig) -> Callable[..., tuple[jax.Array, ...]]:
         blanks = jnp.zeros((len(names), length)), jnp.zeros((length, loss.dimension))
         _, run_state, rows, points = jax.lax.while_loop(unfinished, advance, (jnp.int32(0), resumed, *blanks))
         decay = runner.stepper.decay_by_axis(run_state.state, runner.setting.steps)
-        summary = ravel_pytree((numbers[: setting_size(loss)], run_state.stats, decay))[0]
+        summary = ravel_pytree((numbers[: setting_size(loss)], runner.final_stats(run_state), decay))[0]
         return rows, ravel_pytree((1.0, run_state))[0], summary, points
 
     return chunk

@@ -13,14 +13,14 @@ from talweg.problems.function.loss import FunctionLoss
 
 Side = Literal["modes", "picture", "spectrum"]
 # The most points of a run at which each view is taken.
-_MOST_FRAMES: dict[Side, int] = {"modes": 2**12, "picture": 96, "spectrum": 24}
+MOST_FRAMES: dict[Side, int] = {"modes": 2**12, "picture": 96, "spectrum": 24}
 # While all of these are zero, or at their first choice, a linear rule is a fixed recurrence.
 _DEPARTURES = ("noise", "schedule", "clip", "weight_decay", "gradient", "line_search")
 
 
 def side_frames(side: Side, count: Any) -> np.ndarray:
     """Which of a run's kept points the view is taken at: all, or mostly early ones. Some come twice."""
-    most = _MOST_FRAMES[side]
+    most = MOST_FRAMES[side]
     spread = xp.round(count ** np.linspace(0, 1, most)) - 1
     return xp.where(count > most, spread, xp.minimum(np.arange(most), count - 1)).astype(int)
 

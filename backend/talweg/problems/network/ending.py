@@ -6,7 +6,7 @@ import numpy as np
 
 from talweg.core.status import STATUSES
 from talweg.core.tracing import xp
-from talweg.optimizers.base import Values, branch
+from talweg.optimizers.base import Optimizer, Values, branch
 from talweg.problems.network.trainer import SERIES
 
 RUNNING = -1
@@ -15,6 +15,8 @@ _DIVERGED = 1e6
 # A run is at rest while its weights stay within this share of their length from where they end.
 _REST = 1e-5
 _FLAT_GRADIENT = 1e-3
+# A simplex is at rest once every vertex has had this many turns in vain.
+_ROUNDS = 4
 _LOSS, _VALIDATION, _GRADIENT = map(SERIES.index, ("loss", "validation_loss", "gradient_norm"))
 # The series before this one are measured of the weights, and so go back with them.
 _OF_THE_STEP = SERIES.index("lr")
@@ -38,7 +40,9 @@ def _code(condition: Any, status: Any, otherwise: Any) -> Any:
     return xp.where(condition, *(each if each == RUNNING else STATUSES.index(each) for each in (status, otherwise)))
 
 
-def judged(values: Values, steps: np.ndarray, table: np.ndarray, finite: np.ndarray, weights: np.ndarray) -> Verdict:
+def judged(
+    optimizer: Optimizer, values: Values, steps: np.ndarray, table: np.ndarray, finite: np.ndarray, weights: np.ndarray
+) -> Verdict:
     """Given two or more checkpoints: the step, `SERIES`, whether it is finite, and weights of each."""
     count, loss = steps.shape[0], table[:, _LOSS]
     sound = finite & (xp.abs(loss) <= _DIVERGED * xp.fmax(1, xp.abs(loss[0]).astype(float)))
@@ -49,7 +53,7 @@ def judged(values: Values, steps: np.ndarray, table: np.ndarray, finite: np.ndar
         lambda: _verdict(_code(good < count, "diverged", RUNNING), good, good - 1, -1),
     )
     is_over = (verdict.status == RUNNING) & (steps[-1] == values["steps"])
-    return branch(is_over, lambda: _at_the_end(steps, table, weights), lambda: verdict)
+    return branch(is_over, lambda: _at_the_end(optimizer, steps, table, weights), lambda: verdict)
 
 
 def _stopped_early(values: Values, steps: np.ndarray, validation: np.ndarray, good: Any) -> Verdict:
@@ -70,12 +74,14 @@ def _stopped_early(values: Values, steps: np.ndarray, validation: np.ndarray, go
     )
 
 
-def _at_the_end(steps: np.ndarray, table: np.ndarray, weights: np.ndarray) -> Verdict:
+def _at_the_end(optimizer: Optimizer, steps: np.ndarray, table: np.ndarray, weights: np.ndarray) -> Verdict:
     count, loss = steps.shape[0], table[:, _LOSS]
     with np.errstate(over="ignore"):
         moving = xp.linalg.norm(weights - weights[-1], axis=1) > _REST * xp.linalg.norm(weights[-1])
     since = (moving * (xp.arange(count) + 1)).max()
-    is_moving = moving[-3:].any()
+    # A simplex's best vertex stands still while the others, one for each weight, take their turns.
+    is_waiting = steps[-1] - steps[xp.minimum(since, count - 1)] < _ROUNDS * weights.shape[1] * bool(optimizer.vertices)
+    is_moving = moving[-3:].any() | is_waiting
     # A zero gradient with hardly any fall in the loss is a plateau, such as that of a network of zeros.
     arrived = (table[-1, _GRADIENT] < _FLAT_GRADIENT) & (loss[-1] < loss[0] - 0.05 * xp.abs(loss[0]))
     status = xp.where(is_moving, STATUSES.index("max_steps"), _code(arrived, "converged", "stalled"))

@@ -234,7 +234,7 @@ def _arrays_of(begun: dict[str, Any]) -> dict[str, Any]:
 
 
 def _judge(run: Trained, finite: Any, frames: Any) -> dict[str, Any]:
-    verdict = judged(run.plan.values, run.steps, run.table, finite, run.all_weights)
+    verdict = judged(run.plan.config.optimizer, run.plan.values, run.steps, run.table, finite, run.all_weights)
     # The excerpts are most of the table, and wait until a view wants them.
     excerpt = excerpt_columns(run.plan.config)
     series: Any = jnp.hstack([run.table[:, : excerpt.start], run.table[:, excerpt.stop :]])
@@ -263,9 +263,10 @@ class OfflineNetwork:
         kinds = (Kind(scene, run, self.data) for run in runs)
         self.kinds = list({frozenset(kind.fixed.items()): kind for kind in kinds}.values())
         self.models = list(dict.fromkeys([model_of(scene), *(kind.model for kind in self.kinds)]))
-        self._steps = _numbered([kind.example.config for kind in self.kinds])
+        self._steps = _numbered(configs := [kind.example.config for kind in self.kinds])
         self._starts = _numbered([(kind.model, *map(kind.fixed.get, _OF_THE_STARTS)) for kind in self.kinds])
-        self._views = _numbered([kind.example.config.for_prediction() for kind in self.kinds])
+        # A simplex is judged by a rule of its own.
+        self._views = _numbered([(config.for_prediction(), bool(config.optimizer.vertices)) for config in configs])
 
     def _data(self, seed: Any, noise: Any) -> Data:
         return data_of(self.scene.changed(seed=seed, network=self.network.changed(noise=noise)))

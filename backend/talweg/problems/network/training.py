@@ -140,7 +140,14 @@ class Training:
         self._carry, self._done = None if self.so_far.ending else carry, last
 
     def _judged(self, run: Trained) -> Trained:
-        verdict = judged(self.plan.values, run.steps, run.table, self._finite[: len(run.steps)], run.all_weights)
+        verdict = judged(
+            self.plan.config.optimizer,
+            self.plan.values,
+            run.steps,
+            run.table,
+            self._finite[: len(run.steps)],
+            run.all_weights,
+        )
         table, source = as_reported(run.table, verdict, excerpt_columns(self.plan.config))
         status, rows, last_from, settled = map(int, verdict)
         run.checkpoints[rows - 1] = run.checkpoints[last_from]

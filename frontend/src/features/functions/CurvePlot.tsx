@@ -23,8 +23,9 @@ import { simpleJob } from "../../state/requests.ts";
 import { surfaceOf } from "../../state/surface.ts";
 import { runColor } from "../../state/theme.ts";
 import { rowAmong, rowAt, tracksOf, valueAt } from "../../state/tracks.ts";
-import { addedIn, drawnIn, pathsAre } from "../../workbench/feature.ts";
+import { addedIn, drawnIn } from "../../workbench/feature.ts";
 import { modelMarks, trailsOf } from "./balls.ts";
+import { functionOf } from "./state.ts";
 
 /** The ground beneath the curve, and the curve. Where it has no value, both are left out. */
 function groundMarks(frame: Frame, { x, loss }: CurveShape): Mark[] {
@@ -41,8 +42,9 @@ function groundMarks(frame: Frame, { x, loss }: CurveShape): Mark[] {
 
 export const curvePlotOf = perFigure((figure) => {
   const { commit, concealed, edit, editRun, editView, editable, resource, runs, scene, showsFuture, view } = figure;
-  const { done, inspected, onCurve, surface, surfaceInfo } = surfaceOf(figure);
+  const { done, onCurve, surface, surfaceInfo } = surfaceOf(figure);
   const { shownTracks, tracksAreStale } = tracksOf(figure);
+  const { trailLook } = functionOf(figure);
   const frame = signal<Frame | null>(null);
   const chosenWindow = computed(() => view.value.window);
 
@@ -106,18 +108,14 @@ export const curvePlotOf = perFigure((figure) => {
       const [sign, { notes }] = [startSign(frame, start()), view.value];
       const [under, over] = [added.under(frame, step), added.over(frame, step)];
       const taken = [...sign.taken, toolsRoom(frame), ...noteBoxes(frame, notes), ...textBoxes([...under, ...over])];
-      // A step that is looked into keeps only its own run, and that steps back.
-      const [isInside, faint] = [pathsAre(figure, "hidden"), pathsAre(figure, "faint")];
-      const shown = balls.value.filter(({ index }) => !isInside || index === inspected.value);
-      const until = isInside ? done.value ?? step : step;
-      const trails = shown.flatMap(({ run, track }) => trailsOf(frame, run, track, until))
-        .map((trail) => faint || isInside ? { ...trail, faint: true } : trail);
+      const [shown, until] = [balls.value.filter(({ index }) => trailLook(index)), done.value ?? step];
+      const trails = shown.flatMap(({ index, track }) => trailsOf(frame, trailLook(index)!, track, until));
       return [
         ...under,
         ...shown.flatMap(({ run, track }) => modelMarks(frame, run, track, until)),
         ...sign.marks,
         ...ownStarts().flatMap(({ run, at }) => startMarks(frame, at, runColor(frame.palette, run))),
-        ...trailMarks(frame, trails, isInside ? null : taken, showsFuture.value),
+        ...trailMarks(frame, trails, taken, showsFuture.value),
         ...over,
         ...noteMarks(frame, notes),
         ...added.legend(frame, step),

@@ -10,6 +10,7 @@ import { Chart } from "../../plots/Chart.tsx";
 import { Landscape } from "../../plots/Landscape.tsx";
 import { Plot } from "../../plots/Plot.tsx";
 import { useFigure } from "../../state/context.ts";
+import { surfaceOf } from "../../state/surface.ts";
 import { RunMarker } from "../../workbench/RunLook.tsx";
 import { sidesOf } from "./sides.ts";
 import { sliceOf } from "./slice.ts";
@@ -25,19 +26,27 @@ function usePlaneChoice() {
 }
 
 export function ViewChoices() {
-  const { choices, choose, editable, functionInfo, inMany, shows, showsPlane, side } = useFigure(functionOf);
+  const { choices, choose, editable, functionInfo, inMany, inspected, shows, showsPlane, side } = useFigure(
+    functionOf,
+    surfaceOf,
+  );
   const choosePlane = usePlaneChoice();
   if (!inMany.value || !shows("view") || !editable.value) return null;
   const sides = Object.fromEntries(functionInfo.value!.sides.map((name) => [name, SIDES[name]]));
   return (
     <div class="function-choices">
       <Select label="Plane" choices={PLANES} value={choices.value.plane} onChange={(plane) => choosePlane({ plane })} />
-      <Select
-        label="Side view"
-        choices={{ ...sides, ...showsPlane.value && { none: "No side view" } } as Record<FunctionView["side"], string>}
-        value={side.value ?? "none"}
-        onChange={(side) => choose({ side })}
-      />
+      {(inspected.value === null || !showsPlane.value) && (
+        <Select
+          label="Side view"
+          choices={{ ...sides, ...showsPlane.value && { none: "No side view" } } as Record<
+            FunctionView["side"],
+            string
+          >}
+          value={side.value ?? "none"}
+          onChange={(side) => choose({ side })}
+        />
+      )}
     </div>
   );
 }

@@ -25,9 +25,9 @@ const hops = memoized(({ x, loss }: Track["series"], frame: Frame): Pick<Trail, 
   return { x: along(x, () => 0), y: along(loss, height), perStep: ARC_POINTS };
 });
 
-export function trailsOf(frame: Frame, run: Run, track: Track, step: number): Trail[] {
+export function trailsOf(frame: Frame, look: Pick<Trail, "run" | "faint">, track: Track, step: number): Trail[] {
   const [row, arcs, { average_x, average_loss }] = [rowAt(track, step), hops(track.series, frame), track.series];
-  const trail = { run, ending: track.ending, ...arcs, row: row * arcs.perStep! };
+  const trail = { ...look, ending: track.ending, ...arcs, row: row * arcs.perStep! };
   if (!average_x) return [trail];
   return [{ ...trail, faint: true }, { ...trail, x: average_x, y: average_loss, row, perStep: 1, average: true }];
 }

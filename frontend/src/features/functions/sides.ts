@@ -1,6 +1,6 @@
 /** The views beside the plane: the error along each eigenvector, the Hessian's spectrum, and pictures. */
 
-import { computed } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { counted, formatNumber } from "../../format.ts";
 import type { Run, SideFrames, SideMessage } from "../../generated.ts";
 import { chartDrawing } from "../../plots/Chart.tsx";
@@ -25,6 +25,17 @@ const strengthColor = (mode: number, count: number) =>
   STRENGTHS[Math.round(mode / Math.max(1, count - 1) * (STRENGTHS.length - 1))];
 /** Errors below this are drawn on the chart's floor. */
 const LEAST_ERROR = 1e-8;
+const [MOST_ROWS, PEAKS, PACE_MS] = [1200, 50, 200];
+
+/** The highest in each `stride` of rows. */
+function errorsAlong({ step, strengths, values }: SideFrames, mode: number, stride: number): Float64Array {
+  const errors = new Float64Array(Math.ceil(step.length / stride)).fill(LEAST_ERROR);
+  for (let row = 0; row < step.length; row++) {
+    const at = Math.floor(row / stride);
+    errors[at] = Math.max(errors[at], values[row * strengths.length + mode]);
+  }
+  return errors;
+}
 
 function frameAt({ step, values }: SideFrames, at: number) {
   const [row, width] = [Math.floor(rowAmong(step, at)), values.length / step.length];
@@ -44,35 +55,49 @@ function picture(pixels: ArrayLike<number>): HTMLCanvasElement {
 }
 
 export const sidesOf = perFigure((figure) => {
-  const { concealed, resource, runs, sceneToCompute, subject } = figure;
+  const { concealed, inGesture, resource, runs, sceneToCompute, steps, subject, watch } = figure;
   const { functionInfo, side, size } = functionOf(figure);
   const { tracks } = tracksOf(figure);
 
-  const { answer, stale } = resource(
-    simpleJob<SideMessage>("side"),
-    () => side.value && { scene: sceneToCompute.value, ask: { side: side.value }, subject: side.value + subject.value },
-  );
   const shownRuns = computed(() => [...runs.value.keys()].filter((index) => !runs.value[index].hidden));
+
+  /** Long runs take more than a frame to draw here. In a gesture they follow a few times a second, by their peaks. */
+  const isHurried = computed(() => inGesture.value && steps.value * shownRuns.value.length > MOST_ROWS);
+  const trailing = signal<object | null>(null);
+  let timer: ReturnType<typeof setTimeout> | null = null;
+  function catchUp(): void {
+    timer = null;
+    trailing.value = isHurried.peek() ? sceneToCompute.peek() : null;
+  }
+  watch(() => isHurried.value && sceneToCompute.value ? void (timer ??= setTimeout(catchUp, PACE_MS)) : catchUp());
+
+  const { answer, stale } = resource(simpleJob<SideMessage>("side"), () =>
+    side.value &&
+    { scene: trailing.value ?? sceneToCompute.value, ask: { side: side.value }, subject: side.value + subject.value });
   const shown = computed((): { run: Run; frames: SideFrames }[] =>
     answer.value ? shownRuns.value.map((index) => ({ run: runs.value[index], frames: answer.value!.runs[index] })) : []
   );
   const strengths = computed(() => [...answer.value?.runs[0]?.strengths ?? []]);
 
+  /** As text, so that the charts are not painted anew for every new path. */
+  const diverged = computed(() => tracks.value.map((track) => +(track?.ending?.status === "diverged")).join(""));
   const modeCurves = computed(() =>
-    (side.value === "modes" && answer.value?.runs || []).map(({ step, values, strengths }, index) =>
-      Array.from(strengths, (strength, mode): Curve => ({
+    (side.value === "modes" && answer.value?.runs || []).map((frames, index) => {
+      const stride = isHurried.value ? Math.ceil(frames.step.length / PEAKS) : 1;
+      const x = frames.step.filter((_, row) => row % stride === 0);
+      return Array.from(frames.strengths, (strength, mode): Curve => ({
         run: {
           ...runs.value[index],
           label: `${functionInfo.value!.modes![1]} ${formatNumber(strength, 2)}`,
-          color: strengthColor(mode, strengths.length),
+          color: strengthColor(mode, frames.strengths.length),
           dash: "solid",
         },
-        x: step,
-        y: step.map((_, row) => Math.max(LEAST_ERROR, values[row * strengths.length + mode])),
-        runaway: tracks.value[index]?.ending?.status === "diverged",
-        rowAt: (at) => rowAmong(step, at),
-      }))
-    )
+        x,
+        y: errorsAlong(frames, mode, stride),
+        runaway: diverged.value[index] === "1",
+        rowAt: (at) => rowAmong(x, at),
+      }));
+    })
   );
 
   /** From each error's start, by the factor that theory gives a step. */
@@ -88,7 +113,7 @@ export const sidesOf = perFigure((figure) => {
 
   const modeKey = () =>
     strengths.value.map((strength, mode, all) => ({
-      text: `${mode ? "" : functionInfo.value!.modes![1] + " "}${formatNumber(strength, 2)}`,
+      text: `${mode ? "" : functionInfo.value!.modes![1] + " = "}${formatNumber(strength, 2)}`,
       color: strengthColor(mode, all.length),
     }));
 

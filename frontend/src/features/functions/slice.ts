@@ -9,13 +9,13 @@ import { perFigure } from "../../state/context.ts";
 import { simpleJob, unmovedTest } from "../../state/requests.ts";
 import { surfaceOf } from "../../state/surface.ts";
 import { rowAmong, tracksOf } from "../../state/tracks.ts";
-import { addedIn, pathsAre } from "../../workbench/feature.ts";
+import { addedIn } from "../../workbench/feature.ts";
 import { functionOf } from "./state.ts";
 
 export const sliceOf = perFigure((figure) => {
-  const { apply, edit, inGesture, resource, runs, scene, sceneToCompute, view } = figure;
-  const { choices, functionInfo, showsPlane, size } = functionOf(figure);
-  const { inspected, planeView } = surfaceOf(figure);
+  const { apply, edit, inGesture, resource, scene, sceneToCompute, view } = figure;
+  const { choices, functionInfo, showsPlane, size, trailLook } = functionOf(figure);
+  const { planeView } = surfaceOf(figure);
   const { tracks } = tracksOf(figure);
   /** The start whose runs give the plane. It stays behind when the start is dragged, so the plane holds still. */
   const anchor = computed(() => choices.value.anchor ?? scene.value.start);
@@ -78,14 +78,8 @@ export const sliceOf = perFigure((figure) => {
     canMoveStart: () => !!plane.value,
     trails: (step) =>
       (shadows.answer.value?.runs ?? []).flatMap(({ x, y, step: recorded }, index) => {
-        const [run, ending] = [runs.value[index], tracks.value[index]?.ending ?? null];
-        // A step that is looked into keeps only its own run, and that steps back.
-        const isInside = pathsAre(figure, "hidden");
-        const [isShown, faint] = [
-          isInside ? index === inspected.value : !run.hidden,
-          isInside || pathsAre(figure, "faint"),
-        ];
-        return isShown ? [{ run, x, y, row: rowAmong(recorded, step), ending, faint }] : [];
+        const [look, ending] = [trailLook(index), tracks.value[index]?.ending ?? null];
+        return look ? [{ ...look, x, y, row: rowAmong(recorded, step), ending }] : [];
       }),
     ...addedIn(figure),
   });

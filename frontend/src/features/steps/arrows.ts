@@ -166,12 +166,14 @@ export function stepMarks(figure: Figure, frame: Frame): Mark[] {
     }
   }
   if (arrays.length[0]) name("step", reach(arrays.step[0], arrays.step[1]), palette.ink);
+  // On a curve the arrows lie side by side, and a name must not fall on one.
+  const crowded = onCurve.value ? marks.flatMap((mark) => mark.kind === "line" ? [mark.points] : []) : [];
   const text = times < 1e5 ? `The step is enlarged ${times}×` : `Enlarged ${formatNumber(times, 1)} times`;
   const note = times > 1 ? [cornerNote(frame, text, names.map(({ at }) => around(at, rem)))] : [];
   return [
     ...marks,
     { kind: "dots", points: origin, radius: 0.22 * rem, color: palette.ink },
-    ...labelMarks(frame, names, [around(origin, 0.5 * rem), ...note.map(({ place }) => place)]),
+    ...labelMarks(frame, names, [around(origin, 0.5 * rem), ...note.map(({ place }) => place)], crowded),
     ...note.map(({ mark }) => mark),
   ];
 }

@@ -1,4 +1,4 @@
-/** The side view: the surface cut along the step, as on a blackboard. */
+/** The side view: the loss cut along the step, as on a blackboard. */
 
 import { computed } from "@preact/signals";
 import { formatNumber } from "../../format.ts";
@@ -18,7 +18,7 @@ import { distinctTrials } from "./trials.ts";
 
 /** The curves, by their array's name, with their titles. */
 const CURVES = [
-  ["cut", "surface", "plain"],
+  ["cut", "loss", "plain"],
   ["tangent", "tangent", "gradient"],
   ["parabola", "parabola", "other"],
   ["believed", "model", "model"],
