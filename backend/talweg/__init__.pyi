@@ -1,5 +1,6 @@
 from .api.files import save as save
 from .api.files import to_html as to_html
+from .api.grading import check as check
 from .api.maps import basins as basins
 from .api.maps import cloud as cloud
 from .api.maps import hypermap as hypermap

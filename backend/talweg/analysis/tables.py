@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from pydantic_core import to_json
 
+from talweg.analysis.verdict import has_passed
 from talweg.problems.results import RunResult
 from talweg.scene import Scene
 
@@ -18,7 +19,8 @@ def json_text(document: Any) -> str:
 
 
 def runs_json(scene: Scene, runs: Sequence[RunResult], with_data: bool = False) -> str:
-    return json_text({"runs": [run.record() for run in runs], "scene": scene.shared(with_data)})
+    verdict = {"passed": has_passed(scene, runs)} if scene.goal else {}
+    return json_text({"runs": [run.record() for run in runs], "scene": scene.shared(with_data), **verdict})
 
 
 def runs_csv(runs: Sequence[RunResult]) -> str:
@@ -29,12 +31,12 @@ def runs_csv(runs: Sequence[RunResult]) -> str:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["run", "label", "optimizer", "status", *names])
     for index, (run, table) in enumerate(zip(runs, tables, strict=True)):
-        head = (index, _spreadsheet_text(run.label), run.optimizer, run.status)
+        head = (index, spreadsheet_text(run.label), run.optimizer, run.status)
         columns: list[Any] = [table[name].tolist() if name in table else [""] * len(run.loss) for name in names]
         writer.writerows((*head, *row) for row in zip(*columns, strict=True))
     return text.getvalue()
 
 
-def _spreadsheet_text(text: str) -> str:
+def spreadsheet_text(text: str) -> str:
     """Keep a spreadsheet from reading the text as a formula."""
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar, ge
 import numpy as np
 
 from talweg.analysis.tables import runs_csv, runs_json
+from talweg.analysis.verdict import has_passed
 from talweg.api.own_optimizers import with_named_optimizers
 from talweg.core.errors import SceneError, unknown
 from talweg.core.stream import finish
@@ -43,6 +44,11 @@ class Result(Generic[Runs]):
     runs: list[Runs]
     # Sentences on what was done to the user's table.
     notices: list[str] = field(default_factory=list, repr=False)
+
+    @property
+    def passed(self) -> bool | None:
+        """Whether a run meets the scene's `goal`. None if it has none."""
+        return has_passed(self.scene, self.runs)
 
     def plot(self, ax: "Axes | None" = None, kind: Kind | None = None) -> "Axes":
         """Draw on matplotlib axes, by default new ones, and give them. `kind` is as for `figure`."""

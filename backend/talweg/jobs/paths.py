@@ -6,6 +6,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from talweg.analysis.tables import runs_csv, runs_json
+from talweg.analysis.verdict import SERIES
 from talweg.core.stream import SLOW, Stream, mapped
 from talweg.jobs.declaration import Recorded, job
 from talweg.problems import Problem
@@ -32,6 +33,7 @@ def paths(problem: Problem) -> Stream[PathPart]:
     """With at least the series that are on show."""
     chart = problem.scene.view.chart
     drawn = {"x", "y", "loss", "average_x", "average_y", "average_loss", "simplex"}
+    drawn |= set(SERIES if problem.scene.goal else ())
     return _parts(problem, drawn | {chart.quantity, chart.against})
 
 

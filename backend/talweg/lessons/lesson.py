@@ -23,6 +23,10 @@ class Step:
     # Checked, and as short as its author wrote it.
     scene: dict[str, Any]
 
+    @property
+    def is_exercise(self) -> bool:
+        return self.scene.get("goal") is not None
+
 
 @dataclass(frozen=True)
 class Cover:

@@ -135,7 +135,8 @@ def _step(file: Path, section: _Section) -> Step:
     question, explanation = section.body[:at], section.body[at + 1 :]
     if not question:
         raise LessonError(file, line_of(block), "ask for a prediction above the scene.")
-    if not explanation:
+    # An exercise may keep its answer back.
+    if not explanation and not problem.scene.goal:
         raise LessonError(file, line_of(block), "say what happens, and why, below the scene.")
     link_readings(file, explanation, problem)
     return Step(html([section.heading]), html(question), html(explanation), scene)

@@ -33,9 +33,18 @@ def step_scene(file: Path, fence_line: int, text: str) -> tuple[dict[str, Any], 
     except SceneError as error:
         raise LessonError(file, fence_line + _line_of(error.field, text), str(error)) from None
     view = draft.get("view", {})
-    parts = [*_PARTS, problem.main_part]
+    goal = problem.scene.goal
+    parts = [*_PARTS, problem.main_part, *(part for name in (goal.free if goal else ()) for part in _controls(name))]
     embed = {"parts": parts, "theme": "auto", **(view.get("embed") or {}), "autoplay": False, "loop": False}
-    return {**draft, "view": {**view, "conceal": True, "embed": embed}}, problem
+    conceal = not goal or problem.scene.view.conceal
+    return {**draft, "view": {**view, "conceal": conceal, "embed": embed}}, problem
+
+
+def _controls(setting: str) -> list[str]:
+    """The parts by which an exercise's free setting is changed. The start is dragged."""
+    if setting.startswith("surface.params."):
+        return ["params"]
+    return {"runs": ["sliders", "options"], "start": []}.get(setting, [f"option:{setting}"])
 
 
 def _check_parts(problem: Problem) -> None:

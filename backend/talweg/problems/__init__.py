@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from talweg.core.stream import Work
+from talweg.problems.goals import exercise_of
 from talweg.problems.problem import Problem
 from talweg.problems.replay import finite_part
 from talweg.scene import Scene
@@ -45,4 +46,5 @@ def from_python(scene: Mapping[str, Any]) -> Mapping[str, Any]:
 
 def resolve(scene: Scene) -> Work[Problem]:
     """The scene's problem. Its `scene` is a copy with every default filled in. Raises `SceneError`."""
-    return class_of(scene).resolve(scene)
+    kind = class_of(scene)
+    return exercise_of(kind, scene, scene.goal) if scene.goal else kind.resolve(scene)

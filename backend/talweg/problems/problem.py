@@ -22,6 +22,7 @@ from talweg.problems.results import PathRows, RunResult
 from talweg.problems.runs import Options, as_run, optimizer_of, refuse_recorded, resolved_runs
 from talweg.problems.sweep import LossScale, Sweep
 from talweg.scene import Run, Scene, validated
+from talweg.scene.goal import Target
 from talweg.scene.model import NOISE, SEED, STEPS
 from talweg.scene.recorded_path import RecordedPath
 
@@ -150,6 +151,12 @@ class Problem(ABC):
     def notices(self) -> list[str]:
         """Sentences on what was done to the user's data."""
         return []
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        """What a goal can ask of its runs."""
+        has_path = hasattr(self.run_result, "path") or "path" in self.run_result.__dataclass_fields__
+        return ("loss", "minimum") if has_path else ("loss",)
 
     def details(self) -> Any:
         """What the page needs to draw its own controls."""

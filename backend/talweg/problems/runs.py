@@ -19,6 +19,9 @@ Options = Callable[[Optimizer], Mapping[str, Option]]
 Refusal = Callable[[Optimizer], str | None]
 
 UNLIKE_THE_SCENE = "Unlike the scene"
+TRANSFER = "Transfer"
+# Options in these groups change the problem that a run meets, and not how it goes about it.
+OF_THE_PROBLEM = (UNLIKE_THE_SCENE, TRANSFER)
 _OF_THE_SCENE = ("start", "noise", "seed", "batch_size")
 
 # What PyTorch and optax call the same options.

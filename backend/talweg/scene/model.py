@@ -9,6 +9,7 @@ from talweg.core.errors import SceneError
 from talweg.core.limits import MAX_RUNS, MAX_SEED, MAX_STEPS
 from talweg.core.options import Option
 from talweg.scene.base import Schema, Vector, declared, filled_in
+from talweg.scene.goal import Goal
 from talweg.scene.network import NetworkSpec
 from talweg.scene.run import Run
 from talweg.scene.surface import SurfaceSpec
@@ -53,6 +54,7 @@ class Scene(Schema):
     seed: Annotated[int, declared(SEED)] = 0
     noise: Annotated[float, declared(NOISE)] = Field(0.0, description=NOISE.help)
     batch_size: Annotated[int | None, declared(BATCH_SIZE)] = Field(None, description=BATCH_SIZE.help)
+    goal: Goal | None = Field(None, description="Makes it an exercise.")
     view: View = Field(default_factory=View)
 
     @model_validator(mode="after")

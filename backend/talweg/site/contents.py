@@ -126,7 +126,7 @@ def _offering(contents: ScenePackage, problem: Problem, carried: Problem) -> Sce
     described["optimizers"] = [entry for entry in described["optimizers"] if entry["name"] in names]
     contents["description"] = described
     contents["offer"] = Offer(
-        usual=_usual(problem).scene,
+        usual=_usual(problem).scene.changed(goal=None),
         defaults={run.optimizer: run.model_dump(exclude=set(LOOK)) for run in defaults},
         dashes=[default_dash(slot) for slot in range(described["max_runs"])],
         recorded=run_info(problem, Run(optimizer=RECORDED.name, path=[]))

@@ -1,6 +1,7 @@
 /** Every feature, in the order of their tabs and slots. */
 
 import { data } from "../features/data/index.ts";
+import { exercises } from "../features/exercises/index.ts";
 import { functions } from "../features/functions/index.ts";
 import { layers } from "../features/layers/index.ts";
 import { lectures } from "../features/lectures/index.ts";
@@ -12,4 +13,4 @@ import { steps } from "../features/steps/index.ts";
 import { surfaces } from "../features/surfaces/index.ts";
 import { features } from "../workbench/feature.ts";
 
-features.push(surfaces, networks, functions, lessons, maps, layers, steps, data, lectures, pictures);
+features.push(surfaces, networks, functions, lessons, exercises, maps, layers, steps, data, lectures, pictures);

@@ -5,9 +5,19 @@ import { useMemo } from "preact/hooks";
 import type { Point } from "../geometry.ts";
 import { useFigure } from "../state/context.ts";
 import type { Figure } from "../state/figure.ts";
-import { type Curve, curveBackdrop, curveKey, curveMarks, curveReadout, curveWindow, type Scale } from "./curves.ts";
+import {
+  type Curve,
+  curveBackdrop,
+  curveKey,
+  curveMarks,
+  curveReadout,
+  curveWindow,
+  heightsOn,
+  type Scale,
+} from "./curves.ts";
 import type { Frame } from "./frame.ts";
 import type { Gestures } from "./gestures.ts";
+import { GOAL_KEY, goalBand, goalStretch, goalValue } from "./goalMarks.ts";
 import type { KeyEntry } from "./legend.ts";
 import type { Mark } from "./marks.ts";
 import { type Drawing, Plot } from "./Plot.tsx";
@@ -18,6 +28,8 @@ export interface Plotted extends Pick<Drawing, "label" | "role" | "key" | "stale
   /** Curves of other charts, whose vertical axis it shares. */
   alongside?(): Curve[];
   scale(): Scale;
+  /** What the curves measure, such as "loss", for a goal to be drawn among them. */
+  quantity?(): string;
   /** Of the horizontal axis and the vertical one. */
   titles(): [string, string];
   /** False when the horizontal axis is something other than the step. */
@@ -28,24 +40,43 @@ export interface Plotted extends Pick<Drawing, "label" | "role" | "key" | "stale
 }
 
 export function chartDrawing(figure: Figure, plotted: Plotted): Drawing & Plotted {
-  const { concealed, inGesture, showsFuture, steps } = figure;
+  const { concealed, goal, inGesture, showsFuture, steps } = figure;
+  const target = computed(() => goalValue(goal.value, plotted.quantity?.()));
   const curves = computed(() => concealed.value ? [] : plotted.curves());
   let held = "";
   // As text, so that Plotly hears only of real changes. The axes hold still during a gesture.
   const axes = computed(() => {
     if (inGesture.value && held) return held;
     const right = plotted.againstStep() ? steps.value : Math.max(...curves.value.map(({ x }) => x[x.length - 1]));
-    const key = [...curveKey(plotted.curves()), ...plotted.underKey?.() ?? []];
+    const key = [
+      ...curveKey(plotted.curves()),
+      ...plotted.underKey?.() ?? [],
+      ...target.value === null ? [] : [GOAL_KEY],
+    ];
     const scale = plotted.scale();
     const [across, up] = plotted.titles();
     const titles = [across, scale.linearWithin ? `${up}, signed log` : up];
     // With nothing to measure, any numbers would be made up.
     const y = curves.value.length ? {} : { showticklabels: false, showgrid: false };
-    const window = curveWindow(plotted.alongside?.() ?? curves.value, scale, right);
+    const beyond = target.value === null || (scale.log && !scale.linearWithin && target.value <= scale.floor)
+      ? []
+      : [{ y: [target.value] }];
+    const window = curveWindow([...plotted.alongside?.() ?? curves.value, ...beyond], scale, right);
     return held = JSON.stringify([window, scale, { titles, key, y }]);
   });
   /** That of the axes, but a gap is always to the present minimum. */
   const scale = computed((): Scale => ({ ...JSON.parse(axes.value)[1], floor: plotted.scale().floor }));
+
+  function goalMarks(frame: Frame): Mark[] {
+    if (target.value === null) return [];
+    const [height] = heightsOn(frame, [target.value], scale.value);
+    return goalBand(
+      frame,
+      height,
+      goal.value!.test_accuracy !== null,
+      ...goalStretch(goal.value!, plotted.againstStep()),
+    );
+  }
   return {
     ...plotted,
     backdrop(sheet) {
@@ -53,6 +84,7 @@ export function chartDrawing(figure: Figure, plotted: Plotted): Drawing & Plotte
       return curveBackdrop(sheet, window, scale, words);
     },
     marks: (frame, step) => [
+      ...goalMarks(frame),
       ...concealed.value ? [] : plotted.under?.(frame, scale.value, step) ?? [],
       ...curveMarks(frame, curves.value, scale.value, step, showsFuture.value),
     ],

@@ -176,13 +176,15 @@ function HeightsChoice({ of: { plane, heights } }: { of: ReturnType<typeof creat
 }
 
 export function Landscape({ of, children }: { of: ReturnType<typeof createLandscape>; children?: ComponentChildren }) {
-  const { setView, shows } = useFigure();
+  const { isLocked, setView, shows } = useFigure();
   const { plane, drawing, gestures, frame, zoom, canMoveStart, moved, lacksWebGL } = of;
   const reset = () => setView({ window: null, eye: null });
   return (
     <Plot {...{ drawing, gestures, frame }} class="landscape">
       <NoteHandles frame={frame} />
-      {canMoveStart.value && <StartHandle frame={frame} at={plane.start} move={plane.moveStart} />}
+      {canMoveStart.value && (
+        <StartHandle frame={frame} at={plane.start} move={plane.moveStart} isLocked={isLocked("start")} />
+      )}
       {canMoveStart.value &&
         plane.ownStarts?.().map(({ run, at, move }) => (
           <StartHandle
@@ -191,6 +193,7 @@ export function Landscape({ of, children }: { of: ReturnType<typeof createLandsc
             at={() => at}
             name={`Start of ${run.label}`}
             testId="own-start"
+            isLocked={isLocked("start")}
           />
         ))}
       <ZoomTools zoom={(factor) => frame.value && zoom(frame.value, factor)} reset={moved.value ? reset : null}>

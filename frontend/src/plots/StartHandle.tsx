@@ -2,6 +2,7 @@
 
 import type { ReadonlySignal } from "@preact/signals";
 import { useRef } from "preact/hooks";
+import { LOCKED } from "../controls/Lockable.tsx";
 import { formatPoint } from "../format.ts";
 import type { Point } from "../geometry.ts";
 import { useFigure } from "../state/context.ts";
@@ -24,6 +25,8 @@ interface Props {
   onClick?: () => void;
   /** For a shortcut to what another control does. */
   pointerOnly?: boolean;
+  /** By an exercise. A try to move it is then refused, with the reason. */
+  isLocked?: boolean;
 }
 
 const ARROWS: Record<string, Point> = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -38,7 +41,7 @@ export function placed(frame: Frame, point: Point): Point {
 }
 
 export function StartHandle(
-  { frame: shown, at, move, name = "Start", place, testId = "start-handle", area, onClick, pointerOnly }: Props,
+  { frame: shown, at, move, name = "Start", place, testId = "start-handle", area, onClick, pointerOnly, isLocked }: Props,
 ) {
   const { commit } = useFigure();
   const grip = useRef<Point | null>(null);
@@ -58,13 +61,14 @@ export function StartHandle(
   return (
     <button
       type="button"
-      class="start-handle"
+      class={isLocked ? "start-handle locked" : "start-handle"}
+      title={isLocked ? LOCKED : undefined}
       data-testid={testId}
       data-cornered={isCornered.current && !pointerOnly}
       {...pointerOnly && { tabIndex: -1, "aria-hidden": true }}
       aria-label={`${name} at ${
         place ?? formatPoint(...point, span(frame.window[0]))
-      }. Drag it, or use the arrow keys.`}
+      }. ${isLocked ? LOCKED : "Drag it, or use the arrow keys"}.`}
       style={{
         ...Object.fromEntries(Object.entries(area ?? {}).map(([side, size]) => [side, `${size}px`])),
         transform: `translate(${x}px, ${y}px)`,

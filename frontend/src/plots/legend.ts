@@ -62,6 +62,8 @@ export interface KeyEntry {
   /** In widths of the line. */
   dash?: number[];
   opacity?: number;
+  /** For a line that is no run's, and has a colour of its own. */
+  ink?: "good";
   /** A shaded band, and not a line. */
   band?: boolean;
 }
@@ -72,7 +74,7 @@ export function lineKey(sheet: Sheet, entries: KeyEntry[], right: number): { mar
   const [sample, gap, leading] = [1.3 * rem, 0.3 * rem, 1.1];
   const marks: Mark[] = [];
   let [end, rows] = [right, Math.min(1, entries.length)];
-  for (const { text, dash, opacity, band } of entries.toReversed()) {
+  for (const { text, dash, opacity, band, ink } of entries.toReversed()) {
     const label = fitted(
       { ...smallPrint(sheet, text, 0, 0), size: 0.8 * rem, color: palette.muted },
       right - sample - gap,
@@ -81,7 +83,7 @@ export function lineKey(sheet: Sheet, entries: KeyEntry[], right: number): { mar
     if (end < length && end < right) [end, rows] = [right, rows + 1];
     const [x, y, width] = [end - length, (rows - 0.4) * leading * rem, band ? 0.6 * rem : rem / 8];
     const line = { points: [x, y, x + sample, y], width, dash: dash?.map((part) => part * width), opacity };
-    marks.push({ kind: "line", color: palette.muted, ...line }, { ...label, x: x + sample + gap, y });
+    marks.push({ kind: "line", color: palette[ink ?? "muted"], ...line }, { ...label, x: x + sample + gap, y });
     end = x - 0.8 * rem;
   }
   return { marks, height: rows * leading };

@@ -26,6 +26,7 @@ export type Figure = ReturnType<typeof createFigure>;
 
 const NOTICE_MS = 3000;
 const EDITING_PARTS = /^(sliders|options|settings|params|model|option:.*)$/;
+const LOCKED_IN_WORDS: Record<string, string> = { start: "The start", optimizer: "The choice of optimizers" };
 const HIDDEN_WHILE_PRESENTING = ["header", "options", "settings"];
 
 /** The draft may leave defaults out. With null, the figure is empty until its first `open`. */
@@ -51,7 +52,7 @@ export function createFigure(draft: unknown, engine: Engine, options: FigureOpti
     notice.value = { text, bad: true, about: committed.peek() };
   }
 
-  const history = createHistory();
+  const history = createHistory((setting) => tell(`${LOCKED_IN_WORDS[setting] ?? "That"} is locked in this exercise.`));
   const { awaitingTable, committed, described, isOpen, scene, view } = history;
   const timeline = createTimeline(history, watch);
   const onShow = signal(false);

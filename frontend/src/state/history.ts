@@ -4,6 +4,7 @@ import { batch, computed, signal } from "@preact/signals";
 import type { Description, Run, Scene, View } from "../generated.ts";
 import { sameJson } from "../json.ts";
 import { isRecorded, labelled, withoutLook } from "../runLabels.ts";
+import { brokenLock, isLockedBy } from "./locks.ts";
 import { changedValues, type Values, valuesOf } from "./userSet.ts";
 
 export interface Version {
@@ -20,22 +21,32 @@ export type History = ReturnType<typeof createHistory>;
 
 const MAX_VERSIONS = 200;
 
-export function createHistory() {
+/** `refuse` is told of a setting that an exercise has locked, in place of a change to it. */
+export function createHistory(refuse: (setting: string) => void) {
   const current = signal<Version | null>(null);
   const past = signal<{ versions: Version[]; at: number }>({ versions: [], at: -1 });
   const inGesture = signal(false);
   const awaitingTable = signal<Scene | null>(null);
   const scene = computed(() => current.value?.scene!);
   const runs = computed(() => scene.value.runs);
+  const goal = computed(() => scene.value?.goal ?? null);
 
   function show(version: Version, gesture: boolean): void {
     batch(() => (current.value = version, inGesture.value = gesture, awaitingTable.value = null));
+  }
+
+  function allows(next: Scene): boolean {
+    const { scene, description } = current.peek()!;
+    const setting = brokenLock(scene, next, description.runs);
+    if (setting) refuse(setting);
+    return !setting;
   }
 
   /** Part of a gesture, for values that need no checking. */
   function edit(change: Edit): void {
     const version = current.peek()!;
     const changed = { ...version.scene, ...change(version.scene) };
+    if (!allows(changed)) return;
     show({ ...version, scene: { ...changed, runs: labelled(changed.runs, version.description.runs) } }, true);
   }
 
@@ -81,6 +92,8 @@ export function createHistory() {
     runs,
     /** Those that are not recorded, by their index. */
     liveRuns: computed(() => new Map([...runs.value.entries()].filter(([, run]) => !isRecorded(run)))),
+    goal,
+    isLocked: (name: string, group?: string) => isLockedBy(goal.value, name, group),
     steps: computed(() => scene.value.steps),
     view: computed(() => scene.value.view),
     isOpen: computed(() => current.value !== null),
@@ -90,6 +103,7 @@ export function createHistory() {
     sceneToCompute: computed(() => ({
       ...scene.value,
       runs: runs.value.map(withoutLook),
+      goal: undefined,
       view: {},
     })),
     /** Changes when results cannot even stand in for the next: with another problem, or another list of runs. */
@@ -116,7 +130,7 @@ export function createHistory() {
       const { scene, userSet } = current.peek()!;
       return path in userSet && sameJson(userSet[path], valuesOf(scene)[path]);
     },
-    ...{ edit, editView, editRun, commit, record },
+    ...{ allows, edit, editView, editRun, commit, record },
     /** Whole gestures. */
     ...{ apply: atOnce(edit), setView: atOnce(editView), setRun: atOnce(editRun) },
     canUndo: computed(() => past.value.at > 0),

@@ -27,7 +27,7 @@ export function createRevisions(
 
   function inTurn(
     draftOf: () => unknown,
-    accept: (description: Description, draft: unknown) => void,
+    accept: (description: Description, draft: unknown) => boolean | void,
     { refused = complain, stop }: Revision,
   ): Promise<boolean> {
     const stopped = AbortSignal.any([earlier.signal, ...stop ? [stop] : []]);
@@ -38,9 +38,9 @@ export function createRevisions(
         if (!answer || stopped.aborted) break;
         // An answer about a scene that was edited meanwhile would undo that edit.
         if (!sameJson(draft, draftOf())) continue;
-        if (answer.type === "failure") refused(answer, draft);
-        else batch(() => accept(answer, draft));
-        return answer.type !== "failure";
+        if (answer.type !== "failure") return batch(() => accept(answer, draft)) !== false;
+        refused(answer, draft);
+        break;
       }
       return false;
     });
@@ -66,6 +66,7 @@ export function createRevisions(
   /** Change the newest scene. What the draft leaves out is chosen again, and what it changes is the user's own. */
   function revise(draftOf: (scene: Scene) => unknown, how: Revision = {}): Promise<boolean> {
     return inTurn(() => draftOf(history.scene.peek()), (description, draft) => {
+      if (!history.allows(description.scene)) return false;
       const changed = changedValues(valuesOf(history.scene.peek()), valuesOf(draft));
       record(description, { ...history.userSet.peek(), ...changed }, how.series);
       if (description.scene.view.step !== null) restAt(description.scene.view.step);

@@ -12,6 +12,7 @@ const LIGHT = {
   rule: "#dde3e9",
   accent: "#0b62a4",
   bad: "#b3261e",
+  good: "#2b7a1f",
   // The ground, from the valleys up. Paths spend their time where it is plainest.
   low: "#fffffd",
   high: "#a9bbcb",
@@ -43,6 +44,7 @@ const DARK: typeof LIGHT = {
   rule: "#2d3844",
   accent: "#6db8f2",
   bad: "#ff9b91",
+  good: "#8fdc6c",
   low: "#0b0f14",
   high: "#435568",
   contour: "rgba(190, 212, 235, 0.17)",

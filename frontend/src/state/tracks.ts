@@ -40,7 +40,7 @@ export const PATHS: Job<PathPart, (Track | undefined)[]> = {
 const PATIENCE_MS = 500;
 
 export const tracksOf = perFigure((figure) => {
-  const { busy, inGesture, resource, runs, scene, sceneToCompute, view, watch } = figure;
+  const { busy, goal, inGesture, resource, runs, scene, sceneToCompute, view, watch } = figure;
 
   /** During a gesture, the scene that a network's views are working on. Following every move, none would finish. */
   const held = signal<object | null>(null);
@@ -60,7 +60,13 @@ export const tracksOf = perFigure((figure) => {
 
   const paths = resource(
     PATHS,
-    () => ({ scene: sceneWith(scene.value.surface ? { chart: view.value.chart } : { network: {} }) }),
+    () => ({
+      scene: {
+        ...sceneWith(scene.value.surface ? { chart: view.value.chart } : { network: {} }),
+        // Its target decides which series come. Its locks need no checking on every drag.
+        goal: goal.value ? { ...goal.value, free: [], locked: [] } : undefined,
+      },
+    }),
   );
   const tracks = computed(() => paths.answer.value ?? []);
 

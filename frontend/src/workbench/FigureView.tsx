@@ -26,6 +26,7 @@ function Contents() {
   const kinds = ["figure", embed.value && "embedded", presenting.value && "presenting"];
   return (
     <div ref={root} class={kinds.filter(Boolean).join(" ")} style={paletteStyle(palette.value)}>
+      <Slot name="banner" />
       <Page />
       <Slot name="footer" />
     </div>

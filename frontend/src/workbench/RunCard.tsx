@@ -4,6 +4,7 @@ import { useSignal } from "@preact/signals";
 import { ChevronDown, ChevronUp, Copy, Eye, EyeOff, Focus, Trash2 } from "lucide-preact";
 import { Fitted } from "../controls/Fitted.tsx";
 import { IconButton } from "../controls/IconButton.tsx";
+import { Lockable } from "../controls/Lockable.tsx";
 import { holds, OptionControl, type Value } from "../controls/OptionControl.tsx";
 import { shareOf } from "../controls/scales.ts";
 import { Tex } from "../controls/Tex.tsx";
@@ -98,7 +99,7 @@ function Name({ index, run }: Omit<Props, "info">) {
   );
 }
 
-function RunOption({ index, run, option }: Omit<Props, "info"> & { option: Option }) {
+function RunControl({ index, run, option }: Omit<Props, "info"> & { option: Option }) {
   const { editRun } = useFigure();
   if (inherits(option) && option.kind !== "choice") return <Override {...{ index, run, option }} />;
   return (
@@ -113,8 +114,14 @@ function RunOption({ index, run, option }: Omit<Props, "info"> & { option: Optio
   );
 }
 
+const RunOption = (props: Omit<Props, "info"> & { option: Option }) => (
+  <Lockable name={props.option.name} group={props.option.group}>
+    <RunControl {...props} />
+  </Lockable>
+);
+
 function Unfolded({ index, run, info }: Props) {
-  const { described, offers, revise, runs } = useFigure();
+  const { described, isLocked, offers, revise, runs } = useFigure();
   const groups = Map.groupBy(info.options.filter((option) => holds(option.when, run)), (option) => option.group);
   const controls = (options: Option[] = []) =>
     options.map((option) => <RunOption key={option.name} {...{ index, run, option }} />);
@@ -142,7 +149,7 @@ function Unfolded({ index, run, info }: Props) {
       ))}
       <RunLook {...{ index, run }} />
       <Slot name="run" index={index} />
-      {offers("describe") && (
+      {offers("describe") && !isLocked("optimizer") && (
         <div class="actions">
           {runs.value.length < described.value.max_runs && !isRecorded(run) && (
             <button

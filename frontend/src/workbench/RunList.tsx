@@ -46,7 +46,7 @@ function AddOptimizer() {
 }
 
 export function RunList({ outcome }: { outcome: Outcome }) {
-  const { described, offers, runs, shows } = useFigure();
+  const { described, isLocked, offers, runs, shows } = useFigure();
   return (
     <section class="runs" aria-label="Runs">
       <table data-testid="results" aria-label="Where each run is">
@@ -59,7 +59,7 @@ export function RunList({ outcome }: { outcome: Outcome }) {
         ))}
       </table>
       <div class="actions">
-        {shows("options") && offers("describe") && <AddOptimizer />}
+        {shows("options") && offers("describe") && !isLocked("optimizer") && <AddOptimizer />}
         <Slot name="runActions" />
       </div>
     </section>

@@ -1,5 +1,6 @@
 import { useComputed } from "@preact/signals";
 import type { ComponentChildren } from "preact";
+import { Lockable } from "../controls/Lockable.tsx";
 import { OptionControl, type Value } from "../controls/OptionControl.tsx";
 import { formatNumber } from "../format.ts";
 import type { Option, Scene } from "../generated.ts";
@@ -25,7 +26,11 @@ export function SceneSettings({ children }: { children?: ComponentChildren }) {
   // Noise changes every path, so it shows even while its slider is folded away.
   const noiseNote = useComputed(() => scene.value.noise ? `noise ${formatNumber(scene.value.noise)}` : "");
   const controls = described.value.options.filter((option) => all || shows(`option:${option.name}`))
-    .map((option) => <SceneOption key={option.name} option={option} />);
+    .map((option) => (
+      <Lockable key={option.name} name={option.name}>
+        <SceneOption option={option} />
+      </Lockable>
+    ));
   if (!all) return <section class="settings">{controls}</section>;
   return (
     <details class="settings">

@@ -15,6 +15,8 @@ import type { Kind } from "../state/remembered.ts";
 export interface Slots {
   /** Beside the header's own buttons. */
   header: object;
+  /** Across the top of the figure. */
+  banner: object;
   /** Above the plot, before the 2D/3D switch. */
   toolbar: object;
   /** Over the plot. */

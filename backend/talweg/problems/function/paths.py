@@ -96,6 +96,8 @@ def chunks(inputs: Inputs, run: Run) -> Stream[tuple[PathRows, np.ndarray]]:
         ending = ending_of(judge(summary))[1] if is_finished(loss, np.asarray(summary), inputs.scene.steps) else None
         taken = ending["steps"] + 1 - chunk * length if ending else length
         series = dict(zip(names, np.asarray(rows)[:, :taken], strict=True))
+        if (goal := inputs.scene.goal) and goal.minimum:
+            series["distance"] = np.linalg.norm(np.asarray(points)[:taken] - goal.minimum, axis=1)
         yield PathRows(offset=chunk * length, series=series, ending=ending), np.asarray(points)[:taken]
         if ending:
             return

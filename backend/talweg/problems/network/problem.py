@@ -32,6 +32,7 @@ from talweg.problems.plane import Plane, Sketch
 from talweg.problems.problem import Live, LiveUnlessObstructed, Problem
 from talweg.problems.results import PathRows, RunResult
 from talweg.scene import Run, Scene
+from talweg.scene.goal import Target
 from talweg.scene.model import BATCH_SIZE, NOISE, SEED, STEPS
 
 _NEED_HIDDEN_LAYERS = ("dropout", "stochastic_depth", "width", "freeze", "freeze_rate")
@@ -136,6 +137,13 @@ class NetworkProblem(Problem):
     @property
     def notices(self) -> list[str]:
         return notices_of(network_of(self.scene))
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        data = data_of(self.scene)
+        if data.size == data.train:
+            return ("loss",)
+        return ("loss", "test_loss", "test_accuracy") if data.rows.classes else ("loss", "test_loss")
 
     def details(self) -> NetworkInfo:
         return describe_network(self.scene)

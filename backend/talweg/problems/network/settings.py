@@ -10,6 +10,7 @@ from talweg.problems.network import members, regularisers
 from talweg.problems.network.datasets import DATASETS
 from talweg.problems.network.losses import LOSSES
 from talweg.problems.network.model import ACTIVATIONS, INITS
+from talweg.problems.runs import TRANSFER as _TRANSFER
 from talweg.problems.runs import UNLIKE_THE_SCENE as _OWN
 from talweg.problems.runs import override
 from talweg.scene.model import NOISE, SEED
@@ -66,7 +67,6 @@ OVERRIDES = (
     override(SEED, "Decides this run's first weights, batches and noise. The data stays the scene's."),
     *MODEL_OVERRIDES,
 )
-_TRANSFER = "Transfer"
 PRETRAIN = replace(
     choice(
         "pretrain",

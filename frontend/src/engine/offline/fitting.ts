@@ -109,7 +109,13 @@ export function fitted(draft: unknown, from: Package, has3d: boolean): Descripti
 
   const kind = surface ? "surface" : "network";
   if (!scene[kind]) throw new NotCarried(kind);
-  check(scene, carried, "", live(description.options), [kind, "runs", "view", ...live(surface ? ["start"] : [])]);
+  check(scene, carried, "", live(description.options), [
+    kind,
+    "runs",
+    "goal",
+    "view",
+    ...live(surface ? ["start"] : []),
+  ]);
   if (surface) {
     check(scene.surface!, carried.surface!, "surface.", [], ["params", ...live(["domain"])]);
     check(scene.surface!.params, carried.surface!.params, "surface.params.", live(surface.params), []);

@@ -179,12 +179,12 @@ function Balls() {
 }
 
 function Starts() {
-  const { editable, frame, moveStart, ownStarts, start } = useFigure(curvePlotOf);
+  const { editable, frame, isLocked, moveStart, ownStarts, start } = useFigure(curvePlotOf);
   if (!editable.value) return null;
   return (
     <>
-      <Balls />
-      <StartHandle frame={frame} at={start} move={moveStart} place={formatNumber(start()[0], 4)} />
+      {!isLocked("start") && <Balls />}
+      <StartHandle frame={frame} at={start} move={moveStart} isLocked={isLocked("start")} place={formatNumber(start()[0], 4)} />
       {ownStarts().map(({ run, at, move }) => (
         <StartHandle
           key={run.slot}
@@ -193,6 +193,7 @@ function Starts() {
           place={formatNumber(at[0], 4)}
           name={`Start of ${run.label}`}
           testId="own-start"
+          isLocked={isLocked("start")}
         />
       ))}
     </>

@@ -3,6 +3,7 @@
 import { type Signal, signal, untracked, useSignal } from "@preact/signals";
 import { Download } from "lucide-preact";
 import { useEffect, useMemo } from "preact/hooks";
+import { CopyField } from "../../controls/CopyField.tsx";
 import { Dialog } from "../../controls/Dialog.tsx";
 import { Tick } from "../../controls/Tick.tsx";
 import type { OfflinePage, PythonCode, TorchCode } from "../../generated.ts";
@@ -13,7 +14,6 @@ import { linkTo } from "../../state/link.ts";
 import { simpleJob } from "../../state/requests.ts";
 import { Slot } from "../../workbench/Slot.tsx";
 import { connectAsFile, type Extras } from "./asFile.ts";
-import { CopyField } from "./CopyField.tsx";
 import { partsOnOffer } from "./embed.ts";
 import { EmbedChoices, type Layout } from "./EmbedChoices.tsx";
 import { FIGURE_SIZE, Preview } from "./Preview.tsx";

@@ -4,6 +4,7 @@ import {
   Download,
   FastForward,
   LayoutGrid,
+  Lightbulb,
   Maximize,
   Play,
   RotateCcw,
@@ -67,6 +68,7 @@ function Explanation() {
   // The text scrolls by itself, so the answer comes into sight and the figure stays there.
   useLayoutEffect(() => {
     const text = element.current!.closest(".prose")!;
+    if (!step.peek()!.explanation) return;
     text.scrollBy(0, element.current!.getBoundingClientRect().top - text.getBoundingClientRect().top);
   }, []);
   return (
@@ -85,7 +87,7 @@ function Explanation() {
 }
 
 function Forward() {
-  const { forward, lesson, nextLesson, phase, stepNumber } = useFigure(shelfOf, teachingOf);
+  const { forward, isExercise, lesson, nextLesson, phase, stepNumber } = useFigure(shelfOf, teachingOf);
   const onward = stepNumber.value < lesson.value!.steps.length
     ? "Next step"
     : nextLesson.value
@@ -93,7 +95,7 @@ function Forward() {
     : "All lessons";
   const [Icon, words] = ({
     opening: [Play, "Show what happens"],
-    asking: [Play, "Show what happens"],
+    asking: [isExercise.value ? Lightbulb : Play, isExercise.value ? "Show an answer" : "Show what happens"],
     computing: [Play, "Computing…"],
     playing: [FastForward, "Skip to the end"],
     explained: [ArrowRight, onward],
@@ -130,11 +132,11 @@ function Actions() {
 
 function Text() {
   const { lesson, phase, step } = useFigure(shelfOf, teachingOf);
-  const { heading, question } = step.value!;
+  const { explanation, heading, question } = step.value!;
   const isExplained = phase.value === "explained";
   return (
     <div
-      class={isExplained ? "prose answered" : "prose"}
+      class={isExplained && explanation ? "prose answered" : "prose"}
       lang={lesson.value!.language || undefined}
       dir="auto"
       tabIndex={0}
@@ -153,14 +155,14 @@ function Text() {
 }
 
 function LessonPage() {
-  const { isChanged, phase, resetScene, staged, step } = useFigure(teachingOf, shelfOf);
+  const { isChanged, isExercise, phase, resetScene, staged, step } = useFigure(teachingOf, shelfOf);
   return (
     <div class="lesson" data-phase={phase.value}>
       <Heading />
       <Text key={step.value} />
       {isChanged.value && phase.value === "explained" && (
         <button type="button" class="reset" onClick={resetScene}>
-          <RotateCcw /> Reset the scene to match the text
+          <RotateCcw /> {isExercise.value ? "Start the exercise again" : "Reset the scene to match the text"}
         </button>
       )}
       <Actions />

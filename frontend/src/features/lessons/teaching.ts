@@ -6,6 +6,7 @@ import { sameJson } from "../../json.ts";
 import { addressOf } from "../../state/address.ts";
 import { perFigure } from "../../state/context.ts";
 import { createFigure, type Figure } from "../../state/figure.ts";
+import { standingOf } from "../../state/verdict.ts";
 import { byKey } from "../../state/wording.ts";
 import { GALLERY } from "./place.ts";
 import { shelfOf } from "./shelf.ts";
@@ -25,22 +26,26 @@ export const teachingOf = perFigure((figure) => {
   /** The step on show. It trails `step` while the engine checks the next one's scene. */
   const staged = signal<Staged | null>(null);
   const playIsDue = signal(false);
+  /** An exercise's explanation shows once its goal has been met, or on request. */
+  const isAnswered = signal(false);
   let opening: Figure | undefined;
 
   const phase = computed(() => {
     if (!staged.value || staged.value.text !== step.value) return "opening";
-    const { view, concealed } = staged.value.figure;
+    const { view, concealed, goal } = staged.value.figure;
+    if (goal.value) return isAnswered.value || !staged.value.text.explanation ? "explained" : "asking";
     if (!view.value.conceal) return "explained";
     return playIsDue.value ? "computing" : concealed.value ? "asking" : "playing";
   });
 
+  const isExercise = computed(() => !!staged.value?.figure.goal.value);
   const isChanged = computed(() =>
     !!staged.value && !sameJson(staged.value.figure.sceneToCompute.value, staged.value.asWritten)
   );
 
   function show(next: Staged | null): void {
     staged.peek()?.figure.close();
-    batch(() => (staged.value = next, playIsDue.value = false));
+    batch(() => (staged.value = next, playIsDue.value = isAnswered.value = false));
   }
 
   async function stage(text: StepText | undefined, explained: boolean): Promise<void> {
@@ -49,7 +54,7 @@ export const teachingOf = perFigure((figure) => {
     const next = opening = createFigure(null, engine, { pager: { forward, backward } });
     if (!await next.open(text.scene, { refused: (failure) => complain(byKey(failure)) })) return;
     opening = undefined;
-    next.setView({ conceal: !explained });
+    if (!next.goal.peek()) next.setView({ conceal: !explained });
     next.clearHistory();
     show({ text, figure: next, asWritten: next.sceneToCompute.peek() });
   }
@@ -63,13 +68,15 @@ export const teachingOf = perFigure((figure) => {
 
   /** What a clicker's two buttons do. */
   function forward(): void {
-    if (phase.peek() === "asking") playIsDue.value = true;
+    if (phase.peek() === "asking") (isExercise.peek() ? isAnswered : playIsDue).value = true;
     else if (phase.peek() === "playing") staged.peek()!.figure.jumpTo(Infinity);
     else if (phase.peek() === "explained") nextStep();
   }
 
   function backward(): void {
-    if (phase.peek() !== "asking" && phase.peek() !== "opening") stage(step.peek(), false);
+    // A student's work on an exercise stays as it is.
+    if (isAnswered.peek() && step.peek()!.explanation) isAnswered.value = false;
+    else if (!isExercise.peek() && phase.peek() !== "asking" && phase.peek() !== "opening") stage(step.peek(), false);
     else if (stepNumber.peek() > 1) goToStep(stepNumber.peek() - 1);
   }
 
@@ -101,5 +108,11 @@ export const teachingOf = perFigure((figure) => {
       restAt(described.peek().scene.view.step);
     }
   });
-  return { backward, forward, isChanged, openInApp, phase, resetScene, staged };
+  const isSolved = computed(() => {
+    const figure = isExercise.value && staged.value!.figure;
+    return figure && !figure.inGesture.value && !figure.pending.value.has("paths") &&
+      standingOf(figure).standing.value.is === "met";
+  });
+  watch(() => void (isSolved.value && (isAnswered.value = true)));
+  return { backward, forward, isChanged, isExercise, openInApp, phase, resetScene, staged };
 });

@@ -67,9 +67,10 @@ function Statement() {
 }
 
 export function FairRace() {
-  const { liveRuns, offers, race, shows, subject, tuning, wanted } = useFigure(raceOf);
+  const { goal, liveRuns, offers, race, shows, subject, tuning, wanted } = useFigure(raceOf);
   const latest = race.answer.value;
-  if (!shows("race") || !liveRuns.value.size || !offers("tune")) return null;
+  // It would do a student's exercise for them.
+  if (goal.value || !shows("race") || !liveRuns.value.size || !offers("tune")) return null;
   return (
     <>
       <button

@@ -1,6 +1,7 @@
 /** What the data teaches and, on request, the settings of the data and the model. */
 
 import { useSignal } from "@preact/signals";
+import { Lockable } from "../../controls/Lockable.tsx";
 import { holds, OptionControl, type Value } from "../../controls/OptionControl.tsx";
 import { counted } from "../../format.ts";
 import type { NetworkSpec, Option } from "../../generated.ts";
@@ -51,7 +52,12 @@ function Setting({ option }: { option: Option }) {
   );
 }
 
-const settings = (options: Option[] = []) => options.map((option) => <Setting key={option.name} option={option} />);
+const settings = (options: Option[] = []) =>
+  options.map((option) => (
+    <Lockable key={option.name} name={`network.${option.name}`}>
+      <Setting option={option} />
+    </Lockable>
+  ));
 
 function Layers() {
   const { network, networkInfo, offers } = useFigure(networkOf);
@@ -61,7 +67,7 @@ function Layers() {
     hidden: Array.from({ length: +length }, (_, layer) => hidden[layer] ?? hidden.at(-1) ?? FIRST_WIDTH),
   });
   return (
-    <>
+    <Lockable name="network.hidden">
       <Revising option={depth} value={hidden.length} change={deepened} />
       {hidden.map((units, layer) => (
         <Revising
@@ -71,7 +77,7 @@ function Layers() {
           change={(to, { hidden }) => ({ hidden: hidden.map((own, other) => other === layer ? +to : own) })}
         />
       ))}
-    </>
+    </Lockable>
   );
 }
 
@@ -104,8 +110,10 @@ function Settings() {
   const groups = Map.groupBy(model_options, (option) => option.group);
   return (
     <>
-      <Target />
-      <Inputs />
+      <Lockable name="problem">
+        <Target />
+        <Inputs />
+      </Lockable>
       <details>
         <summary>
           Data <small>{counted(train_rows, "row")} to train, {test_rows.toLocaleString("en")} to test</small>

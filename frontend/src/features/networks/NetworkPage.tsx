@@ -1,4 +1,5 @@
 import { computed } from "@preact/signals";
+import { FixedProblem } from "../../controls/Lockable.tsx";
 import { Words } from "../../controls/Words.tsx";
 import { choiceTitle, formatNumber, formatShare } from "../../format.ts";
 import { perFigure, useFigure } from "../../state/context.ts";
@@ -22,11 +23,11 @@ import { networkOf } from "./scene.ts";
 import { TrainingChart, trainingChartOf } from "./TrainingChart.tsx";
 
 function Heading() {
-  const { offers, network, networkInfo } = useFigure(networkOf);
+  const { isLocked, offers, network, networkInfo } = useFigure(networkOf);
   const { title, layers } = networkInfo.value;
   return (
     <>
-      {offers("describe") ? <DataPicker /> : <span class="picker">{title}</span>}
+      {offers("describe") && !isLocked("problem") ? <DataPicker /> : <FixedProblem title={title} />}
       <span class="shape" title="Inputs, the units of each hidden layer, and outputs">
         {layers.join("–")} {layers.length > 2 && choiceTitle(network.value.activation)}
       </span>

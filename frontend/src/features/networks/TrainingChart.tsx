@@ -41,6 +41,7 @@ export const trainingChartOf = perFigure((figure) => {
     role: "chart",
     stale: tracksAreStale,
     curves: () => curves.value,
+    quantity: () => quantity.value,
     scale: () =>
       isLog.value ? logScale(curves.value) : { log: false, floor: 0, percent: quantity.value === "accuracy" },
     titles: () => ["step", quantity.value],

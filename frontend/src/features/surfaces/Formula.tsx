@@ -10,7 +10,7 @@ import { typingOf } from "./formula/typing.ts";
 
 /** The surface's equation, then its helper definitions. While one is typed, this is its echo. */
 export function Formula() {
-  const { echoed, offers, surfaceInfo } = useFigure(typingOf, surfaceOf);
+  const { echoed, isLocked, offers, surfaceInfo } = useFigure(typingOf, surfaceOf);
   const editing = useSignal(false);
   const opener = useRef<HTMLButtonElement>(null);
   const [equation, ...helpers] = echoed.value ?? surfaceInfo.value.tex;
@@ -20,7 +20,7 @@ export function Formula() {
       {helpers.length > 0 && <span class="helpers">{helpers.map((tex) => <Tex key={tex} tex={tex} />)}</span>}
     </Fitted>
   );
-  if (!offers("echo")) return typeset;
+  if (!offers("echo") || isLocked("problem")) return typeset;
   const close = (refocus: boolean) => {
     editing.value = false;
     if (refocus) opener.current?.focus();

@@ -75,6 +75,7 @@ export const surfaceChartOf = perFigure((figure) => {
     key: () => note.value ? [{ text: note.value }] : [],
     stale: tracksAreStale,
     curves: () => curves.value,
+    quantity: () => choices.value.quantity,
     scale: () => scale.value,
     titles: () => [
       AGAINST[choices.value.against],

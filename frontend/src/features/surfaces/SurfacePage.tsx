@@ -1,4 +1,5 @@
 import { computed, useSignal } from "@preact/signals";
+import { FixedProblem, Lockable } from "../../controls/Lockable.tsx";
 import { OptionControl, type Value } from "../../controls/OptionControl.tsx";
 import { formatNumber, formatPoint } from "../../format.ts";
 import type { Option, Scene } from "../../generated.ts";
@@ -82,24 +83,37 @@ function About() {
   return (
     <section class="about" aria-label="The surface">
       {shows("picker") && !presenting.value && teaches && <p>{teaches}</p>}
-      {shows("params") && params.map((option) => <Parameter key={option.name} option={option} />)}
+      {shows("params") && params.map((option) => (
+        <Lockable key={option.name} name={`surface.params.${option.name}`}>
+          <Parameter option={option} />
+        </Lockable>
+      ))}
     </section>
   );
 }
 
 export function SurfacePage() {
-  const { functionInfo, offers, onCurve, outcome, shows, surfaceInfo, view } = useFigure(surfacePageOf, surfaceOf);
+  const { functionInfo, isLocked, offers, onCurve, outcome, shows, surfaceInfo, view } = useFigure(
+    surfacePageOf,
+    surfaceOf,
+  );
   return (
     <Workbench
       toolbar={
         <>
           {shows("picker") &&
-            (offers("catalogue") ? <SurfacePicker /> : <span class="picker">{surfaceInfo.value.title}</span>)}
+            (offers("catalogue") && !isLocked("problem")
+              ? <SurfacePicker />
+              : <FixedProblem title={surfaceInfo.value.title} />)}
           {shows("formula") && <Formula />}
         </>
       }
       about={<About />}
-      settings={<StartBoxes />}
+      settings={
+        <Lockable name="start">
+          <StartBoxes />
+        </Lockable>
+      }
       chart={<SurfaceChart />}
       outcome={outcome}
       hasLandscape={!functionInfo.value || (!onCurve.value && view.value.function.plane !== "none")}

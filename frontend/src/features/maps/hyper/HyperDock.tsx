@@ -20,26 +20,38 @@ import { hyperDrawingOf } from "./drawing.ts";
 import { hypermapOf } from "./results.ts";
 
 function Handle() {
-  const { about, editable, frame, moveSetting, settingOf } = useFigure(hypermapOf, hyperGesturesOf, mapAxesOf);
+  const { about, editable, frame, isFixed, moveSetting, settingOf } = useFigure(hypermapOf, hyperGesturesOf, mapAxesOf);
   const { handlePlace } = useFigure(hyperDrawingOf);
   if (!about.value || !frame.value || !editable.value) return null;
   const place = about.value.axes.map(({ label, option }) => `${label} ${settingOf(option)}`).join(", ");
   const at = () => handlePlace(frame.value!);
-  return <StartHandle {...{ frame, at, place }} move={moveSetting} name="Setting" testId="setting-handle" />;
+  return (
+    <StartHandle
+      {...{ frame, at, place }}
+      move={moveSetting}
+      isLocked={about.value.axes.every(isFixed)}
+      name="Setting"
+      testId="setting-handle"
+    />
+  );
 }
 
 const hyperGesturesOf = perFigure((figure) => {
-  const { commit, editRun, editable } = figure;
+  const { commit, described, editRun, editable, isLocked } = figure;
   const { about } = hypermapOf(figure);
   const { axes, editStretches, runIndex, settingOf, valueNear } = mapAxesOf(figure);
   const { recorded, setMaps } = mapsOf(figure);
   const { handlePlace, pointed, stretches } = hyperDrawingOf(figure);
   const frame = signal<Frame | null>(null);
 
+  const isFixed = ({ option }: { option: string }) =>
+    isLocked(option, described.value.runs[runIndex.value]?.options.find(({ name }) => name === option)?.group);
+
   function moveSetting(to: Point, arrow?: Point): void {
     const { window, box } = frame.peek()!;
     const values = about.peek()!.axes.flatMap((axis, index) => {
-      if (arrow && !arrow[index]) return [];
+      // With one option locked, it slides along the other.
+      if ((arrow && !arrow[index]) || (isFixed(axis) && !about.peek()!.axes.every(isFixed))) return [];
       const pixel = span(window[index]) / (index ? box.height : box.width);
       const value = valueNear(axis, to[index], pixel / 2);
       if (!axis.whole) return [[axis.option, value]];
@@ -93,7 +105,7 @@ const hyperGesturesOf = perFigure((figure) => {
     else next[index] = wholeAxis(option);
     setMaps({ axes: next.filter((axis) => axis?.option) });
   }
-  return { chooseAxis, frame, gestures, moveSetting, moved, reset, zoomBy };
+  return { chooseAxis, frame, gestures, isFixed, moveSetting, moved, reset, zoomBy };
 });
 
 function Choices() {

@@ -10,9 +10,11 @@ import { networkOf } from "../scene.ts";
 import { diagramOf } from "./drawing.ts";
 
 export function LayerTools({ frame, near }: { frame: Frame; near: Point | null }) {
-  const { network, networkInfo, offers, panelsIn, reviseNetwork, shows } = useFigure(networkOf, diagramOf);
+  const { isLocked, network, networkInfo, offers, panelsIn, reviseNetwork, shows } = useFigure(networkOf, diagramOf);
   const [{ depth, width, layers }, { hidden }] = [networkInfo.value, network.value];
-  if (!offers("describe") || !(shows("model") || shows("option:network.hidden"))) return null;
+  if (!offers("describe") || isLocked("network.hidden") || !(shows("model") || shows("option:network.hidden"))) {
+    return null;
+  }
   // A run with a shape of its own does not follow the scene's.
   const panel = panelsIn(frame, 0).find(({ reading }) => !reading || sameJson(reading.diagram.layers, layers));
   if (!panel) return null;

@@ -1,0 +1,140 @@
+"""What a class has handed in, as a teacher collects it: links, a list or a form's table of them, or a file each."""
+
+import csv
+import io
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path, PurePath
+from typing import IO, NamedTuple
+
+from talweg.core.errors import SceneError, quoted
+from talweg.core.limits import MAX_DATA_FILE_BYTES
+from talweg.problems.network.workbook import read_sheet
+
+# A mail program may wrap a link in another, which escapes it.
+_LINK = re.compile(r"(?:#|%(?:25)*23)scene(?:=|%(?:25)*3D)([\w-]*)", re.ASCII | re.IGNORECASE)
+_HEADING = re.compile(r"\b(name|student|e-?mail|id|timestamp|link|url)s?\b", re.IGNORECASE)
+_ONE_STUDENTS = (".json", ".html", ".htm", ".url", ".webloc")
+_MAX_FILES = 5000
+_TOO_LARGE = f"it is larger than {MAX_DATA_FILE_BYTES // 2**20} MB."
+
+
+class Submission(NamedTuple):
+    # The teacher's own columns, or else "student".
+    who: dict[str, str]
+    # A link's fragment, or a scene's JSON. If it is empty, `fault` says why.
+    scene: str
+    fault: str = ""
+
+
+def submissions(source: str | os.PathLike[str]) -> list[Submission]:
+    """Raises `SceneError` only for a whole list that cannot be read. One student's fault is a submission like any."""
+    # Unlike Path's methods, these take a link, however long.
+    name = os.path.expanduser(source)
+    if os.path.isdir(name):
+        files = [path for path in sorted(Path(name).rglob("*")) if path.is_file()]
+        named = {path.relative_to(name): path for path in files}
+        return [_of_file(own, path) for own, path in named.items() if not _is_hidden(own)]
+    if not os.path.exists(name):
+        found = list(_of_text({"student": _without_links(name)}, name))
+        return found if found[0].scene or "://" in name else [found[0]._replace(fault="No such file, and no link.")]
+    path = Path(name)
+    if path.suffix.lower() in _ONE_STUDENTS:
+        return [_of_file(PurePath(path.name), path)]
+    with path.open("rb") as file:
+        return _of_archive(file, path.name) if path.suffix.lower() == ".zip" else listed(file, path.name)
+
+
+def listed(file: IO[bytes], name: str) -> list[Submission]:
+    """A row for each student: a link with anything around it, in a text file, a CSV file or a workbook."""
+    try:
+        content = _content(file)
+        cells = read_sheet(content)[1] if name.lower().endswith((".xlsx", ".xlsm")) else _cells(_decoded(content))
+    except SceneError as error:
+        raise SceneError(name, error.remedy) from None
+    rows = {number: row for number, row in enumerate(cells, 1) if "".join(row).strip()}
+    first = next(iter(rows.values()), [])
+    is_header = _HEADING.search(" ".join(first)) and not re.search(r"[#@\d]\S*[=.@]|://", " ".join(first))
+    header = rows.pop(next(iter(rows))) if is_header else []
+    of_links = {at for row in rows.values() for at, cell in enumerate(row) if _LINK.search(cell)}
+    columns = {at: title.strip() for at, title in enumerate(header) if title.strip() and at not in of_links}
+    # A title that stands twice would lose a column.
+    titles = list(columns.values())
+    columns = {at: f"{title} {at + 1}" if titles.count(title) > 1 else title for at, title in columns.items()}
+    found: list[Submission] = []
+    for number, row in rows.items():
+        text = " ".join(row)
+        who = {title: row[at].strip() if at < len(row) else "" for at, title in columns.items()}
+        found += _of_text(who or {"student": _without_links(text) or f"{name}, line {number}"}, text)
+    return found
+
+
+def _content(file: IO[bytes]) -> bytes:
+    if len(content := file.read(MAX_DATA_FILE_BYTES + 1)) > MAX_DATA_FILE_BYTES:
+        raise SceneError("", _TOO_LARGE)
+    return content
+
+
+def _decoded(content: bytes, errors: str = "strict") -> str:
+    try:
+        text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors)
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text and errors == "strict":
+        raise SceneError("", "this is not UTF-8 text. Save it as CSV UTF-8, or as .xlsx.")
+    return text
+
+
+def _cells(text: str) -> list[list[str]]:
+    lines = re.split(r"\r\n?|\n", text)
+    delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
+    try:
+        return list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        # A stray quote must not swallow the students after it.
+        return [[cell.strip('" ') for cell in line.split(delimiter)] for line in lines]
+
+
+def _without_links(text: str) -> str:
+    words = [word for word in text.split() if "://" not in word and not _LINK.search(word)]
+    return " ".join(words).strip(" :-–,;")[:200]
+
+
+def _of_text(who: dict[str, str], text: str) -> Iterator[Submission]:
+    if links := dict.fromkeys(_LINK.findall(text)):
+        yield from (Submission(who, f"#scene={packed}") for packed in links)
+    elif "#lesson=" in text:
+        yield Submission(who, "", "This is the lesson's address, which holds no answer. Use its Hand in button.")
+    else:
+        yield Submission(who, "", "No link to a scene was handed in.")
+
+
+def _is_hidden(name: PurePath) -> bool:
+    return any(part.startswith((".", "__MACOSX")) for part in name.parts)
+
+
+def _of_file(name: PurePath, file: Path | zipfile.Path) -> Submission:
+    """One student's own: a scene, or any text with a link in it. Of several links, the last counts."""
+    who = {"student": name.with_suffix("").as_posix()}
+    try:
+        with file.open("rb") as stream:
+            text = _decoded(_content(stream), "replace")
+    except (SceneError, OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        return Submission(who, "", f"The file cannot be read: {error}")
+    return (
+        Submission(who, text) if text.lstrip().startswith("{") and name.suffix != ".rtf" else [*_of_text(who, text)][-1]
+    )
+
+
+def _of_archive(file: IO[bytes], name: str) -> list[Submission]:
+    try:
+        archive = zipfile.ZipFile(file)
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError):
+        raise SceneError("links", f"{quoted(name)} cannot be read. Download it again.") from None
+    names = sorted(one.filename for one in archive.infolist() if one.filename.strip("/.") and not one.is_dir())
+    if len(names) > _MAX_FILES:
+        raise SceneError("links", f"{quoted(name)} holds over {_MAX_FILES:,} files. Check it in parts.")
+    return [_of_file(PurePath(own), zipfile.Path(archive, own)) for own in names if not _is_hidden(PurePath(own))]
