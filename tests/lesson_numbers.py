@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from lesson_exercises import ANSWERS
 from talweg.lessons.shelf import find_lesson
 
 _COUNTS = "twice three four five six seven eight nine ten".split()  # noqa: SIM905
@@ -90,13 +91,14 @@ def _numbers_in(value):
 
 
 def untested(lesson):
-    """The numbers that no test takes. Exempt are a scene's own settings, where the question states them, and 0, 1 and
-    2 in a formula."""
+    """The numbers that no test takes. Exempt are a scene's own settings, where the question states them, an
+    exercise's tested answer, and 0, 1 and 2 in a formula."""
     quoted, missed = _quoted(lesson), []
     for number, step in enumerate(lesson.steps, 1):
         settings = _numbers_in({**step.scene, "view": step.scene["view"].get("maps", {}).get("copies")})
         texts = _texts(lesson.id, number)
         stated = {found[0] for found in _NUMBER.finditer(texts[0]) if _meaning(found)[0] in settings}
+        stated |= {f"{ANSWERS[lesson.id][1]:g}"} if step.is_exercise else set()
         for text in texts:
             taken = [m.span() for at, words in quoted if at == number for m in re.finditer(re.escape(words), text)]
             for found in _NUMBER.finditer(text):

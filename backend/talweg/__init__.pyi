@@ -1,3 +1,4 @@
+from .api.comparison import compare as compare
 from .api.files import save as save
 from .api.files import to_html as to_html
 from .api.grading import check as check

@@ -215,4 +215,4 @@ def test_every_built_in_lesson_is_whole():
     lessons, problems = shelf()
     assert problems == []
     assert len({lesson.number for lesson in lessons}) == len(lessons) > 0
-    assert [lesson.id for lesson in lessons if not (3 <= len(lesson.steps) <= 6 and lesson.closing)] == []
+    assert [lesson.id for lesson in lessons if not (4 <= len(lesson.steps) <= 7 and lesson.closing)] == []

@@ -279,3 +279,18 @@ def test_a_courses_own_page_is_not_replaced(tmp_path):
     (tmp_path / "index.html").write_text("Ours")
     with pytest.raises(SceneError, match="not from an earlier export"):
         save_site(tmp_path, Selection([], [], [], []))
+
+
+def test_an_exercise_is_judged_and_handed_in(site, host):
+    run = {"optimizer": "lbfgs", "lr": 1e-4, "line_search": False}
+    exercise = {"surface": "rosenbrock", "steps": 60, "runs": [run], "goal": {"loss": 1e-6}}
+    verdict = expect(site.open(host.site, exercise).page.get_by_test_id("verdict"))
+    verdict.to_contain_text("Not met")
+    site.button("Add optimizer").click()
+    site.page.locator(".card", has_text="L-BFGS").click()
+    verdict.to_contain_text("Met by")
+    site.button("Hand in").click()
+    link = site.page.get_by_label("Your link").input_value()
+    site.button("Close").click()
+    [grade] = talweg.check(exercise, link)
+    assert (link.startswith(host.site), grade.passed, grade.note) == (True, True, "")

@@ -17,7 +17,7 @@ import {
 } from "./curves.ts";
 import type { Frame } from "./frame.ts";
 import type { Gestures } from "./gestures.ts";
-import { GOAL_KEY, goalBand, goalStretch, goalValue } from "./goalMarks.ts";
+import { budgetMarks, goalBand, goalKey, goalStretch, goalValue } from "./goalMarks.ts";
 import type { KeyEntry } from "./legend.ts";
 import type { Mark } from "./marks.ts";
 import { type Drawing, Plot } from "./Plot.tsx";
@@ -42,6 +42,9 @@ export interface Plotted extends Pick<Drawing, "label" | "role" | "key" | "stale
 export function chartDrawing(figure: Figure, plotted: Plotted): Drawing & Plotted {
   const { concealed, goal, inGesture, showsFuture, steps } = figure;
   const target = computed(() => goalValue(goal.value, plotted.quantity?.()));
+  const showsBudget = () =>
+    !!goal.value && !!plotted.quantity && goalStretch(goal.value, plotted.againstStep()).some(Number.isFinite);
+  const goalNamed = () => target.value !== null ? [goalKey("goal")] : showsBudget() ? [goalKey("budget")] : [];
   const curves = computed(() => concealed.value ? [] : plotted.curves());
   let held = "";
   // As text, so that Plotly hears only of real changes. The axes hold still during a gesture.
@@ -51,7 +54,7 @@ export function chartDrawing(figure: Figure, plotted: Plotted): Drawing & Plotte
     const key = [
       ...curveKey(plotted.curves()),
       ...plotted.underKey?.() ?? [],
-      ...target.value === null ? [] : [GOAL_KEY],
+      ...goalNamed(),
     ];
     const scale = plotted.scale();
     const [across, up] = plotted.titles();
@@ -68,7 +71,7 @@ export function chartDrawing(figure: Figure, plotted: Plotted): Drawing & Plotte
   const scale = computed((): Scale => ({ ...JSON.parse(axes.value)[1], floor: plotted.scale().floor }));
 
   function goalMarks(frame: Frame): Mark[] {
-    if (target.value === null) return [];
+    if (target.value === null) return showsBudget() ? budgetMarks(frame, goal.value!, plotted.againstStep()) : [];
     const [height] = heightsOn(frame, [target.value], scale.value);
     return goalBand(
       frame,

@@ -7,7 +7,7 @@ import type { Mark } from "./marks.ts";
 
 const DASH = [3, 2];
 
-export const GOAL_KEY: KeyEntry = { text: "goal", dash: DASH, ink: "good" };
+export const goalKey = (text: string): KeyEntry => ({ text, dash: DASH, ink: "good" });
 
 export function goalLine({ palette, rem }: Frame, points: number[]): Mark {
   const width = rem / 8;
@@ -25,7 +25,19 @@ export function goalBand(frame: Frame, height: number, isAbove: boolean, from = 
   // A goal that holds only at the end still needs some width to be seen.
   const [x0, x1] = [Math.max(left, Math.min(from, right - span([left, right]) / 20)), Math.min(right, to)];
   const [edge, far] = [height, isAbove ? top : bottom].map((y) => [frame.project(x0, y), frame.project(x1, y)]);
-  return [goalArea(frame, [...edge, ...far.toReversed()].flat()), goalLine(frame, edge.flat())];
+  const level = [frame.project(left, height), frame.project(right, height)].flat();
+  return [
+    goalArea(frame, [...edge, ...far.toReversed()].flat()),
+    { kind: "line", points: level, color: frame.palette.good, width: 1, opacity: 0.45 },
+    goalLine(frame, edge.flat()),
+  ];
+}
+
+/** Where the budget ends, on a chart that has no place for the target itself. */
+export function budgetMarks(frame: Frame, goal: Goal, againstStep: boolean): Mark[] {
+  const [at, [bottom, top]] = [goalStretch(goal, againstStep).find(Number.isFinite), frame.window[1]];
+  if (at === undefined || at > frame.window[0][1]) return [];
+  return [goalLine(frame, [...frame.project(at, bottom), ...frame.project(at, top)])];
 }
 
 /** The goal's value on a chart of this quantity, if it has one there. */

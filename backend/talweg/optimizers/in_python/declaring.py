@@ -46,7 +46,7 @@ class Code:
     def title(self) -> str:
         inner = _inner(self.code)
         name = re.sub(r"\W", "", getattr(inner, "__name__", type(inner).__name__))[:40]
-        is_pytorchs = getattr(inner, "__module__", "").startswith("torch.optim")
+        is_pytorchs = str(getattr(inner, "__module__", "")).startswith("torch.optim")
         return f"{name} (PyTorch)" if is_pytorchs else "My rule" if name == "lambda" else name
 
     def runs_in_python(self, sliders: Collection[str] = ()) -> bool:

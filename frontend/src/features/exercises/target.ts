@@ -65,7 +65,8 @@ function curveMarks(frame: Frame, { loss, minimum, radius }: Goal): Mark[] {
   const [x] = frame.project(minimum[0], 0);
   const half = Math.max(0.15 * rem, radius / span(window[0]) * box.width);
   const [left, right] = [Math.max(box.left, x - half), Math.min(box.left + box.width, x + half)];
-  const [top, bottom] = [box.top + 1.3 * rem, box.top + box.height];
+  // Its name stays clear of the zoom buttons.
+  const [top, bottom] = [box.top + 3.7 * rem, box.top + box.height];
   return [
     goalArea(frame, [left, top, right, top, right, bottom, left, bottom]),
     goalLine(frame, [left, top, left, bottom, NaN, NaN, right, top, right, bottom]),

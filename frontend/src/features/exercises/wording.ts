@@ -26,5 +26,6 @@ export function missInWords(goal: Goal, reached: number): string {
   const written = (value: number, digits: number) =>
     goal.test_accuracy === null ? formatNumber(value, digits) : formatShare(value, digits - 2);
   const digits = [3, 4, 5, 6].find((digits) => written(reached, digits) !== written(wanted, digits)) ?? 8;
-  return `${written(reached, digits)}${goal.minimum ? " away" : ""}`;
+  const which = !goal.stay ? "best" : goal.within === null ? "ends" : "worst";
+  return `${which}${which === "ends" && !goal.minimum ? " at" : ""} ${written(reached, digits)}${goal.minimum ? " away" : ""}`;
 }

@@ -1,0 +1,1 @@
+"""Holds a student's optimizer against a built-in one, step by step."""

@@ -1,0 +1,27 @@
+"""The answer that each lesson's exercise gives in its text, as the setting and its value."""
+
+ANSWERS = {
+    "follow-the-slope": ("lr", 0.2),
+    "ravines": ("lr", 0.037),
+    "minima-saddles-plateaus": ("noise", 0.02),
+    "momentum": ("momentum", 0.74),
+    "adaptive-rates": ("decay", 0.995),
+    "adam": ("weight_decay", 0.8),
+    "noise": ("lr", 0.018),
+    "second-order": ("damping", 1),
+    "losses-and-penalties": ("surface.params.lambda", 0.97),
+    "from-linear-to-mlp": ("network.init_scale", 1.5),
+    "backpropagation": ("lr", 0.03),
+    "vanishing-gradients": ("network.init_scale", 6),
+    "overfitting": ("l2", 0.01),
+    "dropout": ("dropout", 0.5),
+    "restarts-and-the-edge": ("period", 1000),
+    "ensembles": ("network.init_scale", 3),
+    "bias-and-variance": ("l2", 0.003),
+    "transfer": ("freeze_rate", 0.01),
+    "features": ("lr", 1),
+    "line-search": ("lr", 0.2),
+    "momentum-by-eigenvectors": ("momentum", 0.85),
+    "saddles-in-high-dimension": ("damping", 1.5),
+    "muon-and-soap": ("lr", 0.05),
+}
