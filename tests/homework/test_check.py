@@ -46,6 +46,7 @@ def test_a_link_is_run_again():
         ({"surface": None, "network": "moons", "start": [0, 0]}, "the problem."),
         ({"start": [0, 0], "goal": {**GOAL, "free": ["start"]}}, "start."),
         ({"goal": {"loss": 100}}, "The link's goal was changed, so the exercise's own was used."),
+        ({"runs": [RUN, {"path": [[-4, 3], [0, 0]]}]}, "A recorded run does not count."),
         ({"runs": []}, "There is no run."),
     ],
 )

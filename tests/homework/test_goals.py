@@ -29,6 +29,7 @@ def test_a_loss_or_a_minimum_within_a_budget():
     assert verdict(HALVING, loss=1e-3, within=7) == (True, 7, 7, pytest.approx(12.5 / 4**7))
     assert verdict(HALVING, loss=1e-3, within=6) == (False, 7, 6, pytest.approx(12.5 / 4**6))
     assert verdict(HALVING, minimum=[0, 0], within=6)[:2] == (True, 6)
+    assert talweg.run({**HALVING, "runs": [{"path": [[-4, 3], [0, 0]]}], "goal": {"loss": 1}}).passed is False
     assert not verdict(HALVING, minimum=[0, 0], radius=0.01, within=6).is_met
 
 

@@ -70,14 +70,16 @@ def test_a_student_solves_it_and_hands_it_in(student):
     verdict(app).to_have_text("Met at step 3")
 
 
-def test_every_kind_of_problem_and_the_way_out(new_app, server):
+def test_every_kind_of_problem_and_the_way_out(new_app, server, tmp_path):
     app = new_app()
     for formula, start in (("x^2/2", [5]), ("f(x, y, z) = (x^2 + y^2 + z^2)/2", [0, 3, 4])):
         goal = {"minimum": [0] * len(start), "within": 6 + len(start)}
-        runs = [{"optimizer": "sgd", "lr": 0.5}]
-        app.open(server.url, {**EXERCISE, "surface": {"formula": formula}, "start": start, "runs": runs, "goal": goal})
+        runs = [{"optimizer": "sgd", "lr": 0.5}, {"path": [start, goal["minimum"]]}]
+        scene = {**EXERCISE, "surface": {"formula": formula}, "start": start, "runs": runs, "goal": goal}
+        app.open(server.url, scene)
         expect(app.page.locator(".goal")).to_contain_text(f"by step {goal['within']}")
-        verdict(app).to_have_text("Met at step 6")
+        verdict(app).to_have_text("Met by SGD at step 6")
+    verdict(app.open(talweg.save(scene, tmp_path / "three.html").as_uri())).to_have_text("Met by SGD at step 6")
     network = {"network": "moons", "steps": 100, "runs": ["adam"], "goal": {"test_accuracy": 0.8}}
     [grade] = talweg.check(network, talweg.link(network))
     app.open(server.url, network)

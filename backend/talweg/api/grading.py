@@ -86,7 +86,7 @@ def _graded(exercise: Problem, submission: Submission) -> Grade:
     answer = _answer(exercise.scene, draft)
     if changed := list(dict.fromkeys(broken_locks(exercise, answer))):
         return Grade(who, note=f"Changed what is locked: {', '.join(changed)}.")
-    live = [run for run in answer.scene.runs if not run.is_recorded]
+    live = answer.scene.live_runs
     notes = {
         "A recorded run does not count.": len(live) < len(answer.scene.runs),
         "The link's goal was changed, so the exercise's own was used.": not _is_same_goal(goal, draft.get("goal")),

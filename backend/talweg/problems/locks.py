@@ -37,10 +37,6 @@ def _is_free(goal: Goal, name: str, of_optimizer: bool = False) -> bool:
     return name not in goal.locked and (name in goal.free or (of_optimizer and "runs" in goal.free))
 
 
-def _live_runs(scene: Scene) -> list[Run]:
-    return [run for run in scene.runs if not run.is_recorded]
-
-
 def _locked_options(problem: Problem, goal: Goal, run: Run) -> dict[str, Any]:
     """With their defaults."""
     return {
@@ -56,7 +52,7 @@ def _off_default(problem: Problem, goal: Goal, run: Run) -> list[str]:
 
 def with_locks(problem: Problem, goal: Goal) -> Goal:
     """Checks the names. A new run would escape a locked option, so such a lock locks the choice of runs too."""
-    runs, settings = _live_runs(problem.scene), _settings(problem.scene)
+    runs, settings = problem.scene.live_runs, _settings(problem.scene)
     optimizers = [*(OPTIMIZERS.values() if "runs" in goal.free else ()), *map(optimizer_of, runs)]
     options = {name: option for each in optimizers for name, option in problem.options(each).items()}
     changeable = ["runs", *(name for name in settings if not _is_identity(name)), *options]
@@ -81,7 +77,7 @@ def broken_locks(exercise: Problem, answer: Problem) -> Iterator[str]:
         yield "the problem"
         return
     yield from (name for name in changed if not _is_free(goal, name))
-    runs, own = _live_runs(exercise.scene), _live_runs(answer.scene)
+    runs, own = exercise.scene.live_runs, answer.scene.live_runs
     if _is_free(goal, "optimizer", True):
         yield from (name for run in own for name in _off_default(answer, goal, run))
     elif [run.optimizer for run in runs] != [run.optimizer for run in own]:

@@ -41,7 +41,8 @@ export function placed(frame: Frame, point: Point): Point {
 }
 
 export function StartHandle(
-  { frame: shown, at, move, name = "Start", place, testId = "start-handle", area, onClick, pointerOnly, isLocked }: Props,
+  { frame: shown, at, move, name = "Start", place, testId = "start-handle", area, onClick, pointerOnly, isLocked }:
+    Props,
 ) {
   const { commit } = useFigure();
   const grip = useRef<Point | null>(null);
@@ -66,9 +67,9 @@ export function StartHandle(
       data-testid={testId}
       data-cornered={isCornered.current && !pointerOnly}
       {...pointerOnly && { tabIndex: -1, "aria-hidden": true }}
-      aria-label={`${name} at ${
-        place ?? formatPoint(...point, span(frame.window[0]))
-      }. ${isLocked ? LOCKED : "Drag it, or use the arrow keys"}.`}
+      aria-label={`${name} at ${place ?? formatPoint(...point, span(frame.window[0]))}. ${
+        isLocked ? LOCKED : "Drag it, or use the arrow keys"
+      }.`}
       style={{
         ...Object.fromEntries(Object.entries(area ?? {}).map(([side, size]) => [side, `${size}px`])),
         transform: `translate(${x}px, ${y}px)`,

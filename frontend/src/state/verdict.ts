@@ -2,6 +2,7 @@
 
 import { computed } from "@preact/signals";
 import type { Goal, Run } from "../generated.ts";
+import { isRecorded } from "../runLabels.ts";
 import { judged, LOST, SERIES } from "../translated.js";
 import { perFigure } from "./context.ts";
 import { type Track, tracksOf } from "./tracks.ts";
@@ -43,7 +44,7 @@ export const standingOf = perFigure((figure) => {
   const verdicts = computed(() =>
     runs.value.flatMap((run, index) => {
       const track = tracks.value[index];
-      if (!goal.value || run.path) return [];
+      if (!goal.value || isRecorded(run)) return [];
       return [track?.rows && !isStale(track) ? { run, ...verdictOf(goal.value, track) } : null];
     })
   );

@@ -70,7 +70,7 @@ def _matching(pair: Pair, steps: Mapping[str, Steps]) -> str:
                 if fixed:
                     values = ", ".join(f"{name}={value:g}" for name, value in fixed.items())
                     asked = ", ".join(f"{pair.options[name]:g}" for name in fixed)
-                    sentences += [f"It has {values} fixed in its code, not {asked}. Read it as a setting, or pass it."]
+                    sentences += [f"It has {values} fixed in its code, not {asked}. Read it from the settings."]
                 return " ".join(sentences)
     return ""
 

@@ -19,6 +19,13 @@ function endingOf(from: Programs, { points, status, settled, beyond_x, beyond_y 
   };
 }
 
+/** From each of the points, which lie one after another. */
+const distancesTo = (target: number[], points: Float64Array): number[] =>
+  Array.from(
+    { length: points.length / target.length },
+    (_, row) => Math.sqrt(target.reduce((sum, at, axis) => sum + (points[row * target.length + axis] - at) ** 2, 0)),
+  );
+
 export function* pathParts(from: Programs, scene: Scene, index: number): Generator<PathPart> {
   const { paths, chunk: length, verdict: fields, optional_series } = layoutOf(from);
   const run = scene.runs[index];
@@ -28,6 +35,7 @@ export function* pathParts(from: Programs, scene: Scene, index: number): Generat
   const numbers = runNumbers(from, scene, index);
   let carry: Float64Array = new Float64Array(carry_size);
   let blocks: Float64Array[] = [];
+  let distances: number[] = [];
   let keep: ReturnType<typeof pointKeeper> | undefined;
   for (let chunk = 0, offset = 0;; chunk++) {
     const [rows, next, summary, points] = from.program(program)(numbers, carry, chunkDraws(from, scene, index, chunk));
@@ -37,6 +45,7 @@ export function* pathParts(from: Programs, scene: Scene, index: number): Generat
     blocks.push(rows);
     const ending = verdict.finished ? endingOf(from, verdict) : null;
     if (points && scene.start.length > 1) (keep ??= pointKeeper(from, scene, index))(points, chunk * length, ending);
+    if (points && scene.goal?.minimum) distances = distances.concat(distancesTo(scene.goal.minimum, points));
     if (!ending && verdict.points - offset < (offset ? LATER_ROWS : FIRST_ROWS)) continue;
     const series: PathPart["series"] = {};
     names.forEach((name, row) => {
@@ -45,6 +54,7 @@ export function* pathParts(from: Programs, scene: Scene, index: number): Generat
       blocks.forEach((block, at) => values.set(block.subarray(row * length, (row + 1) * length), at * length));
       series[name] = values.subarray(0, verdict.points - offset);
     });
+    if (distances.length) series.distance = Float64Array.from(distances.splice(0).slice(0, verdict.points - offset));
     yield { type: "path", run: index, offset, series, ending };
     if (ending) return;
     [blocks, offset] = [[], verdict.points];

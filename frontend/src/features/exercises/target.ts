@@ -76,17 +76,19 @@ function curveMarks(frame: Frame, { loss, minimum, radius }: Goal): Mark[] {
 
 export const targetOf = perFigure((figure): Drawn => {
   const { goal } = figure;
-  const { grid } = surfaceOf(figure);
+  const { grid, onCurve, onSurface } = surfaceOf(figure);
   let outlined: { level: number; marks: ReturnType<typeof levelMarks> } | undefined;
   return {
     under(frame) {
-      const { loss = null, minimum, radius } = goal.value ?? {};
-      if (minimum) return ringMarks(frame, minimum as Point, radius!);
+      if (goal.value && onCurve.value) return curveMarks(frame, goal.value);
+      // A plane through many dimensions only passes near the runs, so nothing in it is the target.
+      if (!goal.value || !onSurface.value) return [];
+      const { loss, minimum, radius } = goal.value;
+      if (minimum) return ringMarks(frame, minimum as Point, radius);
       if (loss === null || !grid.value) return [];
       if (outlined?.level !== loss) outlined = { level: loss, marks: levelMarks(loss) };
       return outlined.marks(grid.value, frame);
     },
-    onCurve: (frame) => goal.value ? curveMarks(frame, goal.value) : [],
     notes: () => goal.value ? [`Goal: ${goalInWords(goal.value)}`] : [],
   };
 });

@@ -27,5 +27,7 @@ export function missInWords(goal: Goal, reached: number): string {
     goal.test_accuracy === null ? formatNumber(value, digits) : formatShare(value, digits - 2);
   const digits = [3, 4, 5, 6].find((digits) => written(reached, digits) !== written(wanted, digits)) ?? 8;
   const which = !goal.stay ? "best" : goal.within === null ? "ends" : "worst";
-  return `${which}${which === "ends" && !goal.minimum ? " at" : ""} ${written(reached, digits)}${goal.minimum ? " away" : ""}`;
+  return `${which}${which === "ends" && !goal.minimum ? " at" : ""} ${written(reached, digits)}${
+    goal.minimum ? " away" : ""
+  }`;
 }

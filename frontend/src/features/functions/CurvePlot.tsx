@@ -184,7 +184,13 @@ function Starts() {
   return (
     <>
       {!isLocked("start") && <Balls />}
-      <StartHandle frame={frame} at={start} move={moveStart} isLocked={isLocked("start")} place={formatNumber(start()[0], 4)} />
+      <StartHandle
+        frame={frame}
+        at={start}
+        move={moveStart}
+        isLocked={isLocked("start")}
+        place={formatNumber(start()[0], 4)}
+      />
       {ownStarts().map(({ run, at, move }) => (
         <StartHandle
           key={run.slot}
