@@ -76,7 +76,7 @@ def _matching(pair: Pair, steps: Mapping[str, Steps]) -> str:
 
 
 def hint_for(pair: Pair, steps: Mapping[str, Steps], parted: Mapping[str, int]) -> str:
-    """`steps` are the rule's own on each trial, and `parted` has those on which it differs. Empty if nothing is known."""
+    """`steps` are the rule's own on each trial, and `parted` has those on which it differs. It may be empty."""
     name, first = next(iter(steps.items()))
     if not first.error and parting(first, own_steps(pair.rule, TRIALS[name], first.points)) is not None:
         return "It gives other numbers when it is run afresh. Its state is shared between runs, as a global would be."
