@@ -57,7 +57,7 @@ $(BIN)/uv:
 
 # The reference for tests and benchmarks. It comes through pip, whose settings may offer a build for the CPU alone.
 .venv/torch: .venv/dev
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check torch==2.13.0
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check torch==2.13.0 pytorch-optimizer==4.1.2
 	touch $@
 
 $(PAGE): .venv/app $(shell find frontend -name node_modules -prune -o -type f ! -name generated.ts -print)

@@ -87,16 +87,21 @@ def test_figures_have_the_pages_colours():
     assert tuple(re.findall("#[0-9a-f]{6}", re.search(r"runs: \[(.*?)\]", theme, re.S)[1])) == COLORS
 
 
-def test_the_example_notebook_runs(tmp_path, monkeypatch):
+@pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.ipynb")), ids=lambda path: path.stem)
+def test_an_example_notebook_runs(path, tmp_path, monkeypatch):
+    if "import torch" in path.read_text(encoding="utf-8"):
+        pytest.importorskip("torch")
     # The kernel named python3 starts whichever python comes first.
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
-    notebook = nbformat.read(ROOT / "examples/notebook.ipynb", as_version=4)
+    notebook = nbformat.read(path, as_version=4)
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     shown = [output["data"] for cell in notebook.cells for output in cell.get("outputs", []) if "data" in output]
     frames = [data["text/html"] for data in shown if data.get("text/html", "").startswith("<iframe")]
-    assert len(frames) == 2
+    assert any("text/html" in data for data in shown)
     for frame in frames:
         assert unescape(re.search('srcdoc="([^"]*)"', frame)[1]).startswith("<!DOCTYPE html>")
         assert 10 * len(json.dumps(frame)) < 10_000_000
-    assert any("application/vnd.plotly.v1+json" in data for data in shown)
-    assert (tmp_path / "valley.html").exists()
+    if path.stem == "notebook":
+        assert len(frames) == 2
+        assert any("application/vnd.plotly.v1+json" in data for data in shown)
+        assert (tmp_path / "valley.html").exists()

@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from talweg.core.limits import PYTHON_MAP_WORK
 from talweg.core.stream import Work, each
 from talweg.problems.outcomes import Minima
+from talweg.problems.runs import optimizer_of
+from talweg.problems.surface.budget import largest_size, passes
 from talweg.problems.surface.inputs import domain_of
 from talweg.problems.surface.problem import SurfaceProblem
 from talweg.problems.surface.tiles import Tiler, tiler
@@ -37,6 +40,21 @@ class StartGrid(NamedTuple):
         (x, y), rows = self.sides(tile.size), tile.cells // tile.size
         ends = self.tilers[tile.run].compute(x[tile.cells - rows * tile.size], y[rows])
         return ends, self.minima.outcomes(ends)
+
+
+def python_size(problem: SurfaceProblem, runs: Sequence[int], work: int = PYTHON_MAP_WORK) -> int:
+    """The starts along a side that this much work allows to those of the runs that step in Python."""
+    own = (run for run in map(problem.scene.runs.__getitem__, runs) if optimizer_of(run).runs_in_python)
+    return max(2, largest_size(sum(map(problem.cost, own)), 2, work))
+
+
+def run_passes(problem: SurfaceProblem, resolution: int, runs: Sequence[int]) -> dict[int, list[int]]:
+    """The size of each pass, by run. Runs in Python have a budget of their own, and leave the others' maps fine."""
+    compiled = [index for index in runs if not optimizer_of(problem.scene.runs[index]).runs_in_python]
+    usual = passes(resolution, sum(problem.cost(problem.scene.runs[index]) for index in compiled), 2)
+    last = min(resolution, python_size(problem, runs))
+    slow = sorted({min(3, last), last} | {size for size in (last // 2, last // 4) if size > 5})
+    return {index: usual if index in compiled else slow for index in runs}
 
 
 def start_grid(problem: SurfaceProblem, window: Window | None, runs: Sequence[int]) -> Work[StartGrid]:

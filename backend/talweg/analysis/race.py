@@ -10,9 +10,10 @@ from talweg.analysis.axes import Side
 from talweg.analysis.tuning import Search, tuned_setting
 from talweg.core.errors import SceneError
 from talweg.core.status import Status
-from talweg.core.stream import SLOW, Stream, Work, each
+from talweg.core.stream import SLOW, Stream, Work, each, reporting
 from talweg.problems import Problem
 from talweg.problems.runs import optimizer_of
+from talweg.problems.sweep import Sweep
 from talweg.scene import Run, Scene
 
 
@@ -37,13 +38,19 @@ class Race(NamedTuple):
     problem: Problem
 
     @property
-    def trials(self) -> int:
-        return sum(map(math.prod, self.problem.sweep_type.race_rules.grids[1]))
+    def sweep_type(self) -> type[Sweep]:
+        """One for all the runs, or the race would not be fair."""
+        return self.problem.sweep_for(*self.problem.scene.live_runs)
 
-    def settings(self) -> Stream[dict[str, float]]:
-        """The best options of each run in turn."""
+    @property
+    def trials(self) -> int:
+        return sum(map(math.prod, self.sweep_type.race_rules.grids[1]))
+
+    def settings(self) -> Stream[dict[str, float] | float]:
+        """The best options of each run in turn. Where trials are slow, also the share of the run's that are done."""
         problem, runs = self.problem, self.problem.scene.live_runs
-        most = yield from each(problem.sweep(run, ("lr",)).most_runs(np.array([[run.options["lr"]]])) for run in runs)
+        sweeps = (self.sweep_type(problem, run, ("lr",)) for run in runs)
+        most = yield from each(sweep.most_runs(np.array([[sweep.run.options["lr"]]])) for sweep in sweeps)
         if sum(self.trials / count for count in most) > 1:
             raise SceneError("steps", f"{self.trials:,} trials of each run are too much work. Use fewer steps or runs.")
         for run in problem.scene.runs:
@@ -51,14 +58,17 @@ class Race(NamedTuple):
             if run.is_recorded:
                 yield {}
                 continue
-            search = self._search(run)
-            names = tuple(side.option.name for side in search.sides)
-            own = np.array([run.options[name] for name in names], float)
-            best = yield from tuned_setting(search, problem.sweep(run, names).trials, own)
-            yield {} if best is None else dict(zip(names, best.tolist(), strict=True))
+            yield from self._tuned(run)
+
+    def _tuned(self, run: Run) -> Stream[dict[str, float] | float]:
+        search = self._search(run)
+        names = tuple(side.option.name for side in search.sides)
+        own, sweep = np.array([run.options[name] for name in names], float), self.sweep_type(self.problem, run, names)
+        best = yield from reporting(tuned_setting(search, sweep.trials, own), lambda: min(1, sweep.tried / self.trials))
+        yield {} if best is None else dict(zip(names, best.tolist(), strict=True))
 
     def result(self, settings: list[dict[str, float]]) -> Work[RaceResult]:
-        scene, rules = self.problem.scene, self.problem.sweep_type.race_rules
+        scene, rules = self.problem.scene, self.sweep_type.race_rules
         runs = [run.changed(**own) for run, own in zip(scene.runs, settings, strict=True)]
         tuned = self.problem.changed(runs=runs).with_runs(scene.steps)
         return RaceResult(
@@ -80,7 +90,7 @@ class Race(NamedTuple):
         )
 
     def _search(self, run: Run) -> Search:
-        rules, options = self.problem.sweep_type.race_rules, self.problem.sweep_options(run)
+        rules, options = self.sweep_type.race_rules, self.problem.sweep_options(run)
         rate, *others = (options[name] for name in self.problem.main_options(run)[: max(rules.grids)])
         # A second-order step has a size of its own. One far longer wins only by a lucky jump.
         rates = rate.range if optimizer_of(run).second_order else rules.rates or rate.range

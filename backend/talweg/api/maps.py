@@ -5,25 +5,28 @@ from typing import Any
 
 import numpy as np
 
-from talweg.analysis.basins import start_grid
+from talweg.analysis.basins import python_size, start_grid
 from talweg.analysis.cloud import QUANTILES, by_run, release
 from talweg.analysis.curve_maps import start_ends
 from talweg.analysis.hypermap import Hypergrid
-from talweg.analysis.race import Race as FairRace
 from talweg.analysis.theory import theory
 from talweg.api.map_results import BasinRun, Basins, CloudCopies, Clouds, Hypermap, Race
 from talweg.api.scenes import problem_of
+from talweg.api.waiting import with_progress
 from talweg.core.errors import check_size
-from talweg.core.parallel import at_once
+from talweg.core.limits import MAX_WORK
+from talweg.core.parallel import in_parallel
 from talweg.core.status import STATUSES
 from talweg.core.stream import finish, items
 from talweg.jobs.basins import BasinAsk
 from talweg.jobs.cloud import CloudAsk
 from talweg.jobs.curve import CurveAsk
 from talweg.jobs.hypermap import HyperAsk
+from talweg.jobs.tune import tune as tuning
 from talweg.problems import Problem
 from talweg.problems.function.problem import FunctionProblem
 from talweg.problems.outcomes import UNLISTED, shares
+from talweg.problems.runs import optimizer_of
 from talweg.problems.surface.budget import largest_size
 from talweg.problems.surface.inputs import spec_of
 from talweg.problems.surface.problem import SurfaceProblem
@@ -74,22 +77,27 @@ def _curve_basins(problem: FunctionProblem, resolution: int, window: Any) -> Bas
     return Basins(scene=checked, view=_showing(checked, show="basins"), x=x, y=None, minima=minima.listed, runs=runs)
 
 
-def basins(scene: Source, resolution: int = 256, window: Sequence[Sequence[float]] | None = None) -> Basins:
+def basins(scene: Source, resolution: int | None = None, window: Sequence[Sequence[float]] | None = None) -> Basins:
     """Run every optimizer from each point of a grid that spans `window`, [[x0, x1], [y0, y1]], or the domain.
 
     On a curve the grid is one row, and the window is [[x0, x1]].
+    The `resolution` is by default 256, or what optimizers in Python can do in under a minute.
     """
     problem = _live(scene)
     if isinstance(problem, FunctionProblem) and problem.loss.dimension == 1:
-        return _curve_basins(problem, resolution, window)
+        return _curve_basins(problem, 256 if resolution is None else resolution, window)
     problem = problem.as_a(SurfaceProblem)
+    every = range(len(problem.scene.runs))
+    resolution = min(256, python_size(problem, every)) if resolution is None else resolution
     checked, ask = problem.scene, validated(BasinAsk, {"resolution": resolution, "window": window})
     size = ask.resolution
     check_size("resolution", size, largest_size(sum(map(problem.cost, checked.runs)), 2))
-    grid = finish(start_grid(problem, ask.window, range(len(checked.runs))))
+    check_size("resolution", size, python_size(problem, every, 4 * MAX_WORK))
+    grid = finish(start_grid(problem, ask.window, every))
     runs = []
     for index, run in enumerate(checked.runs):
-        tiles, outcomes = zip(*at_once(grid.compute, grid.tiles(index, size)), strict=True)
+        work, each = items(in_parallel(grid.compute, grid.tiles(index, size))), grid.tilers[index].size / size**2
+        tiles, outcomes = zip(*with_progress(work, [run], each), strict=True)
         ends = Ends.joined(tiles)
         steps = ends.steps_taken(checked.steps).reshape(size, size)
         runs.append(BasinRun(steps=steps, **_arrivals(run, ends, np.concatenate(outcomes).reshape(size, size))))
@@ -111,8 +119,11 @@ def hypermap(
     size = problem.sweep_type.resolution if resolution is None else resolution
     checked, ask = problem.scene, validated(HyperAsk, {"run": run, "axes": named, "resolution": size})
     mapped, sides, sweep = grid = Hypergrid.of(problem, ask.run, ask.axes)
+    if resolution is None and optimizer_of(mapped).runs_in_python:
+        ask = ask.changed(resolution=sweep.passes(sweep.resolution)[-1])
     check_size("resolution", ask.resolution, finish(grid.largest_size()))
-    ends, known = Ends.joined(items(sweep.ends(grid.settings(ask.resolution)))), finish(theory(problem, mapped, sides))
+    tiles = with_progress(items(sweep.ends(grid.settings(ask.resolution))), [mapped], ask.resolution ** -len(sides))
+    ends, known = Ends.joined(tiles), finish(theory(problem, mapped, sides))
     shape = (ask.resolution,) * len(sides)
     spans = [Axis(option=side.option.name, range=side.range, scale=side.scale) for side in sides]
     return Hypermap(
@@ -130,14 +141,17 @@ def hypermap(
 
 def tune(scene: Source) -> Race:
     """Tune every run on the same budget. The result holds the tuned `scene`, and can be given as one."""
-    race = FairRace(problem_of(scene))
-    return Race(view=race.problem.scene.view, **finish(race.result(list(items(race.settings())))))
+    problem = problem_of(scene)
+    messages = items(tuning.answer(problem, None))
+    *_, tuned = with_progress(messages, problem.scene.runs, lambda message: message.get("progress", 1))
+    return Race(view=problem.scene.view, **{key: value for key, value in tuned.items() if key != "type"})
 
 
 def cloud(scene: Source, copies: int = 300) -> Clouds:
     """Release seeded copies of every run. Copy i is the single run with the scene's seed plus i."""
     released = finish(release(_live(scene), validated(CloudAsk, {"copies": copies}).copies))
-    gathered = by_run([copy for tile in at_once(released.compute, released.tiles) for copy in tile])
+    work, runs_of = items(in_parallel(released.compute, released.tiles)), released.problem.scene.runs
+    gathered = by_run([copy for tile in with_progress(work, runs_of, 1 / len(released.tiles)) for copy in tile])
     runs = [
         CloudCopies(
             path=own.tracks[..., :2], bands=own.bands(), **_arrivals(run, own.ends, released.minima.outcomes(own.ends))

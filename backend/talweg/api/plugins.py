@@ -1,12 +1,9 @@
-"""The local user's own optimizers, and the files that add them. A scene can name them, but never brings code."""
+"""The local user's own optimizers. A scene can name them, but never brings code."""
 
 import inspect
-import runpy
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import jax
@@ -32,7 +29,7 @@ _KINDS = "a torch.optim.Optimizer class, a NumPy rule(w, dw, config), or build(l
 @cache
 def reserved_names() -> frozenset[str]:
     """What a run can hold on some problem. An optimizer in Python applies its own weight decay, if it has any."""
-    others = {"start", "line_search", *Run.model_fields, *(option.name for option in NETWORK_OPTIONS)}
+    others = {"start", "path", "line_search", *Run.model_fields, *(option.name for option in NETWORK_OPTIONS)}
     return frozenset((_RESERVED | others) - {"weight_decay"})
 
 
@@ -137,12 +134,3 @@ def add_optimizer(
         found, title=title or name, family=_FAMILY, help=help or found.help, rule=equations(*rule)
     )
     return name
-
-
-def run_plugin(path: Path) -> None:
-    """Run a file as Python would a script, so that it can import its neighbours."""
-    sys.path.append(str(path.resolve().parent))
-    try:
-        runpy.run_path(str(path), run_name=path.stem)
-    except SceneError as error:
-        raise SceneError(str(path), str(error)) from None

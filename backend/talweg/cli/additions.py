@@ -23,7 +23,7 @@ def load_additions(plugins: list[Path] | None, folders: list[Path] | None, lesso
     if not (plugins or folders or lessons):
         return
     from talweg import add_surfaces
-    from talweg.api.plugins import run_plugin
+    from talweg.api.plugin_files import run_plugin
     from talweg.lessons.shelf import add_lessons
 
     # Plugins come first, so that a surface's file can race their optimizers.

@@ -9,6 +9,8 @@ MAX_PARAMETERS = 10_000
 MAX_SEED = 2**32 - 1
 # In plain steps, as `Problem.cost` counts them: a few minutes on one core.
 MAX_WORK = 2**30
+# A map of runs that step in Python, unless more is asked for: under a minute.
+PYTHON_MAP_WORK = 3 * 10**8
 # A scene as JSON: in a file, in a request, or unpacked from a link.
 MAX_SCENE_BYTES = 4 * 2**20
 # Firefox refuses a longer address.

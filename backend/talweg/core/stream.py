@@ -7,6 +7,7 @@ first sends what is ready, and then runs that piece on another thread than the d
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -56,6 +57,19 @@ def each(works: Iterable[Work[Result]]) -> Work[list[Result]]:
     for work in works:
         results.append((yield from work))
     return results
+
+
+def reporting(work: Work[Result], share: Callable[[], float]) -> Generator[Slow | float, None, Result]:
+    """The same work, which also gives the `share` that is done whenever that has grown by a hundredth."""
+    told = share()
+    with closing(work):
+        while True:
+            try:
+                yield next(work)
+            except StopIteration as stop:
+                return stop.value
+            if (now := share()) >= told + 0.01:
+                yield (told := now)
 
 
 def ready(result: Result) -> Work[Result]:

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from talweg.analysis.basins import Tile, start_grid
+from talweg.analysis.basins import Tile, run_passes, start_grid
 from talweg.core.arrays import Bytes, Floats
 from talweg.core.parallel import at_once, in_parallel
 from talweg.core.status import STATUSES, Status
@@ -16,7 +16,7 @@ from talweg.jobs.declaration import Recorded, job
 from talweg.jobs.maps import Shades, first_and_finest, is_shown, shown_runs, while_unchanged, with_every_run
 from talweg.problems import Problem
 from talweg.problems.outcomes import UNLISTED, Minimum, Share, shares
-from talweg.problems.surface.budget import passes
+from talweg.problems.runs import optimizer_of
 from talweg.problems.surface.problem import SurfaceProblem
 from talweg.scene import Schema
 from talweg.scene.base import Window
@@ -51,6 +51,7 @@ class BasinMap(TypedDict):
     type: Literal["basin_map"]
     window: Window
     # Of each pass. The last is less than the resolution asked for if that would pass the limit on work.
+    # A run that steps in Python has smaller ones.
     sizes: list[int]
     minima: list[Minimum]
     # What the codes from 240 on stand for.
@@ -92,7 +93,8 @@ def _carry(problem: Problem) -> Iterator[Recorded]:
 @job("basins", "long", _carry)
 def basins(problem: SurfaceProblem, ask: BasinAsk) -> Stream[BasinMap | BasinTile]:
     scene, runs, shades = problem.scene, shown_runs(problem.scene), Shades.of_steps(problem.scene.steps)
-    first, *finer = sizes = passes(ask.resolution, sum(problem.cost(scene.runs[index]) for index in runs), 2)
+    sizes = run_passes(problem, ask.resolution, runs)
+    weights = {run: 1 + optimizer_of(scene.runs[run]).python_cost for run in runs}
     grid = yield from start_grid(problem, ask.window, runs)
 
     def pixels(tile: Tile) -> tuple[Tile, np.ndarray]:
@@ -100,22 +102,25 @@ def basins(problem: SurfaceProblem, ask: BasinAsk) -> Stream[BasinMap | BasinTil
         ends, outcomes = grid.compute(tile)
         return tile, np.stack([outcomes, shades.of(ends.steps_taken(scene.steps))])
 
-    done, total = len(runs) * first**2, len(runs) * sum(size**2 for size in sizes)
-    coarse = at_once(pixels, (tile for run in runs for tile in grid.tiles(run, first)))
+    done = sum(weights[run] * sizes[run][0] ** 2 for run in runs)
+    total = sum(weights[run] * size**2 for run in runs for size in sizes[run])
+    coarse = at_once(pixels, (tile for run in runs for tile in grid.tiles(run, sizes[run][0])))
+    # The quick runs' passes come first.
+    finer = sorted((weights[run] > 1, size, run) for run in runs for size in sizes[run][1:])
     yield BasinMap(
         type="basin_map",
         window=grid.window,
-        sizes=sizes,
+        sizes=max(sizes.values(), key=max, default=[]),
         minima=grid.minima.listed,
         statuses=STATUSES,
         steps_at=shades.levels,
         coarse=[
-            _tile(run, first, [np.hstack([part for tile, part in coarse if tile.run == run])], 0, done / total)
+            _tile(run, sizes[run][0], [np.hstack([part for tile, part in coarse if tile.run == run])], 0, done / total)
             for run in runs
         ],
     )
     parts: list[np.ndarray] = []
-    for item in in_parallel(pixels, (tile for size in finer for run in runs for tile in grid.tiles(run, size))):
+    for item in in_parallel(pixels, (tile for _, size, run in finer for tile in grid.tiles(run, size))):
         if isinstance(item, Slow):
             yield item
             continue
@@ -123,5 +128,5 @@ def basins(problem: SurfaceProblem, ask: BasinAsk) -> Stream[BasinMap | BasinTil
         if cells[0] == 0:
             parts.clear()
         parts.append(part)
-        done += len(cells)
+        done += weights[run] * len(cells)
         yield _tile(run, size, parts, int(cells[0]), done / total)

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from talweg.analysis.curve_maps import RESTING_POINTS, STARTS, resting_places, start_ends
+from talweg.analysis.curve_maps import RESTING_POINTS, rate_counts, resting_places, start_batches, start_ends
 from talweg.core.arrays import Bytes, Floats
 from talweg.core.status import STATUSES, Status
 from talweg.core.stream import SLOW, Stream
@@ -23,6 +23,7 @@ from talweg.problems.outcomes import Minimum, Share, shares
 from talweg.problems.problem import Live, Program
 from talweg.problems.runs import live_run
 from talweg.problems.surface.inputs import spec_of
+from talweg.problems.sweep import Ends
 from talweg.scene import Schema
 from talweg.scene.base import Span
 from talweg.scene.maps import RunIndex
@@ -98,10 +99,14 @@ def strips(problem: FunctionProblem, ask: CurveAsk) -> Stream[Strips]:
     minima, runs, found = problem.shape().minima(), shown_runs(problem.scene), list[Strip]()
     span = ask.span or spec_of(problem.scene).domain[0]
     for run in runs:
-        outcome = minima.outcomes((yield from start_ends(problem, problem.scene.runs[run], np.linspace(*span, STARTS))))
-        found = [*found, Strip(run=run, outcome=outcome, shares=shares(outcome))]
-        progress = len(found) / len(runs)
-        yield Strips(type="strips", span=span, minima=minima.listed, statuses=STATUSES, strips=found, progress=progress)
+        batches, ends, earlier = start_batches(problem, problem.scene.runs[run], span), [], len(found)
+        for starts in batches:
+            ends.append((yield from start_ends(problem, problem.scene.runs[run], starts)))
+            if len(ends) == len(batches):
+                outcome = minima.outcomes(Ends.joined(ends))
+                found = [*found, Strip(run=run, outcome=outcome, shares=shares(outcome))]
+            done = (earlier + len(ends) / len(batches)) / len(runs)
+            yield Strips(type="strips", span=span, minima=minima.listed, statuses=STATUSES, strips=found, progress=done)
 
 
 class OrbitAsk(Schema):
@@ -123,10 +128,14 @@ class Orbits(TypedDict):
 def _carry_orbits(problem: FunctionProblem) -> Iterator[Recorded]:
     if _is_curve(problem) and is_shown(scene := problem.scene, "orbits"):
         index = mapped_index(scene)
-        yield Recorded(problem, {"run": index}, while_unchanged(problem, [scene.runs[index]], ["runs.0.lr"]))
+        when = while_unchanged(problem, [scene.runs[index]], ["runs.0.lr"])
+        yield Recorded(problem, {"run": index}, when, lambda messages: messages[-1:])
 
 
 @job("orbits", "long", _carry_orbits)
 def orbits(problem: FunctionProblem, ask: OrbitAsk) -> Stream[Orbits]:
-    rates, places, limit = yield from resting_places(problem, live_run(problem.scene, ask.run), ask.rates)
-    yield Orbits(type="orbits", rates=rates, places=places, points=RESTING_POINTS, limit=limit, progress=1)
+    run, span = live_run(problem.scene, ask.run), ask.rates
+    for count in (counts := rate_counts(problem, run)):
+        rates, places, limit = yield from resting_places(problem, run, span, count)
+        span, done = span or (0.0, float(rates[-1])), sum(own for own in counts if own <= count) / sum(counts)
+        yield Orbits(type="orbits", rates=rates, places=places, points=RESTING_POINTS, limit=limit, progress=done)

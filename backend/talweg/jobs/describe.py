@@ -33,6 +33,8 @@ class RunInfo(TypedDict):
     options: list[Option]
     # Those that a hyperparameter map can vary, once their `when` holds.
     axes: list[str]
+    # In an exported page: whether it is only replayed there, since its optimizer runs in Python.
+    is_recording: bool
 
 
 class Description(TypedDict):
@@ -61,6 +63,7 @@ def run_info(problem: Problem, run: Run) -> RunInfo:
         rule=optimizer.rule,
         options=problem.offered(run),
         axes=list(problem.axis_options(run)),
+        is_recording=False,
     )
 
 
@@ -88,7 +91,8 @@ def live_description(exported: Problem) -> Description:
     """Without the options that a translated program has fixed."""
     described = description(exported)
     for run, info in zip(exported.scene.runs, described["runs"], strict=True):
-        info["options"] = [option for option in info["options"] if exported.is_live(run, option)]
+        info["is_recording"] = optimizer_of(run).runs_in_python
+        info["options"] = [each for each in info["options"] if exported.is_live(run, each) and not info["is_recording"]]
     return described
 
 

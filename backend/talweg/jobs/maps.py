@@ -51,7 +51,8 @@ def is_shown(scene: Scene, name: str) -> bool:
 
 def first_and_finest(messages: list[Any]) -> list[Any]:
     first, *tiles = messages
-    return [first, *(tile for tile in tiles if tile["size"] == first["sizes"][-1])]
+    finest = {tile.get("run"): tile["size"] for tile in tiles}
+    return [first, *(tile for tile in tiles if tile["size"] == finest[tile.get("run")])]
 
 
 def while_unchanged(problem: Problem, runs: list[Run], but: Collection[str] = ()) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from talweg.core.stream import SLOW, Stream, mapped
 from talweg.jobs.declaration import Recorded, job
 from talweg.problems import Problem
 from talweg.problems.problem import Live
-from talweg.problems.results import PathRows
+from talweg.problems.results import PathRows, PythonRecording
 from talweg.scene import Schema
 
 
@@ -25,7 +25,12 @@ def _parts(problem: Problem, wanted: Collection[str]) -> Stream[PathPart]:
 
 
 def _carry_paths(problem: Problem) -> Iterator[Live | Recorded]:
-    yield problem.live_paths() if problem.runs_offline else Recorded(problem)
+    if not problem.runs_offline:
+        yield Recorded(problem)
+        return
+    live = problem.live_paths()
+    in_python: list[PythonRecording] = problem.recordings()
+    yield live._replace(layout=live.layout | {"in_python": in_python}) if in_python else live
 
 
 @job("paths", "drag", _carry_paths)

@@ -30,6 +30,8 @@ def tune(problem: Problem) -> Stream[Tuning | Tuned]:
         if isinstance(options, Slow):
             yield options
             continue
-        settings.append(options)
-        yield Tuning(type="tuning", progress=len(settings) / len(problem.scene.runs))
+        if isinstance(options, dict):
+            settings.append(options)
+        done = len(settings) + (0 if isinstance(options, dict) else options)
+        yield Tuning(type="tuning", progress=done / len(problem.scene.runs))
     yield Tuned(type="tuned", **(yield from race.result(settings)))

@@ -1,4 +1,4 @@
-"""The messages that end a job, and how any message is written to the socket."""
+"""The messages that are no job's own answer, and how any message is written to the socket."""
 
 from typing import Any, Literal
 
@@ -30,6 +30,19 @@ class Busy(TypedDict):
     """Ends a request that the server has no room for just now. Send it again in a moment."""
 
     type: Literal["busy"]
+
+
+class Reloaded(TypedDict):
+    """Sent unasked, when the server has run the user's plugins again."""
+
+    type: Literal["reloaded"]
+    # The one that was saved.
+    file: str
+    # If there is one, nothing has changed.
+    error: str
+    # Optimizers that are gone. For each of the plugins' others, its options that are gone.
+    removed: list[str]
+    lost_options: dict[str, list[str]]
 
 
 # MessagePack extension codes. The page's `engine/wire.ts` has the same table.

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, count
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -13,12 +13,12 @@ from typing_extensions import TypedDict
 from talweg.core.errors import SceneError
 from talweg.core.limits import MAX_SEED, MAX_STEPS
 from talweg.core.options import Option
-from talweg.core.stream import SLOW, Slow, Stream, Work, collected, ready
+from talweg.core.stream import SLOW, Slow, Stream, Work, collected, finish, ready
 from talweg.optimizers import Optimizer, all_options, with_rate
 from talweg.problems import replay
 from talweg.problems.outcomes import Minima
 from talweg.problems.plane import Plane, Sketch, plane_sketch
-from talweg.problems.results import PathRows, RunResult
+from talweg.problems.results import PathRows, PythonRecording, RunResult, joined_series
 from talweg.problems.runs import Options, as_run, optimizer_of, refuse_recorded, resolved_runs
 from talweg.problems.sweep import LossScale, Sweep
 from talweg.scene import Run, Scene, validated
@@ -27,6 +27,8 @@ from talweg.scene.model import NOISE, SEED, STEPS
 from talweg.scene.recorded_path import RecordedPath
 
 Kind = TypeVar("Kind", bound="Problem")
+
+_requests = count()
 
 
 class Program(NamedTuple):
@@ -216,6 +218,9 @@ class Problem(ABC):
             yield index, first
             if first["ending"] is None:
                 waiting.append((index, path))
+        # In a steady drag only the first of them is answered, so runs in Python take turns at that too.
+        if any(optimizer_of(run).runs_in_python for run in self.scene.runs):
+            waiting.rotate(next(_requests))
         while waiting:
             index, rest = waiting.popleft()
             while isinstance(rows := next(rest), Slow):
@@ -250,9 +255,13 @@ class Problem(ABC):
 
         return self.changed(seed=seed, runs=list(map(moved, self.scene.runs)))
 
+    def sweep_for(self, *runs: Run) -> type[Sweep]:
+        """The kind that suits all of these runs."""
+        return self.sweep_type
+
     def sweep(self, run: Run, names: tuple[str, ...]) -> Sweep:
         """Repeats the run at other values of the options with these names."""
-        return self.sweep_type(self, run, names)
+        return self.sweep_for(run)(self, run, names)
 
     def axis_options(self, run: Run) -> dict[str, Option]:
         """The run's numeric options that can change its result, once their `when` holds."""
@@ -314,6 +323,16 @@ class Problem(ABC):
     def is_live(self, run: Run, option: Option) -> bool:
         """Whether an exported page can change the option."""
         return option.traceable
+
+    def recording(self, run: Run) -> Work[PythonRecording]:
+        """Of a run in Python, for a page that computes the others."""
+        parts = yield from collected(self.path(run))
+        series, ending = {name: rows.astype(float) for name, rows in joined_series(parts).items()}, parts[-1]["ending"]
+        assert ending is not None
+        return PythonRecording(run={"optimizer": run.optimizer, **run.options}, ending=ending, series=series, arrays={})
+
+    def recordings(self) -> list[PythonRecording]:
+        return [finish(self.recording(run)) for run in self.scene.runs if optimizer_of(run).runs_in_python]
 
     def live_paths(self) -> Live:
         return Live()

@@ -37,6 +37,17 @@ class PathRows(TypedDict):
     ending: Ending | None
 
 
+class PythonRecording(TypedDict):
+    """All that an exported page knows of a run whose optimizer is in Python."""
+
+    # Without its look.
+    run: dict[str, Any]
+    ending: Ending
+    series: dict[str, Floats]
+    # What else its kind of problem needs for its views.
+    arrays: dict[str, Floats]
+
+
 def joined_series(parts: list[PathRows]) -> dict[str, np.ndarray]:
     return {
         name: np.concatenate([part["series"][name] for part in parts], dtype=float).astype(
@@ -77,7 +88,7 @@ class RunResult:
         ending = parts[-1]["ending"]
         assert ending is not None
         told: dict[str, Any] = {key: ending.get(key) for key in ("status", "steps", "settled", "error")}
-        return cls(optimizer=run.optimizer, label=run.label, **told, **series)
+        return cls(optimizer=run.optimizer, label=run.label, **told | series)
 
     def record(self) -> dict[str, Any]:
         """The run as JSON holds it."""

@@ -47,6 +47,11 @@ def python_rule(run: Run) -> BoundRule | None:
     return rule.bound(run.options) if rule else None
 
 
+def translated_runs(scene: Scene) -> list[Run]:
+    """Those that an exported page can take itself."""
+    return [run for run in scene.live_runs if not optimizer_of(run).runs_in_python]
+
+
 def live_run(scene: Scene, index: int) -> Run:
     """The run that a map or the step view is asked about."""
     if index >= len(scene.runs):

@@ -23,6 +23,7 @@ STEADY = 1e-3
 _HEADROOM = 3
 # Below this, float32 does not tell losses apart.
 _LEAST_LOSS = 1e-7
+_LOST = ("diverged", "failed")
 _TRIAL_INTERVALS, _ALL_INTERVALS = 12, 100
 # Each pass of a map halves the spacing, so it holds the cells of the one before. By the number of axes.
 _SIZES = {1: (3, 5, 9, 17, 33, 65), 2: (3, 5, 9, 17)}
@@ -101,6 +102,8 @@ class Sweep:
         self.problem, self.run, self.names = problem, run, names
         # Passes share settings, and so do neighbours that round to one whole number.
         self._known: dict[tuple[float, ...], Ends] = {}
+        # The trials that it has taken one at a time.
+        self.tried = 0
 
     def most_runs(self, samples: np.ndarray) -> Work[float]:
         """Within the limit on work, going by these settings. Refuses one that cannot be run."""
@@ -118,7 +121,7 @@ class Sweep:
             if setting not in self._known:
                 series, ending = yield from self._series(self._at(setting), 2, np.inf)
                 assert ending is not None
-                lost = ending["status"] == "diverged"
+                lost = ending["status"] in _LOST
                 last = {name: np.nan if lost else values[-1] for name, values in series.items()}
                 self._known[setting] = Ends.of_one(ending["status"], ending["steps"], last)
             yield self._known[setting]
@@ -153,7 +156,8 @@ class Sweep:
         # A costly rule spends its budget long before its last step, so it is measured more often.
         budget, costly = self.problem.scene.steps, optimizer_of(run).is_costly(run.options)
         series, ending = yield from self._series(run, _ALL_INTERVALS if costly else _TRIAL_INTERVALS, budget)
-        if ending and ending["status"] == "diverged":
+        self.tried += 1
+        if ending and ending["status"] in _LOST:
             return np.inf, budget, False
         within = series["evaluations"] <= budget
         loss, spent = np.maximum(series["loss"][within], _LEAST_LOSS), series["evaluations"][within]

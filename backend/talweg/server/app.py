@@ -16,6 +16,7 @@ from talweg.server.capacity import BUSY, Capacity
 from talweg.server.guard import Guard
 from talweg.server.headers import Headers
 from talweg.server.page_files import page_files, standby_script
+from talweg.server.reloading import Reload, Reloading
 from talweg.server.scheduler import Scheduler
 from talweg.server.session import Session
 from talweg.server.warm_up import warm_up
@@ -26,8 +27,11 @@ from talweg.site.folder import POLICY, served_page
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     app.state.scheduler = scheduler = Scheduler()
     warming = asyncio.create_task(warm_up(scheduler))
+    watching = app.state.reloading and asyncio.create_task(app.state.reloading.watch())
     yield
     warming.cancel()
+    if watching:
+        watching.cancel()
     scheduler.close()
     if app.state.background:
         app.state.background.stop()
@@ -39,6 +43,7 @@ def create_app(
     capacity: Capacity = Capacity(),
     background: BackgroundProcess | None = None,
     site: Path | None = None,
+    reload: Reload | None = None,
 ) -> FastAPI:
     app = FastAPI(lifespan=_lifespan, docs_url=None, redoc_url=None)
     app.add_middleware(Headers, policy=POLICY if site else None)
@@ -48,6 +53,7 @@ def create_app(
     app.state.http_calls = asyncio.Semaphore(capacity.http_calls)
     app.state.background = background
     pages: set[Session] = set()
+    app.state.reloading = reloading = Reloading(reload, pages, background) if reload else None
 
     @app.websocket("/socket")
     async def socket(websocket: WebSocket) -> None:
@@ -58,7 +64,7 @@ def create_app(
         try:
             if background and len(pages) >= CLASS_SIZE:
                 background.start()
-            await page.serve()
+            await page.serve(reloading.fault if reloading else None)
         finally:
             pages.remove(page)
 

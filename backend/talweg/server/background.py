@@ -39,16 +39,21 @@ class BackgroundProcess:
         self._process: BaseProcess | None = None
         self._starting: asyncio.Task[None] | None = None
         self._url = ""
+        self._is_retired = False
+
+    def retire(self) -> None:
+        """Give it no more jobs."""
+        self._is_retired = True
 
     def is_ready(self) -> bool:
         """Also restarts the process if it has died."""
         if self._process:
             self.start()
-        return bool(self._starting and self._starting.done())
+        return bool(self._starting and self._starting.done()) and not self._is_retired
 
     def start(self) -> None:
         """Start it unless it is running. Until it answers, long jobs stay in this process."""
-        if self._process and self._process.is_alive():
+        if self._is_retired or (self._process and self._process.is_alive()):
             return
         with socket.create_server(("127.0.0.1", 0)) as listener:
             self._url = f"ws://127.0.0.1:{listener.getsockname()[1]}/socket"

@@ -19,6 +19,7 @@ from talweg.server.app import create_app
 from talweg.server.background import BackgroundProcess
 from talweg.server.capacity import Capacity
 from talweg.server.guard import EVERY_INTERFACE
+from talweg.server.reloading import Reload
 from talweg.server.session import MAX_REQUEST_BYTES
 
 DEFAULT_PORT = 8765
@@ -56,6 +57,7 @@ class AppFactory:
     is_background: bool = False
     # An exported site, with which pages carry on while this server is slow or gone.
     site: Path | None = None
+    reload: Reload | None = None
 
     def __call__(self) -> FastAPI:
         # Tracing holds the GIL. By default a drag would wait 5 ms each time that it needs it.
@@ -67,7 +69,7 @@ class AppFactory:
             self.prepare()
         second = AppFactory("127.0.0.1", (), self.capacity, self.prepare, is_background=True)
         background = None if self.is_background else BackgroundProcess(partial(serve, factory=second))
-        return create_app(self.host, self.allowed_hosts, self.capacity, background, self.site)
+        return create_app(self.host, self.allowed_hosts, self.capacity, background, self.site, self.reload)
 
 
 class _Workers(Multiprocess):

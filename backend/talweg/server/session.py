@@ -72,11 +72,13 @@ class Session:
         # Those whose next request begins in the slow queue.
         self.heavy: set[Slot] = set()
 
-    async def serve(self) -> None:
+    async def serve(self, greeting: bytes | None = None) -> None:
         """Until the page leaves or stops reading. Its work ends with it."""
         try:
             async with asyncio.TaskGroup() as tasks:
-                relay = self.background and Relay(self.background, self._send, tasks)
+                if greeting:
+                    await self.send(greeting)
+                relay = self.background and Relay(self.background, self.send, tasks)
                 while (event := await self.socket.receive())["type"] == "websocket.receive":
                     text = event.get("text") or event.get("bytes") or ""
                     if (request := await self._read(text)) is None:
@@ -95,13 +97,13 @@ class Session:
         try:
             request = Request.model_validate_json(text)
         except ValidationError:
-            await self._send(encode(_failure("request", 'send JSON such as {"id": 1, "job": "paths", "scene": {}}.')))
+            await self.send(encode(_failure("request", 'send JSON such as {"id": 1, "job": "paths", "scene": {}}.')))
             return None
         if request.job not in JOBS:
-            await self._send(request.tagged(_failure("job", unknown("job", request.job, JOBS))))
+            await self.send(request.tagged(_failure("job", unknown("job", request.job, JOBS))))
             return None
         if len(text) > MAX_REQUEST_BYTES:
-            await self._send(request.tagged(_failure("scene", TOO_LARGE)))
+            await self.send(request.tagged(_failure("scene", TOO_LARGE)))
             return None
         if len(text) > _QUICK_BYTES:
             self.heavy.add(request.slot)
@@ -134,15 +136,15 @@ class Session:
                 if first:
                     (self.heavy.add if piece.overdue else self.heavy.discard)(slot)
                 if piece.output:
-                    await self._send(b"".join(piece.output))
+                    await self.send(b"".join(piece.output))
                 # Yield to a newer request only after one slow slice, or a steady drag would never get compiled.
                 if admitted and piece.was_slow and slot in self.waiting:
                     return
                 if piece.next_is_slow and not admitted and self.scheduler.slow_queue_length >= self.capacity.slow_jobs:
-                    return await self._send(request.tagged(Busy(type="busy")))
+                    return await self.send(request.tagged(Busy(type="busy")))
                 first, admitted = False, admitted or piece.next_is_slow
 
-    async def _send(self, frame: bytes) -> None:
+    async def send(self, frame: bytes) -> None:
         try:
             async with asyncio.timeout(self.capacity.unread_seconds):
                 await self.socket.send_bytes(frame)

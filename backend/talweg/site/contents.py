@@ -25,7 +25,7 @@ from talweg.optimizers import OPTIMIZERS, Optimizer
 from talweg.problems import Problem, resolve
 from talweg.problems.network.datasets import DATASETS
 from talweg.problems.network.problem import NetworkProblem
-from talweg.problems.replay import RECORDED
+from talweg.problems.replay import RECORDED, finite_part
 from talweg.problems.runs import optimizer_of, resolved_runs
 from talweg.problems.surface.catalogue import surfaces
 from talweg.problems.surface.inputs import spec_of
@@ -89,7 +89,19 @@ class Selection:
 
 def _problem(draft: Any) -> Problem:
     problem = finish(resolve(validated(Scene, draft)))
-    return SharedSurface(problem.scene) if isinstance(problem, SurfaceProblem) else problem
+    return SharedSurface(without_python(problem).scene) if isinstance(problem, SurfaceProblem) else problem
+
+
+def without_python(problem: Problem) -> Problem:
+    """A run in Python becomes its path, which the programs that surfaces share can replay."""
+
+    def recorded(run: Run) -> Run:
+        series = finish(problem.recording(run))["series"]
+        keys = finite_part({"path": np.column_stack([series["x"], series["y"]])})
+        return run.with_options(keys, optimizer=RECORDED.name, auto_label=None)
+
+    runs = [recorded(run) if optimizer_of(run).runs_in_python else run for run in problem.scene.runs]
+    return problem if runs == problem.scene.runs else problem.changed(runs=runs).with_runs(problem.scene.steps)
 
 
 def _usual(problem: Problem) -> Problem:

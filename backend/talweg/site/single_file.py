@@ -14,13 +14,14 @@ from talweg.optimizers import OPTIMIZERS
 from talweg.problems import Problem
 from talweg.problems.surface.catalogue import named_surface
 from talweg.problems.surface.problem import SurfaceProblem
-from talweg.site.contents import Contents, Selection
+from talweg.site.contents import Contents, Selection, without_python
 
 
 @own_settings()
 def page_with_pickers(problem: Problem, with_3d: bool = False, selection: Selection | None = None) -> str:
     selection = selection or Selection(datasets=(), lessons=())
-    contents = Contents(selection, more=[problem.as_a(SurfaceProblem).scene])
+    problem = without_python(problem.as_a(SurfaceProblem))
+    contents = Contents(selection, more=[problem.scene])
     # It gives the scene to open, and calls for the fonts.
     opening = Package(problem, with_3d, without=job_table())
     opening.tex += [tex for name in selection.surfaces for tex in named_surface(name).tex]

@@ -35,9 +35,19 @@ function Notices() {
   const figure = useFigure();
   const trouble = TROUBLES[figure.engine.status.value];
   const { notice } = frontOf(figure).notice.value ? frontOf(figure) : figure;
+  const { reloaded } = figure.engine;
   return (
     <div class="notices" role="status">
       {trouble && <p class="notice">{trouble}</p>}
+      {reloaded?.value?.error && (
+        <div class="notice bad">
+          <div>
+            The last version of {reloaded.value.file} that worked is still in use.
+            <pre class="fault">{reloaded.value.error}</pre>
+          </div>
+          <IconButton icon={X} label="Dismiss" onClick={() => reloaded.value = null} />
+        </div>
+      )}
       {notice.value && (
         <p class={notice.value.bad ? "notice bad" : "notice"}>
           <span>{notice.value.text}</span>

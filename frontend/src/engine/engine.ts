@@ -1,7 +1,7 @@
 /** What answers the page's questions. Plots and controls never know which engine it is. */
 
 import type { ReadonlySignal, Signal } from "@preact/signals";
-import type { Description } from "../generated.ts";
+import type { Description, Reloaded } from "../generated.ts";
 
 export interface Question {
   scene?: unknown;
@@ -30,6 +30,8 @@ export interface Engine {
   unanswered: Signal<number>;
   /** False in an exported page that left the 3D trace out. */
   has3d: boolean;
+  /** The last time that a server ran the user's plugins again. */
+  reloaded?: Signal<Reloaded | null>;
   channel(shown: Shown): Channel;
 }
 

@@ -4,6 +4,7 @@
  */
 
 import { batch, signal } from "@preact/signals";
+import type { Reloaded } from "../generated.ts";
 import { type Channel, type Engine, isLast, type Question, type Shown } from "./engine.ts";
 import { decodeFrame, type Tagged } from "./wire.ts";
 
@@ -28,6 +29,7 @@ const TRY_AGAIN_LATER = 1013;
 
 export function connect(url: URL): Engine {
   const status = signal<Engine["status"]["value"]>("ready");
+  const reloaded = signal<Reloaded | null>(null);
   /** The requests that may yet be answered, oldest first. */
   let open: Sent[] = [];
   let socket: WebSocket;
@@ -52,6 +54,7 @@ export function connect(url: URL): Engine {
 
   function deliver(message: Tagged): void {
     status.value = message.type === "busy" ? "busy" : "ready";
+    if (message.type === "reloaded") return void (reloaded.value = message as Tagged & Reloaded);
     const sent = open.find(({ id }) => id === message.id);
     if (!sent) return;
     if (message.type === "busy") return void later(() => isNewest(sent) && sendRequest(sent));
@@ -66,6 +69,8 @@ export function connect(url: URL): Engine {
     socket.binaryType = "arraybuffer";
     socket.onopen = () => {
       status.value = "ready";
+      // The server says so again, if the last save is still broken.
+      if (reloaded.peek()?.error) reloaded.value = null;
       open = open.filter(isNewest);
       open.forEach(sendRequest);
     };
@@ -100,5 +105,5 @@ export function connect(url: URL): Engine {
   });
 
   dial();
-  return { status, unanswered: signal(0), has3d: true, channel };
+  return { status, unanswered: signal(0), has3d: true, reloaded, channel };
 }

@@ -1,9 +1,10 @@
 /** A figure: one scene with its history, timeline and results. All state about a scene is reached from here. */
 
-import { computed, effect, signal } from "@preact/signals";
+import { computed, effect, signal, untracked } from "@preact/signals";
 import type { Engine } from "../engine/engine.ts";
 import type { Failure, Scene } from "../generated.ts";
 import { createHistory } from "./history.ts";
+import { afterReload } from "./reloading.ts";
 import type { Kind } from "./remembered.ts";
 import { createRequests } from "./requests.ts";
 import { createRevisions } from "./revisions.ts";
@@ -61,6 +62,19 @@ export function createFigure(draft: unknown, engine: Engine, options: FigureOpti
   const revisions = createRevisions(history, requests, timeline, complain);
   // A complaint lasts until the next change that succeeds.
   committed.subscribe((scene) => notice.peek()?.bad && notice.peek()!.about !== scene && (notice.value = null));
+
+  let lastReload = engine.reloaded?.peek();
+  watch(() => {
+    const reloaded = engine.reloaded?.value;
+    if (!reloaded || reloaded === lastReload || reloaded.error || !isOpen.value) return;
+    lastReload = reloaded;
+    untracked(async () => {
+      if (await revisions.revise((scene) => afterReload(scene, reloaded, history.isSet))) {
+        tell(`Reloaded ${reloaded.file}.`);
+      }
+      requests.edition.value++;
+    });
+  });
 
   const embed = computed(() => isOpen.value ? view.value.embed : null);
   const editable = computed(() => channel.editable());

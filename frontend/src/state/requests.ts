@@ -49,6 +49,8 @@ const KEPT_ANSWERS = 6;
 export function createRequests(engine: Engine, channel: Channel, owner: Owner) {
   /** The jobs whose newest request has not been answered in full. */
   const pending = signal<ReadonlySet<string>>(new Set());
+  /** Goes up when the engine's code has changed, so that all is asked again. */
+  const edition = signal(0);
   const newest = new Map<string, { overtaken?(): void }>();
 
   function mark(job: string, turn: { overtaken?(): void } | null): void {
@@ -104,7 +106,9 @@ export function createRequests(engine: Engine, channel: Channel, owner: Owner) {
       return given && (owner.onShow.value || !given.scene) ? given : null;
     });
     const subject = computed(() => asked.value && (asked.value.subject ?? owner.subject.value));
-    const key = computed(() => asked.value && JSON.stringify([asked.value.scene, asked.value.ask, subject.value]));
+    const key = computed(() =>
+      asked.value && JSON.stringify([asked.value.scene, asked.value.ask, subject.value, edition.value])
+    );
     type Answer = { key: string; subject: string; value: Value | null; failure: Failure | null };
     const received = signal<Answer | null>(null);
     const shown = computed(() => received.value?.subject === subject.value ? received.value : null);
@@ -153,7 +157,7 @@ export function createRequests(engine: Engine, channel: Channel, owner: Owner) {
     }
   }
 
-  return { ask, resource, pending, busy, settled, cancelAll: () => [...newest.keys()].forEach(cancel) };
+  return { ask, edition, resource, pending, busy, settled, cancelAll: () => [...newest.keys()].forEach(cancel) };
 }
 
 /** Gives a test of whether a value is as it was before the gesture, so that only what moves is computed coarsely. */

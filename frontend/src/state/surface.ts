@@ -54,9 +54,13 @@ export const surfaceOf = perFigure((figure) => {
   }).answer;
 
   /** The run whose step is looked into. */
+  /** The runs that can be looked into. */
+  const steppable = computed(() =>
+    new Map([...liveRuns.value].filter(([index]) => !described.value.runs[index].is_recording))
+  );
   const inspected = computed(() => {
     const index = view.value.inspect;
-    return index !== null && scene.value.surface && liveRuns.value.has(index) && offers("step") ? index : null;
+    return index !== null && scene.value.surface && steppable.value.has(index) && offers("step") ? index : null;
   });
   const inspectedTrack = computed(() => inspected.value === null ? undefined : tracks.value[inspected.value]);
 
@@ -77,6 +81,7 @@ export const surfaceOf = perFigure((figure) => {
     functionInfo,
     grid,
     gridWindow,
+    steppable,
     inspected,
     inspectedPoint,
     inspectedTrack,

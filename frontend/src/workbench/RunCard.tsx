@@ -45,7 +45,9 @@ function Status({ index }: { index: number }) {
       </td>
     );
   }
-  if (wholeStep.value < (endingStep(ending, steps.value) ?? steps.value)) return <td class="status">on its way</td>;
+  if (!ending.error && wholeStep.value < (endingStep(ending, steps.value) ?? steps.value)) {
+    return <td class="status">on its way</td>;
+  }
   return (
     <td class="status" data-status={ending.status} title={STATUS_HELP[ending.status]}>
       {/* Beside a progress bar, “still going” would read as still computing. */}
@@ -66,6 +68,25 @@ function Place({ index, outcome }: { index: number; outcome: Outcome }) {
         </tr>
       ))}
     </>
+  );
+}
+
+/** The error that ended it, and whether it is only replayed. */
+function Remarks({ index, info }: Omit<Props, "run">) {
+  const { isStale, tracks } = useFigure(tracksOf);
+  const track = tracks.value[index];
+  const error = track?.ending?.error;
+  return !(error || info.is_recording) ? null : (
+    <tr>
+      <td class="run-options" colSpan={3}>
+        {info.is_recording && (
+          <p class="recording" title="Its optimizer runs in Python. It stays as it was when this page was made.">
+            Recording: it does not follow changes.
+          </p>
+        )}
+        {error && <pre class="fault" role="status" data-stale={isStale(track)}>{error}</pre>}
+      </td>
+    </tr>
   );
 }
 
@@ -206,6 +227,7 @@ export function RunCard({ index, run, info, outcome }: Props & { outcome: Outcom
         </td>
       </tr>
       {!run.hidden && <Place index={index} outcome={outcome} />}
+      {!run.hidden && <Remarks {...{ index, info }} />}
       {(!run.hidden || unfolded.value) && (
         <tr>
           <td class="run-options" colSpan={3}>

@@ -38,6 +38,7 @@ def command(
     lessons: LessonFolders = None,
 ) -> None:
     """Start the app."""
+    from talweg.api.plugin_files import reload_saved
     from talweg.lessons.shelf import shelf
     from talweg.server import warm_up
     from talweg.server.serve import AppFactory, address, listen, serve
@@ -61,4 +62,5 @@ def command(
         typer.echo(f"The limit on open files allows only {capacity.sockets} pages. Raise it with ulimit -n.", err=True)
     if precompile:
         warm_up.precompile()
-    serve(listener, AppFactory(host, allow_host or [], capacity, prepare, site=site), workers)
+    reload = reload_saved if plugin else None
+    serve(listener, AppFactory(host, allow_host or [], capacity, prepare, site=site, reload=reload), workers)

@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from talweg.core.errors import SceneError
+from talweg.core.limits import MAX_ROWS
 from talweg.core.options import Option
 from talweg.optimizers.base import Optimizer, rate
 from talweg.optimizers.in_python import numpy_rule
@@ -80,8 +81,13 @@ class Code:
         """A subclass with `**kwargs` hands them on to the optimizer that it extends."""
         bases = getattr(_inner(self.code), "__mro__", ())[1:] if self.takes_any_name else ()
         base = next((each for each in bases if _is_torch_class(each) and "__init__" in vars(each)), None)
-        inherited = Code(base).arguments if base else {}
-        return {name: each for name, each in inherited.items() if each.default is not REQUIRED}
+        if base is None:
+            return {}
+        from talweg.optimizers.in_python.torch_rule import handed_on
+
+        inherited = {name: each for name, each in Code(base).arguments.items() if each.default is not REQUIRED}
+        taken = handed_on(self.code, {name: each.default for name, each in inherited.items()})
+        return {name: inherited[name]._replace(default=default) for name, default in taken.items()}
 
     @property
     def takes_any_name(self) -> bool:
@@ -105,8 +111,7 @@ class Code:
         layout = LAYER if needs_matrices else VECTOR
         trial, reseeded = (tried(rule, float(own_rate.default), layout, seed) for seed in (0, 1))
         rule.evaluations = trial.evaluations
-        summary = (vars(inner).get("__doc__") or "") if hasattr(inner := _inner(self.code), "__dict__") else ""
-        summary = summary or (inspect.isfunction(inner) and inner.__doc__) or ""
+        summary = _inner(self.code).__doc__ or ""
         return replace(
             FOLLOWER,
             name=name,
@@ -119,6 +124,8 @@ class Code:
             random=not trial.is_like(reseeded),
             decoupled_decay=any(option.name == "weight_decay" for option in sliders.options),
             needs_matrices=needs_matrices,
+            # A search along one small batch says little about the next.
+            network_defaults={"batch_size": MAX_ROWS} if rule.evaluations > 2 else {},
         )
 
     def _torch_rule(self, name: str, sliders: Sliders, lr: float) -> tuple[Any, Trial, bool]:
@@ -129,13 +136,13 @@ class Code:
             raise SceneError(name, f"it wraps another optimizer. Give a function that makes both, such as {example}.")
         known = {*RATE_NAMES, *sliders.sources, *sliders.fixed}
         if lacking := [key for key, each in self.arguments.items() if each.default is REQUIRED and key not in known]:
-            example = f"functools.partial({self.title}, {lacking[0]}=...)"
+            example = f"functools.partial({self.title}, {', '.join(key + '=...' for key in lacking)})"
             raise SceneError(name, f"it has no default for {', '.join(lacking)}. Give it as {example}.")
         argument = next((key for key in RATE_NAMES if key in self.arguments), "lr" * self.takes_any_name)
         form: Any = "module" if self._first in _MODULES else "list"
         rule, trial, needs_matrices = fitted(TorchRule(self.code, sliders, rate_argument=argument, form=form), lr)
         if trial.fault and not trial.fault.is_users:
-            raise SceneError(name, f"it cannot take a step on dense gradients in one process. {trial.fault.text}")
+            raise SceneError(name, f"it failed a trial on dense gradients in double precision. {trial.fault.text}")
         # `**kwargs` may have swallowed the rate.
         if argument not in self.arguments and not trial.fault and trial.is_like(tried(rule, 2 * lr, LAYER)):
             rule.rate_argument = ""

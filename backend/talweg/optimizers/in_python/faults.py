@@ -38,9 +38,12 @@ def _is_users(frame: FrameType) -> bool:
 
 def fault_of(error: BaseException) -> Fault:
     """It names the innermost line that is the user's, and not the folder: a page may show it."""
-    frames = zip(traceback.walk_tb(error.__traceback__), traceback.extract_tb(error.__traceback__), strict=False)
+    stack = traceback.extract_tb(error.__traceback__)
+    frames = zip(traceback.walk_tb(error.__traceback__), stack, strict=False)
     places = [place for (frame, _), place in frames if _is_users(frame)]
-    said = f"{type(error).__name__}: {error}".removesuffix(": ")
+    # An error with no words of its own at least has a place.
+    words = str(error) or (f"raised in {stack[-1].name}()" if stack else "")
+    said = f"{type(error).__name__}: {words}"
     if isinstance(error, MisuseError):
         code, said = error.code, str(error)
         places = [traceback.FrameSummary(code.co_filename, code.co_firstlineno, code.co_name)] if code else []

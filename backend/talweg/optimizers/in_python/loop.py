@@ -36,7 +36,7 @@ class Loop:
     def __init__(self, bound: BoundRule, start: np.ndarray, layout: Layout, seed: int) -> None:
         self._bound, self._start, self._layout = bound, start, layout
         self._generators = Generators(seed)
-        self._instance: Instance | None = None
+        self.instance: Instance | None = None
         self._rate = dict(bound.values)["lr"]
         self._evaluations = 0
         # What ended the run, if the code has raised an error.
@@ -56,8 +56,8 @@ class Loop:
         objective = Objective(at, lambda point, vector: losses.times_hessian(len(points), origin, point, vector))
         with self._generators.lent(), np.errstate(all="ignore"):
             try:
-                instance = self._instance or self._bound.rule.begin(self._start, self._layout, dict(self._bound.values))
-                self._instance = instance
+                instance = self.instance or self._bound.rule.begin(self._start, self._layout, dict(self._bound.values))
+                self.instance = instance
                 for index in range(most):
                     origin = instance.point
                     found = losses.at(index, origin, origin)

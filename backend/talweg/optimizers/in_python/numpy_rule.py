@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from talweg.optimizers.in_python.rule import Instance, Layout, Objective, Python
 from talweg.optimizers.in_python.sliders import REQUIRED, Argument, is_number
 
 RATE = "learning_rate"
+_MOST_REQUIRED = 20
 
 
 def keywords_of(code: Callable[..., Any]) -> dict[str, Argument]:
@@ -31,10 +31,6 @@ class _Watched(dict[str, Any]):
         super().__init__(given)
         self.read: dict[str, Any] = {}
 
-    def __missing__(self, key: str) -> float:
-        self.read.setdefault(key, REQUIRED)
-        return 0.5
-
     def get(self, key: str, default: Any = None) -> Any:
         self.read.setdefault(key, default)
         return super().get(key, default)
@@ -44,15 +40,23 @@ class _Watched(dict[str, Any]):
         return super().setdefault(key, default)
 
 
-def settings_of(code: Callable[..., Any]) -> dict[str, Argument]:
+def settings_of(code: Callable[..., Any], required: tuple[str, ...] = ()) -> dict[str, Argument]:
     """The keys of `config` that it reads and leaves as they are. The others are its state."""
-    first = _Watched({RATE: 0.01})
+    first = _Watched({RATE: 0.01} | dict.fromkeys(required, 0.5))
+    keywords = {name: 0.5 for name, argument in keywords_of(code).items() if argument.default is REQUIRED}
     point, config, seen = np.array([0.5, -0.3]), first, list[dict[str, Any]]()
-    with Generators(0).lent(), np.errstate(all="ignore"), suppress(Exception, SystemExit):
-        for _ in range(3):
-            point, config = code(point, point**3 + point, config)
-            seen.append(dict(config))
+    try:
+        with Generators(0).lent(), np.errstate(all="ignore"):
+            for _ in range(3):
+                point, config = code(point, point**3 + point, config, **keywords)
+                seen.append(dict(config))
+    except (Exception, SystemExit) as error:
+        # Any other error is for its runs to show.
+        key = error.args[0] if isinstance(error, KeyError) and error.args else RATE
+        if key not in (RATE, *required) and len(required) < _MOST_REQUIRED:
+            return settings_of(code, (*required, key))
     defaults = {key: value for key, value in (seen[0] if seen else {}).items() if key != RATE} | first.read
+    defaults |= dict.fromkeys(required, REQUIRED)
 
     def is_kept(key: str, default: Any) -> bool:
         later = [config[key] for config in seen if key in config]

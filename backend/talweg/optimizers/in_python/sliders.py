@@ -17,6 +17,7 @@ REQUIRED = inspect.Parameter.empty
 # These choose how PyTorch computes a step, or turn the problem upside down.
 _NOT_SLIDERS = {"foreach", "fused", "capturable", "differentiable", "maximize"}
 _MEMORY = re.compile(r"beta|momentum|^b\d$|^mu$")
+_MINOR = re.compile(r"eps|weight_|beta[2-9]")
 # Up to this many sliders all show on the folded card.
 _FEW = 2
 
@@ -118,7 +119,7 @@ def sliders_of(
             is_tuple = name not in declared and _is_tuple(wanted[name].default)
             sources[name] = tuple(option.name for option in own) if is_tuple else own[0].name
             options += own
-    numbers = [option for option in options if option.kind == "number" and not re.match("eps|weight_", option.name)]
+    numbers = [option for option in options if option.kind == "number" and not _MINOR.match(option.name)]
     main = numbers if len(numbers) <= _FEW else numbers[:1]
     shown = tuple(replace(option, group="main") if option in main and not declared else option for option in options)
     return Sliders(shown, sources, {name: value for name, value in given.items() if name not in sources})

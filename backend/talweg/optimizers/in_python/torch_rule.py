@@ -1,6 +1,7 @@
 """A `torch.optim.Optimizer`, of which only `step()` is left to PyTorch. Load this once the user has brought one."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
@@ -174,10 +175,11 @@ def _with_its_needs(rule: TorchRule, lr: float, layout: Layout) -> tuple[TorchRu
     """Given the least with which it steps as it does when it is given the most that it will take."""
     offers = [replace(rule, needs_hessian=graph, needs_closure=closure) for graph in _BOTH for closure in _BOTH]
     trials = [tried(offer, lr, layout) for offer in offers]
-    best = max(reversed(trials), key=lambda trial: len(trial.points))
-    if not len(best.points):
-        # The closure, if it takes one, cannot be what is lacking.
-        return rule, trials[0] if "closure" not in str(trials[0].fault).lower() else trials[1]
+    best = max(reversed(trials), key=lambda trial: trial.progress)
+    if best.progress < 1:
+        # What is wrong shows best where it was given a closure only if it asked for one.
+        asks = "closure" in str(trials[0].fault).lower()
+        return offers[asks], trials[asks]
     return next((offer, trial) for offer, trial in zip(offers, trials, strict=True) if trial.is_like(best))
 
 
@@ -199,6 +201,25 @@ def _uses_algebra(rule: TorchRule, lr: float, layout: Layout) -> bool:
     return algebra.is_used
 
 
+def _needs_matrices(rule: TorchRule, lr: float) -> bool:
+    """Whether on vectors it would fail, or silently be another rule."""
+    if rule.form in ("groups", "matrices") or tried(rule, lr, VECTOR).fault:
+        return True
+    return _uses_algebra(rule, lr, LAYER) and not _uses_algebra(rule, lr, VECTOR)
+
+
+def handed_on(code: Callable[..., Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """Of its base class's arguments, those that a subclass takes through `**kwargs`, with its own defaults."""
+
+    def made(**arguments: Any) -> Any:
+        with suppress(Exception):
+            return code([torch.nn.Parameter(torch.ones(2, 2))], **arguments)
+
+    own = getattr(made(), "defaults", None)
+    wanted = {name: own.get(name, default) for name, default in defaults.items()} if own else {}
+    return {name: default for name, default in wanted.items() if made(**{name: default})}
+
+
 def fitted(rule: TorchRule, lr: float) -> tuple[TorchRule, Trial, bool]:
     """With all that it turns out to need. Also its trial, and whether it is a method for matrices alone."""
     forms: tuple[Form, ...] = ("list", "groups", "matrices") if rule.form == "list" else (rule.form,)
@@ -206,10 +227,7 @@ def fitted(rule: TorchRule, lr: float) -> tuple[TorchRule, Trial, bool]:
     for form in forms:
         found, trial = _with_its_needs(replace(rule, form=form), lr, LAYER)
         if not trial.fault:
-            # On vectors it would fail, or be another rule.
-            is_other = _uses_algebra(found, lr, LAYER) and not _uses_algebra(found, lr, VECTOR)
-            on_vector = tried(found, lr, VECTOR).fault
-            return found, trial, form in ("groups", "matrices") or is_other or bool(on_vector)
+            return found, trial, _needs_matrices(found, lr)
         failures.append((found, trial))
     found, trial = _with_its_needs(rule, lr, VECTOR)
-    return (*failures[0], False) if trial.fault else (found, trial, False)
+    return *(max(failures, key=lambda failure: failure[1].progress) if trial.fault else (found, trial)), False

@@ -20,6 +20,8 @@ class Trial(NamedTuple):
     # In a step, on average.
     evaluations: int
     fault: Fault | None
+    # The steps taken, or -1 if the optimizer could not even be made.
+    progress: int
 
     def is_like(self, other: "Trial") -> bool:
         return np.array_equal(self.points, other.points, equal_nan=True)
@@ -37,4 +39,9 @@ def tried(rule: PythonRule, lr: float, layout: Layout, seed: int = 0, steps: int
     loop = Loop(rule.bound(defaults), start, layout, seed)
     with warnings.catch_warnings(action="ignore"):
         points, spent = loop.take(steps, losses, math.inf)
-    return Trial(points, math.ceil(spent[-1] / len(spent)) if len(spent) else 1, loop.fault)
+    return Trial(
+        points,
+        math.ceil(spent[-1] / len(spent)) if len(spent) else 1,
+        loop.fault,
+        len(points) - (loop.instance is None),
+    )

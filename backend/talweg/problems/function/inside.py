@@ -11,11 +11,12 @@ from talweg.core.programs import compile_float64, program
 from talweg.core.stream import SLOW, Work
 from talweg.core.xla import as_one_kernel
 from talweg.problems.function.inputs import Inputs, chunk_length
-from talweg.problems.function.paths import chunk_program, run_draws
+from talweg.problems.function.paths import chunk_program, python_programs, run_draws
 from talweg.problems.function.runner import Runner, chunk_shapes, loss_in
 from talweg.problems.function.sampling import flat_loss
 from talweg.problems.problem import Program
 from talweg.problems.subspace import Subspace
+from talweg.problems.surface.following import draws_to_step
 from talweg.problems.surface.inputs import PathConfig
 from talweg.problems.surface.inside import WRITTEN, before_step, explained
 from talweg.problems.surface.probes import Named, as_arrays, flattened
@@ -62,5 +63,7 @@ def inside_step(inputs: Inputs, run: Run, done: int, plane: Subspace | None) -> 
     explain = yield from program(_step_program, config)
     if inputs.loss.cost > 1:
         yield SLOW
-    asked = yield from before_step(partial(take_chunk, numbers), carry, run_draws(inputs, run), *place)
+    in_python = yield from python_programs(inputs, run)
+    draws = (yield from draws_to_step(in_python, done)) if in_python else run_draws(inputs, run)
+    asked = yield from before_step(partial(take_chunk, numbers), carry, draws, *place)
     return as_arrays(explain(numbers, np.concatenate([asked, plane.origin, *plane.axes]) if plane else asked))

@@ -26,6 +26,7 @@ from talweg.problems.function.sides import Side, side_frames, theory_rates
 from talweg.problems.function.verdict import judge_function, summary_size
 from talweg.problems.heights import heights
 from talweg.problems.problem import Live, Program
+from talweg.problems.runs import translated_runs
 from talweg.problems.subspace import Subspace, mesh
 from talweg.problems.surface.inputs import PathConfig
 from talweg.problems.surface.offline import LossLayout, export_configs, laid_out, live_chunks
@@ -72,7 +73,7 @@ def live_paths(inputs: Inputs, any_runs: bool = False) -> Live:
             for config in export_configs(scene, loss)
         },
         Program(judge_function(loss), ((summary_size(loss),),)),
-        measuring_program(loss) if any_runs or len(scene.live_runs) < len(scene.runs) else None,
+        measuring_program(loss) if any_runs or translated_runs(scene) != scene.runs else None,
         **loss_layout(inputs),
         chunk=chunk_length(loss),
         normals=2 * loss.dimension,

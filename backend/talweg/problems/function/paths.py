@@ -11,15 +11,17 @@ import numpy as np
 from cachetools import LRUCache
 
 from talweg.core.programs import compile_float64, on_device, program
-from talweg.core.stream import SLOW, Slow, Stream, Work
+from talweg.core.stream import SLOW, Slow, Stream, Work, mapped
 from talweg.core.tracing import xp
 from talweg.core.xla import LONG_VECTORS, as_one_kernel
+from talweg.optimizers.in_python.rule import Layout
 from talweg.problems.function.inputs import Inputs, chunk_length, device_draws
 from talweg.problems.function.loss import FunctionLoss
-from talweg.problems.function.runner import chunk_function, chunk_shapes, loss_in, series_names
+from talweg.problems.function.runner import Runner, chunk_function, chunk_shapes, loss_in, series_names
 from talweg.problems.function.verdict import is_finished, judge_function, summary_size
 from talweg.problems.results import Ending, PathRows
-from talweg.problems.runs import optimizer_of
+from talweg.problems.runs import optimizer_of, python_rule
+from talweg.problems.surface.following import Programs, followed
 from talweg.problems.surface.inputs import CHUNK, PathConfig
 from talweg.problems.surface.paths import ending_of
 from talweg.scene import Run
@@ -58,7 +60,8 @@ def step_cost(loss: FunctionLoss, run: Run) -> int:
     gradients = 1 + 2 * size * (run.options["gradient"] != "exact") + size * rule.exact_hessian
     algebra = size**2 * (rule.dense + rule.exact_hessian * size // 10) // 100
     matrices = sum(sum(shape) ** 3 for shape in loss.shapes if len(shape) > 1) * rule.needs_matrices // 100
-    return loss.cost * gradients * (_TRIALS if rule.is_costly(run.options) else 1) + algebra + matrices
+    in_python = rule.python_cost * (1 + len(loss.shapes)) // 2
+    return loss.cost * gradients * (_TRIALS if rule.is_costly(run.options) else 1) + algebra + matrices + in_python
 
 
 def is_random(inputs: Inputs, run: Run) -> bool:
@@ -82,8 +85,30 @@ def run_draws(inputs: Inputs, run: Run) -> Callable[[int], jax.Array]:
     return partial(device_draws, inputs.loss, inputs.scene.seed if is_random(inputs, run) else None)
 
 
+def python_programs(inputs: Inputs, run: Run) -> Work[Programs | None]:
+    """If its optimizer runs in Python."""
+    if (rule := python_rule(run)) is None:
+        return None
+    config = PathConfig.of(inputs.loss, run)
+    given = inputs.scene, Layout.of(inputs.loss.shapes), Runner, config, inputs.numbers(*config.numbers(run))
+    chunk = yield from program(chunk_program, config)
+    judge = yield from program(_judge_program, inputs.loss)
+    return Programs(rule, *given, *chunk, lambda at: ending_of(judge(at)), series_names(config), run_draws(inputs, run))
+
+
 def chunks(inputs: Inputs, run: Run) -> Stream[tuple[PathRows, np.ndarray]]:
     """Rows with the point of each."""
+
+    def measured(chunk: tuple[PathRows, np.ndarray]) -> tuple[PathRows, np.ndarray]:
+        if (goal := inputs.scene.goal) and goal.minimum:
+            chunk[0]["series"]["distance"] = np.linalg.norm(chunk[1] - goal.minimum, axis=1)
+        return chunk
+
+    in_python = yield from python_programs(inputs, run)
+    yield from mapped(measured, followed(in_python) if in_python else _compiled_chunks(inputs, run))
+
+
+def _compiled_chunks(inputs: Inputs, run: Run) -> Stream[tuple[PathRows, np.ndarray]]:
     loss, config = inputs.loss, PathConfig.of(inputs.loss, run)
     take_chunk, carry = yield from program(chunk_program, config)
     judge = yield from program(_judge_program, loss)
@@ -96,8 +121,6 @@ def chunks(inputs: Inputs, run: Run) -> Stream[tuple[PathRows, np.ndarray]]:
         ending = ending_of(judge(summary))[1] if is_finished(loss, np.asarray(summary), inputs.scene.steps) else None
         taken = ending["steps"] + 1 - chunk * length if ending else length
         series = dict(zip(names, np.asarray(rows)[:, :taken], strict=True))
-        if (goal := inputs.scene.goal) and goal.minimum:
-            series["distance"] = np.linalg.norm(np.asarray(points)[:taken] - goal.minimum, axis=1)
         yield PathRows(offset=chunk * length, series=series, ending=ending), np.asarray(points)[:taken]
         if ending:
             return
@@ -117,7 +140,7 @@ _lock = threading.Lock()
 
 def _key(inputs: Inputs, run: Run) -> Hashable:
     config = PathConfig.of(inputs.loss, run)
-    return config, inputs.numbers(inputs.scene.seed, *config.numbers(run)).tobytes()
+    return config, python_rule(run), inputs.numbers(inputs.scene.seed, *config.numbers(run)).tobytes()
 
 
 def path(inputs: Inputs, run: Run, keep: Callable[[Trajectory], object] = lambda _: None) -> Stream[PathRows]:

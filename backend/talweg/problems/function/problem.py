@@ -23,12 +23,12 @@ from talweg.problems.function.reading import check_size, entry_of, given_params
 from talweg.problems.function.results import FunctionRun
 from talweg.problems.function.sampling import losses_at, spectrum
 from talweg.problems.function.sides import Side
-from talweg.problems.function.sweep import FunctionSweep
 from talweg.problems.outcomes import Minima
 from talweg.problems.plane import LossGrid, Plane
 from talweg.problems.problem import Live, LiveUnlessObstructed, Problem, StepPrograms, Tracker
-from talweg.problems.results import PathRows, RunResult
-from talweg.problems.runs import as_run, resolved_runs
+from talweg.problems.results import PathRows, PythonRecording, RunResult
+from talweg.problems.runs import as_run, resolved_runs, translated_runs
+from talweg.problems.serial_sweep import SerialSweep
 from talweg.problems.subspace import Subspace
 from talweg.problems.surface.catalogue import overrides, printed, surface_options
 from talweg.problems.surface.inputs import spec_of
@@ -72,7 +72,7 @@ class FunctionProblem(Problem):
     loss: FunctionLoss
 
     run_result = FunctionRun
-    sweep_type = FunctionSweep
+    sweep_type = SerialSweep
     needed = "a function of one variable or of many"
 
     @classmethod
@@ -217,6 +217,7 @@ class FunctionProblem(Problem):
             status=ending["status"],
             steps=ending["steps"],
             settled=ending["settled"],
+            error=ending.get("error"),
             end=kept[0].points[-1].copy(),
             _source=(inputs, run, kept[0]),
             **{name: np.array(rows) for name, rows in series.items() if name in FunctionRun.__dataclass_fields__},
@@ -300,7 +301,7 @@ class FunctionProblem(Problem):
         return ready((1 / self.params["kappa"], 1.0) if is_quadratic else None)
 
     def exported(self, with_data: bool = False, untranslatable: str = "") -> "ExportedFunction":
-        large = offline.obstacle(self.loss.dimension, sum(map(self.cost, self.scene.live_runs)))
+        large = offline.obstacle(self.loss.dimension, sum(map(self.cost, translated_runs(self.scene))))
         return ExportedFunction(self.scene, self.entry, self.loss, large or untranslatable)
 
 
@@ -317,6 +318,11 @@ class ExportedFunction(LiveUnlessObstructed, FunctionProblem):
     def live_paths(self) -> Live:
         return offline.live_paths(self.carried)
 
+    def recording(self, run: Run) -> Work[PythonRecording]:
+        whole = yield from super().recording(run)
+        steps, points, _ = yield from self.trajectory(run)
+        return whole | {"arrays": {"steps": steps.astype(float), "points": points} if self.loss.dimension > 1 else {}}
+
     def live_steps(self) -> StepPrograms:
         configs = export_configs(self.scene, self.carried.loss)
         return {config.key: (config.optimizer, inside.step_probe(config)) for config in configs}
@@ -324,7 +330,7 @@ class ExportedFunction(LiveUnlessObstructed, FunctionProblem):
     def scene_options(self) -> list[Option]:
         """With no more steps than a browser is given."""
         steps, *others = super().scene_options()
-        if self.loss.dimension > 1 and (work := sum(map(self.cost, self.scene.live_runs))):
+        if self.loss.dimension > 1 and (work := sum(map(self.cost, translated_runs(self.scene)))):
             most = self.scene.steps * max(work, MAX_OFFLINE_FUNCTION_WORK) // work
             steps = replace(steps, range=(1, min(steps.range[1], most)))
         return [steps, *others]

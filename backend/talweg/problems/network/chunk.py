@@ -18,7 +18,7 @@ from talweg.problems.network.model import Model
 from talweg.problems.network.padding import Form, PaddedForm, form_of
 from talweg.problems.network.plan import Plan, TrainingConfig
 from talweg.problems.network.regularisers import REGULARISERS
-from talweg.problems.network.trainer import SERIES, Carry, RunInputs
+from talweg.problems.network.trainer import REACHED, SERIES, Carry, RunInputs
 
 # These leave alone a weight that is zero and has no gradient, and read neither the count nor the layout of the weights.
 _ALLOW_PADDING = (
@@ -99,6 +99,7 @@ def chunk_examples(config: TrainingConfig, most_steps: int, stops_size: int) -> 
     with jax.enable_x64(False):
         carry = jax.eval_shape(lambda given: trainer_of(config, given).begin(), given)
     draws = {each.name: floats(most_steps) for each in REGULARISERS if each.per_step}
+    draws |= {REACHED: floats(most_steps, model.size)} if config.optimizer.follows else {}
     return model, given, carry, integers(stops_size), integers(most_steps, *members, config.batch), draws
 
 

@@ -14,6 +14,7 @@ from talweg.optimizers.adam import ADAM
 from talweg.optimizers.adaptive import ADADELTA, ADAGRAD, RMSPROP
 from talweg.optimizers.base import Params, Values
 from talweg.optimizers.gradient import MOMENTUM, SEARCH_OPTIONS, SGD
+from talweg.optimizers.in_python.follower import in_programs
 
 # Each is a plain transformation whose state is a few vectors that start at zero. So they can share one state.
 _RULES = (SGD, MOMENTUM, ADAGRAD, RMSPROP, ADADELTA, ADAM)
@@ -54,7 +55,7 @@ CLASSICS = replace(
 def as_compiled(rule: Optimizer, options: Mapping[str, Any]) -> tuple[Optimizer, dict[str, Any]]:
     """The optimizer whose program takes a run's steps, and the run's options for it."""
     if rule not in _RULES or rule.searches(options):
-        return rule, dict(options)
+        return in_programs(rule), dict(options)
     return CLASSICS, {
         **{option.name: option.default for option in CLASSICS.options},
         **options,

@@ -106,7 +106,7 @@ def obstacle(scene: Scene, with_data: bool) -> str:
     size = max(model.size for model in (model_of(scene), *(plan.config.model for plan in plans)))
     if size > MAX_OFFLINE_PARAMETERS:
         return f"a browser trains up to {MAX_OFFLINE_PARAMETERS:,} parameters, and this network has {size:,}"
-    if (excess := sum(plan.work for plan in plans) / MAX_OFFLINE_NETWORK_WORK) > 1:
+    if (excess := sum(plan.work for plan in plans if not plan.rule) / MAX_OFFLINE_NETWORK_WORK) > 1:
         return f"its runs need {math.ceil(10 * excess) / 10:g} times the most training that a browser is given"
     return "the table that it learnt from is not in this file" if scene.table and not with_data else ""
 
@@ -293,7 +293,7 @@ class OfflineNetwork:
         }
         for index, (kind, step) in enumerate(zip(self.kinds, self._steps, strict=True)):
             programs[f"plan.{index}"] = Program(kind.begin, kind.examples | {"steps": STEPS})
-            if f"step.{step}" not in programs:
+            if f"step.{step}" not in programs and not optimizer_of(kind.run).runs_in_python:
                 programs[f"step.{step}"] = _step_program(kind)
         for starts, kind in dict(zip(self._starts, self.kinds, strict=True)).items():
             options = {"seed": NUMBER, "pretrain_steps": NUMBER}

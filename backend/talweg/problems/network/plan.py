@@ -11,12 +11,13 @@ from jax.core import max_dim, min_dim
 from jax.tree_util import register_dataclass
 
 from talweg.core.errors import SceneError, keys
-from talweg.core.limits import MAX_NETWORK_BYTES, MAX_NETWORK_WORK
+from talweg.core.limits import MAX_NETWORK_BYTES, MAX_NETWORK_WORK, MAX_WORK
 from talweg.core.options import AS_SCENE
 from talweg.core.seam import replaceable
 from talweg.core.tracing import is_traced, plain, xp
 from talweg.optimizers import Optimizer
 from talweg.optimizers.gradient import SGD
+from talweg.optimizers.in_python.rule import BoundRule
 from talweg.problems.network.classics import as_compiled
 from talweg.problems.network.data import STATIC, Data, bucket, prepared
 from talweg.problems.network.losses import losses_for
@@ -25,7 +26,7 @@ from talweg.problems.network.model import Model, first_weights
 from talweg.problems.network.regularisers import REGULARISERS
 from talweg.problems.network.resolving import rows_of
 from talweg.problems.network.settings import MODEL_OVERRIDES, NETWORK_OPTIONS, network_options
-from talweg.problems.runs import optimizer_of
+from talweg.problems.runs import optimizer_of, python_rule
 from talweg.scene import Run, Scene
 from talweg.scene.network import WIDTH, NetworkSpec
 
@@ -137,10 +138,13 @@ class Plan:
     # Each member's first weights, as float32.
     starts: np.ndarray
     most_intervals: int = field(default=MAX_INTERVALS, metadata=STATIC)
+    # The optimizer, if it runs in Python. The `config` then holds the one that follows it.
+    rule: BoundRule | None = field(default=None, metadata=STATIC)
 
     @cached_property
     def _key(self) -> tuple[Any, ...]:
-        return self.config, *self.numbers.values(), self.data, self.seed, self.starts.tobytes(), self.most_intervals
+        given = *self.numbers.values(), self.data, self.seed, self.starts.tobytes()
+        return self.config, *given, self.most_intervals, self.rule
 
     @property
     def start(self) -> np.ndarray:
@@ -174,7 +178,11 @@ class Plan:
     def work(self) -> int:
         measuring = len(self.checkpoints) * self.config.passes * self.config.rows * self.config.model.size // 3
         pretraining = self.config.has("pretrain") * int(self.values["pretrain_steps"]) * PRETRAINING_BATCH
-        return int(self.values["steps"]) * self.config.step_work + measuring + pretraining * self.config.model.size
+        in_python = (
+            self.rule.rule.step_cost * len(self.config.shapes) * MAX_NETWORK_WORK // MAX_WORK if self.rule else 0
+        )
+        stepping = int(self.values["steps"]) * (self.config.step_work + in_python // 2)
+        return stepping + measuring + pretraining * self.config.model.size
 
     @property
     def bytes(self) -> int:
@@ -310,7 +318,7 @@ def planned(scene: Scene, run: Run, data: Data, model: Model, starts: np.ndarray
     free |= of_the_scene
     batch = 0 if is_traced(batch_size) else bucket(int(batch_size))
     config = TrainingConfig(model, rule, fixed, tuple(free), len(data.inputs), batch, data.rows.images, data.pixels)
-    return Plan(config, free, data, _seed(scene, run), starts)
+    return Plan(config, free, data, _seed(scene, run), starts, rule=None if is_traced(given) else python_rule(run))
 
 
 def before_dragging(scene: Scene) -> Scene:
@@ -354,6 +362,8 @@ def _check_run(plan: Plan, path: str) -> None:
     _check_loss(model, plan.data, path)
     if reason := config.optimizer.refusal(config.shapes):
         raise SceneError(f"{path}.optimizer", reason)
+    if plan.rule and config.ensemble > 1:
+        raise SceneError(f"{path}.ensemble", "an optimizer that runs in Python trains one network. Set it to 1.")
     units = sum(model.hidden) + (model.classes**2 if "hinge" in model.loss else model.classes) + 1
     if config.optimizer.exact_hessian and config.ensemble * model.size * config.batch * units > _MAX_HESSIAN_PASS:
         remedy = 'Newton\'s Hessian over this many rows needs too much memory. Use a smaller batch, or "lbfgs".'

@@ -14,12 +14,12 @@ from talweg.core.limits import MAX_NETWORK_WORK, MAX_WORK
 from talweg.core.options import Option
 from talweg.core.stream import SLOW, Stream, Work, each
 from talweg.optimizers import Optimizer
-from talweg.problems.network import landscape, offline
+from talweg.problems.network import landscape, members, offline
 from talweg.problems.network.data_plane import check_axes
 from talweg.problems.network.describe import NetworkInfo, describe_network, notices_of
 from talweg.problems.network.fitted import Fitted
 from talweg.problems.network.padding import likely_networks
-from talweg.problems.network.plan import check_plans, data_of, model_of, network_of, plan_of
+from talweg.problems.network.plan import before_dragging, check_plans, data_of, model_of, network_of, plan_of
 from talweg.problems.network.plane import started_plan, trained
 from talweg.problems.network.reader import read_file
 from talweg.problems.network.regularisers import IMAGES, REGULARISERS
@@ -30,7 +30,7 @@ from talweg.problems.network.training import Training, training_of
 from talweg.problems.network.transfer import check_source, sources
 from talweg.problems.plane import Plane, Sketch
 from talweg.problems.problem import Live, LiveUnlessObstructed, Problem
-from talweg.problems.results import PathRows, RunResult
+from talweg.problems.results import PathRows, PythonRecording, RunResult
 from talweg.scene import Run, Scene
 from talweg.scene.goal import Target
 from talweg.scene.model import BATCH_SIZE, NOISE, SEED, STEPS
@@ -162,6 +162,7 @@ class NetworkProblem(Problem):
         # What a switch needs is known only once it is on.
         strengths = [each for each in REGULARISERS if each.option.kind != "toggle"]
         unmet = {each.name for each in strengths if each.needs and not each.needs.is_met(plan)}
+        unmet |= {option.name for option in members.OPTIONS if plan.rule}
         options = [option for option in super().offered(run) if data_of(self.scene).pixels or option.group != IMAGES]
         options = [option for option in options if option.name not in unmet]
         return [replace(option, choices=choices) if option is PRETRAIN else option for option in options]
@@ -227,6 +228,17 @@ class ExportedNetwork(LiveUnlessObstructed, NetworkProblem):
 
     def is_live(self, run: Run, option: Option) -> bool:
         return offline.is_live(run, option)
+
+    def recording(self, run: Run) -> Work[PythonRecording]:
+        whole = yield from trained(self.scene, run)
+        arrays = {"taken_at": whole.taken_at.astype(float), "table": whole.table, "checkpoints": whole.checkpoints}
+        return (yield from super().recording(run)) | {"arrays": arrays}
+
+    def recordings(self) -> list[PythonRecording]:
+        """The plane in which the start is held needs its own runs too."""
+        held = network_of(self.scene).plane and replace(self, scene=before_dragging(self.scene))
+        undragged = [own | {"run": own["run"] | {"undragged": True}} for own in held.recordings()] if held else []
+        return super().recordings() + undragged
 
     def live_paths(self) -> Live:
         return self.programs.paths()

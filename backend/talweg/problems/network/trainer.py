@@ -24,6 +24,9 @@ from talweg.problems.network.prediction import predict, values_of
 
 SERIES = ("loss", "test_loss", "validation_loss", "accuracy", "test_accuracy", "gradient_norm", "lr", "evaluations")
 
+# Among a step's draws: the weights that an optimizer in Python has reached.
+REACHED = "reached"
+
 OfRows = Callable[[jax.Array], jax.Array]
 
 
@@ -106,8 +109,8 @@ class Trainer:
             carry.state,
             done.astype(jnp.float32),
             partial(self._objective, batch, added, base(batch.inputs) if base else None),
-            CounterRng(seed, done, noise.OPTIMIZER).normal(model.size),
-            partial(self._constrained, self.stepper.position(carry.state)),
+            drawn[REACHED] if REACHED in drawn else CounterRng(seed, done, noise.OPTIMIZER).normal(model.size),
+            partial(self.constrained, self.stepper.position(carry.state)),
         )
         # The running variance is the unbiased one.
         unbiased = report.aux * (1 + model.first_statistics / jnp.maximum(1, values["batch_size"] - 1))
@@ -131,7 +134,7 @@ class Trainer:
         depth = len(self.model.hidden) - self.model.padding_layers()
         return jnp.minimum(self.values["freeze"], depth) > self.model.depths()
 
-    def _constrained(self, before: jax.Array, weights: jax.Array) -> jax.Array:
+    def constrained(self, before: jax.Array, weights: jax.Array) -> jax.Array:
         weights = regularisers.constrained(self.model, self.values, weights)
         return jnp.where(self._is_held, before + self.values["freeze_rate"] * (weights - before), weights)
 

@@ -24,12 +24,13 @@ from talweg.problems.network.chunk import (
 from talweg.problems.network.data import STATIC, padded
 from talweg.problems.network.ending import RUNNING, as_reported, judged
 from talweg.problems.network.ensemble import member_series
+from talweg.problems.network.following import Following
 from talweg.problems.network.members import member_seeds
 from talweg.problems.network.plan import Plan
 from talweg.problems.network.regularisers import per_step_draws
 from talweg.problems.network.seeding import batches
-from talweg.problems.network.trainer import SERIES, run_inputs
-from talweg.problems.results import Ending, PathRows
+from talweg.problems.network.trainer import REACHED, SERIES, run_inputs
+from talweg.problems.results import Ending, PathRows, failure
 
 
 @register_dataclass
@@ -75,7 +76,7 @@ class Trained:
 
 class Training:
     def __init__(self, plan: Plan) -> None:
-        steps, count = plan.checkpoints, len(plan.checkpoints)
+        steps, count = plan.checkpoints.copy(), len(plan.checkpoints)
         table = np.zeros((count, row_size(plan.config)), np.float32)
         self.plan, self._form, given = plan, training_form(plan), run_inputs(plan)
         # As the program takes them.
@@ -85,6 +86,7 @@ class Training:
         self._finite = np.zeros(count, bool)
         # What is final. Other threads read it.
         self.so_far = self._all.only(slice(0))
+        self._following = Following(plan, plan.rule, given) if plan.rule else None
         self._carry: Any = None
         self._done = 0
         self._lock = threading.Lock()
@@ -94,6 +96,8 @@ class Training:
         if self.so_far.ending:
             return
         take_chunk, blank = yield from program(chunk_program, self._config)
+        if self._following:
+            yield from self._following.prepare()
         yield SLOW
         with self._lock:
             if self.so_far.ending is None:
@@ -129,14 +133,26 @@ class Training:
             name: padded(each[first:last].astype(np.float32), most_steps)
             for name, each in per_step_draws(values, plan.seed, int(values["steps"])).items()
         }
+        fault = None
+        if self._following:
+            # It may stop short, for lack of time or with an error. The run's last point is then kept too.
+            reached, spent = self._following.take(first, rows[: last - first], draws)
+            last, fault, draws[REACHED] = first + len(reached), self._following.loop.fault, padded(reached, most_steps)
+            kept = [stop for stop in kept if stop < last]
+            stops = [*kept, last]
+            if (fault or last in ahead) and last not in self.so_far.steps:
+                self._all.steps[had + len(kept)], kept = last, stops
         schedule = padded(np.array([len(stops), first, *stops], np.int32), 2 + most_stops)
         carry, series, checkpoints = take_chunk(self._form.model, self._given, carry, schedule, rows, draws)
         new = slice(had, had + len(kept))
         self._all.table[new] = trimmed_rows(self._config, self._form, np.asarray(series)[: len(kept)])
         self._all.checkpoints[new] = self._form.trimmed(np.asarray(checkpoints)[: len(kept)])
         self._finite[new] = np.isfinite(self._all.checkpoints[new]).all(axis=(1, 2))
-        if kept:
-            self.so_far = self._judged(self._all.only(slice(new.stop)))
+        if self._following:
+            self._all.table[new, SERIES.index("evaluations")] = np.append(0, spent)[np.array(kept, int) - first]
+        run = self._all.only(slice(new.stop))
+        run = self.so_far if not kept else self._judged(run) if new.stop > 1 else run
+        self.so_far = replace(run, ending=failure(last, fault.text)) if fault and not run.ending else run
         self._carry, self._done = None if self.so_far.ending else carry, last
 
     def _judged(self, run: Trained) -> Trained:

@@ -1,15 +1,17 @@
 """A run whose optimizer is in Python, on a surface or a function. Its usual program follows the points reached."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any, NamedTuple
 
 import jax
 import numpy as np
+from cachetools import LRUCache
 from jax.flatten_util import ravel_pytree
 
 from talweg.core.programs import on_device, program
-from talweg.core.stream import SLOW, Stream
+from talweg.core.stream import SLOW, Slow, Stream, Work
 from talweg.core.xla import as_one_kernel, compiled
 from talweg.optimizers.in_python.follower import Seen
 from talweg.optimizers.in_python.loop import Loop, Losses
@@ -22,6 +24,10 @@ from talweg.scene import Scene
 class Programs(NamedTuple):
     """One run's, and what they are called with."""
 
+    rule: BoundRule
+    # As the run meets it.
+    scene: Scene
+    layout: Layout
     runner: Any
     config: PathConfig
     numbers: np.ndarray
@@ -60,7 +66,7 @@ def _losses_program(runner_type: Any, config: PathConfig, numbers: int, size: in
         return compiled(as_one_kernel(times_hessian if curves else at), *examples)
 
 
-def with_points(draws: Any, points: np.ndarray, first: int = 0) -> np.ndarray:
+def _with_points(draws: Any, points: np.ndarray, first: int = 0) -> np.ndarray:
     """The draws from row `first` on, for as many steps as there are points for them to reach."""
     size, filled = points.shape[1], np.full(draws.shape, np.nan)
     filled[: len(points)] = np.asarray(draws)[first : first + len(points)]
@@ -68,8 +74,9 @@ def with_points(draws: Any, points: np.ndarray, first: int = 0) -> np.ndarray:
     return filled
 
 
-def followed(bound: BoundRule, scene: Scene, layout: Layout, programs: Programs) -> Stream[tuple[PathRows, np.ndarray]]:
-    """Rows with the point of each. The scene is as the run meets it."""
+def followed(programs: Programs) -> Stream[tuple[PathRows, np.ndarray]]:
+    """Rows with the point of each."""
+    bound, scene, layout = programs[:3]
     start, (length, width) = np.array(scene.start, float), programs.draws(0).shape
     make = partial(program, _losses_program, programs.runner, programs.config, len(programs.numbers), len(start), width)
     at = yield from make(False)
@@ -93,7 +100,7 @@ def followed(bound: BoundRule, scene: Scene, layout: Layout, programs: Programs)
             # The last point's row needs a step that leaves it. It is taken to be like the one before.
             with np.errstate(all="ignore"):
                 reached = np.vstack([reached, 2 * last[1] - last[0]])
-        rows, carry, summary, *_ = programs.take_chunk(programs.numbers, carry, with_points(draws, reached, first))
+        rows, carry, summary, *_ = programs.take_chunk(programs.numbers, carry, _with_points(draws, reached, first))
         is_finished, ending = programs.judge(summary)
         if loop.fault and not is_finished:
             is_finished, ending = True, failure(ending["steps"], loop.fault.text)
@@ -104,3 +111,43 @@ def followed(bound: BoundRule, scene: Scene, layout: Layout, programs: Programs)
         if is_finished:
             return
         done += len(steps.points)
+
+
+# The step view asks about one step after another.
+_paths: LRUCache[Hashable, np.ndarray] = LRUCache(2**25, getsizeof=lambda path: 2**16 + path.nbytes)
+_lock = threading.Lock()
+_MOST_KEPT = 2**21
+
+
+def _ends_of_step(programs: Programs, done: int) -> Work[np.ndarray]:
+    """The points before and after it."""
+    scene, key = programs.scene, (programs.rule, programs.config, programs.numbers.tobytes(), programs.scene.seed)
+    is_small, offset, blocks = scene.steps * len(scene.start) <= _MOST_KEPT, 0, list[np.ndarray]()
+    with _lock:
+        path = _paths.get(key)
+    for part in followed(programs) if path is None else ():
+        if isinstance(part, Slow):
+            yield part
+            continue
+        blocks.append(part[1])
+        if not is_small and len(blocks) > 2:
+            offset += len(blocks.pop(0))
+        if not is_small and part[0]["offset"] + len(part[1]) > done + 1:
+            break
+    if path is None:
+        path = np.vstack(blocks)
+        with _lock:
+            _paths.update({key: path} if is_small else {})
+    return path.take([done - offset, done + 1 - offset], axis=0, mode="clip")
+
+
+def draws_to_step(programs: Programs, done: int) -> Work[Callable[[int], np.ndarray]]:
+    """By chunk: draws with which the usual program waits where that step begins, and then takes it."""
+    ends = yield from _ends_of_step(programs, done)
+
+    def draws(chunk: int) -> np.ndarray:
+        own = programs.draws(chunk)
+        is_earlier = chunk * len(own) + np.arange(len(own)) < done
+        return _with_points(own, ends[np.where(is_earlier, 0, 1)])
+
+    return draws

@@ -18,8 +18,9 @@ from talweg.optimizers.searches import dot
 from talweg.problems.problem import Program
 from talweg.problems.runs import as_run
 from talweg.problems.surface.curvature import Axes
+from talweg.problems.surface.following import draws_to_step
 from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, loss_of, scene_vector
-from talweg.problems.surface.paths import chunk_program, device_draws
+from talweg.problems.surface.paths import chunk_program, device_draws, python_programs
 from talweg.problems.surface.probes import Named, as_arrays, flattened
 from talweg.problems.surface.runner import Runner, carry_size, resume
 from talweg.scene import Run, Scene
@@ -178,6 +179,8 @@ def inside_step(scene: Scene, run: Run, done: int) -> Work[dict[str, np.ndarray]
     numbers = scene_vector(scene, config.loss_function, *config.numbers(run))
     take_chunk, carry = yield from program(chunk_program, config)
     explain = yield from program(_step_program, config)
-    draws = partial(device_draws, scene.seed, rows=loss_function.rows)
+    draws: Callable[[int], Any] = partial(device_draws, scene.seed, rows=loss_function.rows)
+    if in_python := (yield from python_programs(scene, run)):
+        draws = yield from draws_to_step(in_python, done)
     asked = yield from before_step(partial(take_chunk, numbers), carry, draws, *divmod(done, CHUNK))
     return as_arrays(explain(numbers, asked))

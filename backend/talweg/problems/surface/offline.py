@@ -22,6 +22,7 @@ from typing_extensions import TypedDict
 from talweg.core.status import STATUSES
 from talweg.problems import replay
 from talweg.problems.problem import Live, OptionInput, Program
+from talweg.problems.runs import translated_runs
 from talweg.problems.surface.carried_loss import carried_loss
 from talweg.problems.surface.grid import COARSE_SIZE, FINE_SIZE, floor_function, grid_function
 from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, scene_numbers, surface_of
@@ -83,7 +84,7 @@ def _path(config: PathConfig) -> tuple[tuple[str, ...], Program]:
 
 
 def export_configs(scene: Scene, loss_function: LossFunction) -> list[PathConfig]:
-    return list(dict.fromkeys(PathConfig.for_export(loss_function, run) for run in scene.live_runs))
+    return list(dict.fromkeys(PathConfig.for_export(loss_function, run) for run in translated_runs(scene)))
 
 
 def laid_out(numbers: Iterable[str], data: np.ndarray) -> LossLayout:
@@ -131,7 +132,7 @@ def live_paths(scene: Scene, loss_function: LossFunction | None = None, any_runs
     return live_chunks(
         {config: _path(config) for config in export_configs(scene, loss_function)},
         Program(judge_function(loss_function), ((summary_size(loss_function),),)),
-        measuring_program(loss_function) if any_runs or len(scene.live_runs) < len(scene.runs) else None,
+        measuring_program(loss_function) if any_runs or translated_runs(scene) != scene.runs else None,
         **loss_layout(scene, loss_function),
         chunk=CHUNK,
         normals=_NORMAL_COLUMNS,

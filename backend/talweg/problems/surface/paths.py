@@ -12,7 +12,7 @@ import numpy as np
 from talweg.core.programs import compile_float64, on_device, program
 from talweg.core.seam import replaceable
 from talweg.core.status import STATUSES
-from talweg.core.stream import SLOW, Stream, mapped
+from talweg.core.stream import SLOW, Stream, Work, mapped
 from talweg.core.xla import as_one_kernel
 from talweg.optimizers.in_python.rule import Layout
 from talweg.problems.results import Ending, PathRows
@@ -63,18 +63,28 @@ def ending_of(verdict: jax.Array) -> tuple[bool, Ending]:
     )
 
 
+def python_programs(scene: Scene, run: Run) -> Work[Programs | None]:
+    """If its optimizer runs in Python."""
+    if (rule := python_rule(run)) is None:
+        return None
+    config = PathConfig.of(loss_of(scene), run)
+    numbers = scene_vector(scene, config.loss_function, *config.numbers(run))
+    chunk = yield from program(chunk_program, config)
+    judge = yield from program(_judge_program, config.loss_function)
+    series, own = series_names(config), partial(device_draws, scene.seed, rows=config.loss_function.rows)
+    return Programs(rule, scene, _LAYOUT, Runner, config, numbers, *chunk, lambda at: ending_of(judge(at)), series, own)
+
+
 @replaceable
 def path(scene: Scene, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
+    if in_python := (yield from python_programs(scene, run)):
+        yield from mapped(lambda part: part[0], followed(in_python))
+        return
     config = PathConfig.of(loss_of(scene), run)
     numbers = scene_vector(scene, config.loss_function, *config.numbers(run))
     take_chunk, carry = yield from program(chunk_program, config)
     judge = yield from program(_judge_program, config.loss_function)
     names = series_names(config)
-    if rule := python_rule(run):
-        own = partial(device_draws, scene.seed, rows=config.loss_function.rows)
-        programs = Programs(Runner, config, numbers, take_chunk, carry, lambda end: ending_of(judge(end)), names, own)
-        yield from mapped(lambda part: part[0], followed(rule, scene, _LAYOUT, programs))
-        return
     blocks: list[np.ndarray] = []
     offset = 0
 

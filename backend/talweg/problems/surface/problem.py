@@ -18,7 +18,8 @@ from talweg.problems.plane import Plane
 from talweg.problems.problem import Live, Problem, StepPrograms
 from talweg.problems.replay import first_point
 from talweg.problems.results import PathRows, RunResult
-from talweg.problems.runs import as_run
+from talweg.problems.runs import as_run, optimizer_of
+from talweg.problems.serial_sweep import SerialSweep
 from talweg.problems.surface import grid, inside, paths, recorded
 from talweg.problems.surface.carried_loss import carried_loss
 from talweg.problems.surface.catalogue import Surface, surface_name, surfaces
@@ -31,7 +32,7 @@ from talweg.problems.surface.offline import export_configs, live_paths
 from talweg.problems.surface.quadratic import quadratic_curvatures
 from talweg.problems.surface.survey import good_rates, good_start
 from talweg.problems.surface.sweep import SurfaceSweep
-from talweg.problems.sweep import LossScale
+from talweg.problems.sweep import LossScale, Sweep
 from talweg.scene import Run, Scene
 from talweg.scene.model import BATCH_SIZE, NOISE, SEED, STEPS
 
@@ -185,6 +186,9 @@ class SurfaceProblem(Problem):
 
     def inside_step(self, run: Run, done: int) -> Work[dict[str, np.ndarray]]:
         return inside.inside_step(self.scene, run, done)
+
+    def sweep_for(self, *runs: Run) -> type[Sweep]:
+        return SerialSweep if any(optimizer_of(run).runs_in_python for run in runs) else self.sweep_type
 
     def plane(self) -> Work[Plane | None]:
         tables = [run.columns() for run in (yield from self.results())]

@@ -10,9 +10,11 @@ import numpy as np
 from talweg.core.limits import MAX_STEPS
 from talweg.core.programs import compile_float64, on_device, program
 from talweg.core.seam import replaceable
-from talweg.core.stream import Work
+from talweg.core.stream import Work, items
 from talweg.core.xla import WIDE, as_one_kernel
-from talweg.problems.runs import as_run
+from talweg.problems.results import joined_series
+from talweg.problems.runs import as_run, optimizer_of
+from talweg.problems.surface import paths
 from talweg.problems.surface.inputs import (
     CHUNK,
     PathConfig,
@@ -99,9 +101,24 @@ def tile_config(scene: Scene, run: Run, varied: tuple[str, ...]) -> TileConfig:
     return TileConfig(config, tuple(map(names.index, varied)), bool(as_run(scene, run).noise), is_random(scene, run))
 
 
+def _in_python(scene: Scene, run: Run) -> Tiler:
+    """Takes its starts one by one."""
+
+    def end(x: float, y: float) -> Ends:
+        parts = list(items(paths.path(scene.changed(start=(x, y)), run)))
+        series, ending = joined_series(parts), parts[-1]["ending"]
+        assert ending is not None
+        steps = ending["steps"] if ending["settled"] is None else ending["settled"]
+        return Ends.of_one(ending["status"], steps, {name: series[name][-1] for name in ("x", "y", "loss")})
+
+    return Tiler(lambda x, y: Ends.joined(map(end, x, y)), max(1, _TILE_STEPS // 8 // run_cost(scene, run)))
+
+
 @replaceable
 def tiler(scene: Scene, run: Run, varied: tuple[str, ...]) -> Work[Tiler]:
     """Prepare to repeat a run with other values of some options, or of `start.0` and `start.1`."""
+    if optimizer_of(run).runs_in_python:
+        return _in_python(as_run(scene, run), run)
     tiling = tile_config(scene, run, varied)
     loss_function = tiling.config.loss_function
     setting = scene_vector(as_run(scene, run), loss_function)

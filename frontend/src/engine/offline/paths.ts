@@ -1,7 +1,8 @@
 /** The runs' paths in an exported page. */
 
-import type { Ending, PathPart, Scene } from "../../generated.ts";
+import type { Ending, PathPart, PythonRecording, Scene } from "../../generated.ts";
 import { isRecorded } from "../../runLabels.ts";
+import { pythonRecording } from "./inPython.ts";
 import type { Answers, Programs } from "./live.ts";
 import { replayed } from "./recorded.ts";
 import { chunkDraws, layoutOf, programKey, runNumbers } from "./surface.ts";
@@ -26,10 +27,23 @@ const distancesTo = (target: number[], points: Float64Array): number[] =>
     (_, row) => Math.sqrt(target.reduce((sum, at, axis) => sum + (points[row * target.length + axis] - at) ** 2, 0)),
   );
 
+/** Its points are as they were. On a surface or a curve, their losses are those of the function as it is now. */
+function fromPython(from: Programs, scene: Scene, index: number, { series, ending }: PythonRecording): PathPart {
+  const own = Object.fromEntries(Object.entries(series).map(([name, rows]) => [name, rows.slice(0, scene.steps + 1)]));
+  if (own.x) {
+    const path = Array.from(own.x, (x, row) => own.y ? [x, own.y[row]] : [x]);
+    Object.assign(own, replayed(from, { ...scene, runs: [{ ...scene.runs[index], path }] }, 0).series);
+  }
+  const cutShort = { status: "recorded", steps: scene.steps, settled: null, beyond: null } as const;
+  return { type: "path", run: index, offset: 0, series: own, ending: scene.steps < ending.steps ? cutShort : ending };
+}
+
 export function* pathParts(from: Programs, scene: Scene, index: number): Generator<PathPart> {
   const { paths, chunk: length, verdict: fields, optional_series } = layoutOf(from);
   const run = scene.runs[index];
   if (isRecorded(run)) return yield replayed(from, scene, index);
+  const recording = pythonRecording(from, run);
+  if (recording) return yield fromPython(from, scene, index, recording);
   const { program, series: names, carry_size } = paths[programKey(from, run)];
   const unwanted = Object.entries(optional_series).flatMap(([toggle, series]) => run[toggle] ? [] : series);
   const numbers = runNumbers(from, scene, index);

@@ -3,6 +3,7 @@
 import type { Scene, SliceLayout } from "../../generated.ts";
 import type { Point, Window } from "../../geometry.ts";
 import { isRecorded } from "../../runLabels.ts";
+import { pythonRecording } from "./inPython.ts";
 import type { Programs, Work } from "./live.ts";
 import { pathParts } from "./paths.ts";
 import { replayed } from "./recorded.ts";
@@ -26,10 +27,20 @@ const recorded = (from: Programs, scene: Scene, index: number): Trajectory =>
     };
   });
 
+function fromPython(from: Programs, scene: Scene, index: number): Trajectory | undefined {
+  const recording = pythonRecording(from, scene.runs[index]);
+  return recording && kept([idOf(recording), scene.steps], () => {
+    const steps = Float64Array.from(recording.arrays.steps).filter((step) => step <= scene.steps);
+    const points = Float64Array.from(recording.arrays.points.subarray(0, steps.length * scene.start.length));
+    return { steps, points, ending: recording.ending };
+  });
+}
+
 export function* trajectories(from: Programs, scene: Scene): Work<Trajectory[]> {
   const found = [];
   for (const index of scene.runs.keys()) {
-    const own = isRecorded(scene.runs[index]) ? recorded(from, scene, index) : trajectorySoFar(from, scene, index);
+    const own = (isRecorded(scene.runs[index]) ? recorded : fromPython)(from, scene, index) ??
+      trajectorySoFar(from, scene, index);
     for (const part of own.ending ? [] : pathParts(from, scene, index)) if (!part.ending) yield "pause";
     found.push(own);
   }

@@ -1,5 +1,6 @@
 /** A function's jobs in an exported page. Its paths are computed as a surface's are. */
 
+import { pythonRecording } from "../../engine/offline/inPython.ts";
 import type { Answers, LiveJob, Programs } from "../../engine/offline/live.ts";
 import { type Plane, planeOf, trajectories } from "../../engine/offline/plane.ts";
 import { programKey, runNumbers, sceneNumbers } from "../../engine/offline/surface.ts";
@@ -53,7 +54,7 @@ function* side(from: Programs, scene: Scene, { side }: SideAsk): Answers {
   for (const [index, { steps, points }] of (yield* trajectories(from, scene)).entries()) {
     if (side === "modes") {
       const [run, found] = [scene.runs[index], at(points)];
-      const rates = isRecorded(run)
+      const rates = isRecorded(run) || pythonRecording(from, run)
         ? found.strengths.map(() => NaN)
         : called<Float64Array>(from, `rates.${programKey(from, run)}`, { numbers: runNumbers(from, scene, index) });
       message.runs.push({ ...found, step: steps, rates });

@@ -40,13 +40,13 @@ function Cut() {
 function Panel({ index }: { index: number }) {
   const { shownStep } = useFigure(inspectionOf);
   const figure = useFigure();
-  const { concealed, done, inspect, liveRuns, playing, shows } = useFigure(inspectionOf, surfaceOf);
+  const { concealed, done, inspect, steppable, playing, shows } = useFigure(inspectionOf, surfaceOf);
   return (
     <section class="step-panel" aria-label="Inside a step" tabIndex={0}>
       <div class="step-title">
         <Select
           label="Run to look into"
-          choices={runChoices(liveRuns.value)}
+          choices={runChoices(steppable.value)}
           value={String(index)}
           onChange={(chosen) => inspect(Number(chosen))}
         />
@@ -83,8 +83,8 @@ function zoomToStep(figure: Figure): void {
 }
 
 export function StepButton() {
-  const { inspect, inspected, liveRuns, offers, scene, shows } = useFigure(surfaceOf, inspectionOf);
-  const firstShown = [...liveRuns.value].find(([, run]) => !run.hidden)?.[0] ?? -1;
+  const { inspect, inspected, steppable, offers, scene, shows } = useFigure(surfaceOf, inspectionOf);
+  const firstShown = [...steppable.value].find(([, run]) => !run.hidden)?.[0] ?? -1;
   if (!scene.value.surface || !shows("step") || !offers("step") || firstShown < 0) return null;
   const isOpen = inspected.value !== null;
   return (
@@ -99,8 +99,8 @@ export function StepButton() {
 }
 
 export function RunStepButton({ index }: { index: number }) {
-  const { inspect, liveRuns, offers, scene, shows } = useFigure(surfaceOf, inspectionOf);
-  return scene.value.surface && shows("step") && offers("step") && liveRuns.value.has(index)
+  const { inspect, steppable, offers, scene, shows } = useFigure(surfaceOf, inspectionOf);
+  return scene.value.surface && shows("step") && offers("step") && steppable.value.has(index)
     ? (
       <div class="actions">
         <button type="button" onClick={() => inspect(index)}>

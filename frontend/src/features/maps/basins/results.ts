@@ -25,13 +25,14 @@ export interface Basins {
 const BASINS: Job<BasinMap | BasinTile, { maps: (Basins | undefined)[]; progress: number }> = {
   name: "basins",
   quiet: true,
-  reader({ scene, ask }) {
+  reader({ scene, ask }, asked) {
+    const edition = JSON.parse(asked).at(-1);
     const gather = gatherer();
     let about: BasinMap;
     function take(maps: (Basins | undefined)[], { run, size, offset, shares, shades, ...tile }: BasinTile) {
       const whole = gather(size * size, offset, [tile.outcome, tile.shade]);
       if (!whole) return maps;
-      const key = JSON.stringify([{ ...scene as Scene, runs: (scene as Scene).runs[run] }, ask]);
+      const key = JSON.stringify([{ ...scene as Scene, runs: (scene as Scene).runs[run] }, ask, edition]);
       // A change to one run leaves the maps of the others as fine as they are.
       if (maps[run]?.key === key && maps[run].size >= size) return maps;
       return Object.assign([...maps], {

@@ -10,6 +10,7 @@ export type Opaque = object;
 export interface Start {
   key: unknown;
   weights: Float64Array;
+  isDragged?: boolean;
 }
 
 const numbers = new WeakMap<Programs, number>();

@@ -60,7 +60,7 @@ export function* started(network: Network, run: Run): Work<Training> {
   if (held?.model !== model) return trainingOf(network, run, network.seeded(model));
   const point = network.spec.plane!.start;
   const weights = network.call<Float64Array>(`moved.${model}`, { plane: held.plane, point: Float64Array.from(point) });
-  return trainingOf(network, run, { key: [held.key, point], weights });
+  return trainingOf(network, run, { key: [held.key, point], weights, isDragged: true });
 }
 
 export function* trained(network: Network, run: Run): Work<Training> {

@@ -1,7 +1,8 @@
 /** Trains a run from checkpoint to checkpoint. Jobs that need the same run share one training. */
 
+import { pythonRecording } from "../../../engine/offline/inPython.ts";
 import { Refusal, type Work } from "../../../engine/offline/live.ts";
-import type { Ending, PathPart, Run, RunKind } from "../../../generated.ts";
+import type { Ending, PathPart, PythonRecording, Run, RunKind } from "../../../generated.ts";
 import { kept } from "./kept.ts";
 import { joined, type Network, type Opaque, type Start } from "./network.ts";
 
@@ -58,6 +59,17 @@ export class Training {
     this.table = new Float64Array(length * begun.row_size);
     this.checkpoints = new Float64Array(length * begun.checkpoint_size);
     this.finite = new Float64Array(length);
+  }
+
+  /** Take a recording's checkpoints for its own. */
+  replay({ series, ending, arrays }: PythonRecording): this {
+    const rows = series.step.length;
+    this.begun.stops.set(series.step);
+    this.checkpoints.set(arrays.checkpoints);
+    const source = Float64Array.from(arrays.taken_at, (step) => series.step.indexOf(step));
+    [this.rows, this.series, this.ending, this.#reported] = [rows, series, ending, Float64Array.from(arrays.table)];
+    this.#judged = { status: 0, settled: 0, rows, source, series };
+    return this;
   }
 
   /** Train for a moment, unless it has ended. */
@@ -137,7 +149,11 @@ export class Training {
 }
 
 export function trainingOf(network: Network, run: Run, start: Start): Training {
-  const [{ steps, seed, batch_size, noise, runs }, index] = [network.scene, network.kindOf(run)];
+  const [{ seed, batch_size, noise, runs }, index] = [network.scene, network.kindOf(run)];
+  const recording = (!start.isDragged && pythonRecording(network.from, { ...run, undragged: true })) ||
+    pythonRecording(network.from, run);
+  // A plan of this many steps has room for any recording's checkpoints.
+  const steps = recording ? Math.max(recording.ending.steps, 1) : network.scene.steps;
   const kind = network.layout.kinds[index];
   const options = Object.fromEntries(kind.options.map(({ name, choices }) => [
     name,
@@ -154,7 +170,8 @@ export function trainingOf(network: Network, run: Run, start: Start): Training {
     const begun = network.call<Begun>(`plan.${index}`, given);
     const refusal = begun.refusals.find(({ holds }) => holds);
     if (refusal) throw new Refusal(`runs[${runs.indexOf(run)}].${refusal.field}`, refusal.remedy);
-    return new Training(network, key, kind, begun);
+    const training = new Training(network, key, kind, begun);
+    return recording ? training.replay(recording) : training;
   });
 }
 

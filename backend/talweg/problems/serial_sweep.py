@@ -1,9 +1,11 @@
-"""Repeats a run on a function at many settings, one after another."""
+"""Repeats a run at many settings, one after another: on a function, or on a surface if it steps in Python."""
 
 import numpy as np
 
+from talweg.core.limits import PYTHON_MAP_WORK
 from talweg.core.stream import Work
 from talweg.problems.results import Ending
+from talweg.problems.runs import optimizer_of
 from talweg.problems.sweep import RaceRules, Sweep, Trials
 from talweg.scene import Run
 
@@ -11,14 +13,15 @@ from talweg.scene import Run
 _MAP_WORK, _LEAST_COST = 2**25, 2**11
 
 
-class FunctionSweep(Sweep):
+class SerialSweep(Sweep):
     resolution = 33
     race_rules = RaceRules({1: ((65,), (65,))}, 3, None, "its rate", "loss", "its loss must never triple.")
     _floor = 0.0
 
     def passes(self, size: int) -> list[int]:
-        affordable = (_MAP_WORK / max(_LEAST_COST, self.problem.cost(self.run))) ** (1 / len(self.names))
-        return [own for own in (3, 9, 17, 33, 65, 257) if own <= max(3, min(size, max(17, affordable)))]
+        work, least = (PYTHON_MAP_WORK, 3) if optimizer_of(self.run).runs_in_python else (_MAP_WORK, 17)
+        affordable = (work / max(_LEAST_COST, self.problem.cost(self.run))) ** (1 / len(self.names))
+        return [own for own in (3, 9, 17, 33, 65, 257) if own <= max(3, min(size, max(least, affordable)))]
 
     def trials(self, settings: np.ndarray) -> Work[Trials]:
         self._floor = (yield from self.problem.loss_scale()).floor
