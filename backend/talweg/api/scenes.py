@@ -11,6 +11,7 @@ from talweg.analysis.tables import runs_csv, runs_json
 from talweg.analysis.verdict import has_passed
 from talweg.api.own_optimizers import with_named_optimizers
 from talweg.core.errors import SceneError, unknown
+from talweg.core.jax_settings import own_settings
 from talweg.core.stream import finish
 from talweg.problems import Problem, from_python, problem_class, resolve
 from talweg.problems.plane import Plane
@@ -119,6 +120,7 @@ def load(source: Source) -> Scene:
     return problem_of(source).scene
 
 
+@own_settings()
 def run(scene: Source) -> Result[Any]:
     """Run every optimizer in a scene, given as a dict, a `Scene`, a file's path or a share link.
 

@@ -15,6 +15,7 @@ from pydantic_core import to_json
 from typing_extensions import TypedDict
 
 from talweg.core.arrays import Bytes
+from talweg.core.program_files import stored
 from talweg.core.stream import items
 from talweg.export.checks import scene_schema
 from talweg.export.javascript import Untranslatable, translate, translate_named
@@ -74,7 +75,7 @@ def _translated(program: Program) -> str:
 
 
 def translated(live: Live) -> dict[str, str]:
-    return {name: _translated(program) for name, program in live.programs.items()}
+    return {name: stored(_translated, program) for name, program in live.programs.items()}
 
 
 class Package:

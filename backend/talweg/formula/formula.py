@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -99,6 +100,15 @@ def parse(
     `sliders` are those that a scene or a file lists. They are sliders, however much they look like slips.
     It has `dimension` coordinates if its names allow that, and with None as many as it seems to have.
     """
+    if sliders == ():
+        # A scene lists its sliders once it is resolved. What could be read without a list is read the same.
+        with suppress(FormulaError):
+            return _parsed(text, columns, None, dimension)
+    return _parsed(text, columns, sliders, dimension)
+
+
+@lru_cache(maxsize=16)
+def _parsed(text: str, columns: tuple[str, ...], sliders: tuple[str, ...] | None, dimension: int | None) -> Formula:
     listed = sliders or ()
     if len(text) > MAX_LENGTH:
         message = f"A formula may have at most {MAX_LENGTH} characters, and this has {len(text)}. Shorten it."

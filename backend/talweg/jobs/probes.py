@@ -9,6 +9,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from talweg.core.arrays import Floats
+from talweg.core.program_files import stored
 from talweg.core.stream import Stream
 from talweg.jobs.declaration import Cost, Job, job
 from talweg.problems.problem import Live, Program
@@ -36,13 +37,17 @@ class ProbeLayout(TypedDict):
     names: list[str]
 
 
+def _result_names(probe: Program) -> list[str]:
+    examples = (jax.ShapeDtypeStruct(shape, np.float64) for shape in probe.shapes)
+    with jax.enable_x64(True):
+        return list(jax.jit(probe.function).eval_shape(*examples))
+
+
 def carried_probe(name: str, probe: Program) -> tuple[Program, ProbeLayout]:
     # Under `jit` it is traced only once, for its names here and for its translation later.
-    traced, shapes = jax.jit(probe.function), cast(tuple[tuple[int], tuple[int]], probe.shapes)
-    with jax.enable_x64(True):
-        names = list(traced.eval_shape(*(jax.ShapeDtypeStruct(shape, np.float64) for shape in shapes)))
-    program = Program(lambda *arguments: list(traced(*arguments).values()), shapes)
-    return program, ProbeLayout(program=name, size=shapes[1][0], names=names)
+    function, shapes = probe.function, cast(tuple[tuple[int], tuple[int]], probe.shapes)
+    program = Program(lambda *arguments: list(jax.jit(function)(*arguments).values()), shapes)
+    return program, ProbeLayout(program=name, size=shapes[1][0], names=stored(_result_names, probe))
 
 
 def _probe_job(name: str, cost: Cost, is_shown: Callable[[SurfaceProblem], bool]) -> Job:

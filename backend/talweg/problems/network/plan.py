@@ -38,6 +38,7 @@ PRETRAINING_BATCH = 32
 _CHECKPOINT_BYTES = 12 * 2**20
 # The numbers in one layer-by-layer pass of Newton's Hessian.
 _MAX_HESSIAN_PASS = 2**25
+_OF_THE_MODEL = {option.name for option in MODEL_OVERRIDES}
 _OWN_OPTIONS = {option.name for option in NETWORK_OPTIONS}
 
 
@@ -280,7 +281,7 @@ def planned(scene: Scene, run: Run, data: Data, model: Model, starts: np.ndarray
     optimizer = optimizer_of(run)
     rule, chosen = as_compiled(optimizer, run.options)
     options = {option.name: option for option in network_options(rule)}
-    given = {name: option.number(chosen[name]) for name, option in options.items() if option not in MODEL_OVERRIDES}
+    given = {name: option.number(chosen[name]) for name, option in options.items() if name not in _OF_THE_MODEL}
     given["snapshots"] = given["snapshots"] and given["schedule"] == options["schedule"].number("cyclic")
     given["resample"] = RESAMPLE.number(_resample(run))
     del given["seed"], given["noise"]

@@ -1,8 +1,9 @@
 """Chooses a domain that shows a function's minimum and the features around it. It only samples the loss."""
 
 import math
+import sys
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -57,6 +58,10 @@ def _box(low: np.ndarray, high: np.ndarray) -> np.ndarray:
 _USUAL_GRID = _box(np.full(2, -_USUAL), np.full(2, _USUAL))
 
 
+_AROUND = np.moveaxis(np.mgrid[-1:2, -1:2], 0, -1)
+
+
+@cache
 def _everywhere() -> np.ndarray:
     """Points at every scale, and closer together at the scales that people use most."""
     sizes = np.geomspace(1e-9, 10 * _FAR, 39)
@@ -64,14 +69,19 @@ def _everywhere() -> np.ndarray:
     return np.concatenate([*(_box(np.full(2, -size), np.full(2, size)) for size in (30, 300)), _grid(axis, axis)])
 
 
+def _comparable(losses: np.ndarray) -> np.ndarray:
+    """Infinite where there is no value, and never minus infinity."""
+    return np.fmin(np.maximum(losses, -sys.float_info.max), np.inf)
+
+
 def _lowest(loss: Sampler, points: np.ndarray) -> tuple[np.ndarray, float]:
-    losses = np.nan_to_num(loss(points), nan=np.inf, posinf=np.inf)
+    losses = _comparable(loss(points))
     return points[np.argmin(losses)], float(losses.min())
 
 
 def _newton_step(loss: Sampler, point: np.ndarray, spacing: np.ndarray, *, downhill: bool) -> np.ndarray:
     """From differences. `downhill` takes each curvature by its size, so that a saddle repels."""
-    f = loss(point + spacing * np.moveaxis(np.mgrid[-1:2, -1:2], 0, -1))
+    f = loss(point + spacing * _AROUND)
     if not np.isfinite(f).all():
         return np.zeros(2)
     f = (f - f[1, 1]) / (np.abs(f).max() or 1)
@@ -89,9 +99,11 @@ def _descend(loss: Sampler, point: np.ndarray) -> tuple[np.ndarray, float]:
         size = np.abs(point).max() or 1.0
         sizes = np.where(point == 0, size, np.abs(point))
         newton = _newton_step(loss, point, 1e-3 * np.maximum(sizes, 1e-3 * size), downhill=True)
-        straight = np.array([*np.diag(sizes), (size, size), (size, -size)])
-        lines = point + _MULTIPLES[:, None] * np.array([newton, point - before[-2], *straight, *-straight])[:, None]
-        losses = np.nan_to_num(loss(lines), nan=np.inf, posinf=np.inf)
+        straight = np.array([(sizes[0], 0), (0, sizes[1]), (size, size), (size, -size)])
+        ways = np.concatenate([[newton, point - before[-2]], straight, -straight])
+        # Laid out with x and y apart, which is several times as fast to compute with.
+        lines = (point[:, None, None] + ways.T[:, :, None] * _MULTIPLES).transpose(1, 2, 0)
+        losses = _comparable(loss(lines))
         # A line ends where it first climbs by more than rounding.
         climbs = losses > np.minimum.accumulate(losses, axis=1) + 1e-12 * abs(height)
         losses[np.logical_or.accumulate(climbs, axis=1)] = np.inf
@@ -183,9 +195,9 @@ def _around_landmark(loss: Sampler) -> tuple[np.ndarray, np.ndarray]:
 
 def _defined_part(loss: Sampler, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Cut off each side where a good part of the view has no value."""
-    points = _box(low, high)
+    points = np.stack(np.meshgrid(*np.linspace(low, high, 63).T), axis=-1)
     defined, cell = points[~np.isnan(loss(points))], (high - low) / 62
-    if not len(defined):
+    if len(defined) in (0, points[..., 0].size):
         return low, high
     first, last = defined.min(axis=0) - cell, defined.max(axis=0) + cell
     # Logarithms and roots end at 0 exactly.

@@ -24,4 +24,5 @@ def evaluate(formula: Formula, x: Any, y: Any, values: Mapping[str, Any], xp: Mo
     """The value, elementwise. With NumPy as `xp` it has no derivatives, but nothing is compiled."""
     value = run_code(formula, {**values, **dict(zip(formula.coordinates, (x, y), strict=True))}, operations(xp))
     # A formula that leaves out a coordinate still has a value at every point.
-    return xp.broadcast_to(value, xp.broadcast_shapes(*map(xp.shape, (value, x, y))))
+    shapes = {*map(xp.shape, (value, x, y))}
+    return xp.broadcast_to(value, xp.broadcast_shapes(*shapes)) if len(shapes) > 1 else value

@@ -14,7 +14,7 @@ from talweg.problems.surface.loss_function import XY, LossFunction
 from talweg.problems.surface.path_stats import (
     TOLERANCE,
     PathStats,
-    distance,
+    gaps,
     is_good,
     peak_starts,
     raised_peaks,
@@ -86,19 +86,23 @@ class _Lane(NamedTuple):
         return jax.lax.fori_loop(begin, end, body, carry)
 
 
-def _recorded_step(runner: Runner, run_state: RunState, done: jax.Array, draw: jax.Array) -> RunState:
-    return runner.advance(run_state, done, draw)[0]
+def _recorded_step(runner: Runner, carry: tuple[RunState, Any], done: jax.Array, draw: jax.Array) -> tuple[Any, ...]:
+    """Lanes carry whether their points are sound, or XLA would work that out again for each of their statistics."""
+    run_state, is_sound = carry
+    after = runner.advance(run_state, done, draw, None if is_sound is None else is_sound != 0)[0]
+    return after, None if is_sound is None else _is_sound(runner, after.state).astype(float)
 
 
 def _light_step(runner: Runner, carry: tuple[Any, ...], done: jax.Array, draw: jax.Array) -> tuple[Any, ...]:
-    """A step that keeps only `anchor`, `settled` and the highest loss. A bad point makes `settled` infinite."""
+    """A step that keeps only `anchor`, `settled` and the highest loss. A bad point makes that loss infinite."""
     state, anchor, settled, peak = carry
     point = runner.stepper.position(state)
-    moved = distance(runner.setting, point, anchor) > TOLERANCE
-    settled = jnp.maximum(settled, jnp.where(_is_sound(runner, state), jnp.where(moved, done, 0), jnp.inf))
+    loss, (across, up) = runner.loss_function.bind(runner.setting.params)(point), gaps(runner.setting, point, anchor)
+    # Comparisons, since a maximum that keeps NaN takes several instructions.
+    moved = (across > TOLERANCE) | (up > TOLERANCE)
     anchor = (jnp.where(moved, point[0], anchor[0]), jnp.where(moved, point[1], anchor[1]))
-    peak = jnp.maximum(peak, runner.loss_function.bind(runner.setting.params)(point))
-    return runner.step(state, done, draw)[0], anchor, settled, peak
+    peak = jnp.where(is_good(runner.setting, point, loss), jnp.where(loss > peak, loss, peak), jnp.inf)
+    return runner.step(state, done, draw)[0], anchor, jnp.where(moved, done, settled), peak
 
 
 def _is_sound(runner: Runner, state: State) -> jax.Array:
@@ -112,7 +116,7 @@ def _skim(lane: _Lane, run_state: RunState, begin: jax.Array, end: jax.Array) ->
     kept = (run_state.state, stats.anchor, stats.settled, jnp.full_like(stats.last_loss, -jnp.inf))
     state, anchor, settled, peak = lane.repeat(_light_step, begin, end, kept)
     peaks = raised_peaks(lane.runner.setting, stats.peaks, begin, peak)
-    sound = lane.in_all((stats.cut != 0) | (jnp.isfinite(settled) & _is_sound(lane.runner, state)))
+    sound = lane.in_all((stats.cut != 0) | ((peak < jnp.inf) & _is_sound(lane.runner, state)))
     skimmed = RunState(state, stats._replace(anchor=anchor, settled=settled, peaks=peaks))
     return jax.lax.cond(sound, lambda: (end, skimmed), lambda: (begin, run_state))
 
@@ -139,7 +143,8 @@ def _finish(lane: _Lane) -> Summary:
             for start in map(jnp.int32, peak_starts(runner.setting)):
                 end = jnp.where(done <= start, jnp.minimum(end, start + 1), end)
             done, run_state = _skim(lane, run_state, done, jnp.where(done <= tail, end - 1, done))
-        run_state = lane.repeat(_recorded_step, done, end, run_state)
+        is_sound = _is_sound(runner, run_state.state).astype(float) if lane.tiling.lanes > 1 else None
+        run_state, _ = lane.repeat(_recorded_step, done, end, (run_state, is_sound))
         return end, run_state, (end < points) & ~_is_over(lane, run_state)
 
     done, run_state, _ = jax.lax.while_loop(lambda loop: loop[2], block, (jnp.int32(0), runner.begin(), jnp.bool(True)))

@@ -19,24 +19,32 @@ _TAIL = 0.2
 _PEAKS = 4
 
 
-def distance(setting: Setting, first: XY, second: XY) -> jax.Array:
-    """Along the axis where it is most. A coordinate whose side is an array is a whole vector of parameters."""
+def gaps(setting: Setting, first: XY, second: XY) -> list[jax.Array]:
+    """The distance along each axis. A coordinate whose side is an array is a whole vector of parameters."""
     sides = zip(first, second, setting.extent, strict=True)
-    gaps = [
+    return [
         (jnp.abs(a - b).max() * (1 / side[0]) if jnp.ndim(side) else jnp.abs(a - b) * (1 / side))
         for a, b, side in sides
     ]
-    return reduce(jnp.maximum, gaps)
+
+
+def distance(setting: Setting, first: XY, second: XY) -> jax.Array:
+    """Along the axis where it is most."""
+    return reduce(jnp.maximum, gaps(setting, first, second))
+
+
+def _middle(setting: Setting) -> XY:
+    return jax.tree.map(lambda low, high: (low + high) / 2, setting.low, setting.high)
 
 
 def remoteness(setting: Setting, point: XY) -> jax.Array:
     """Distance from the middle of the domain."""
-    return distance(setting, point, jax.tree.map(lambda low, high: (low + high) / 2, setting.low, setting.high))
+    return distance(setting, point, _middle(setting))
 
 
 def is_good(setting: Setting, point: XY, loss: jax.Array) -> jax.Array:
     """Whether a path may go on through this point."""
-    return jnp.isfinite(loss) & (remoteness(setting, point) < CUTOFF)
+    return reduce(jnp.logical_and, [gap < CUTOFF for gap in gaps(setting, point, _middle(setting))], jnp.isfinite(loss))
 
 
 def tail_start(setting: Setting) -> jax.Array:
@@ -95,10 +103,15 @@ class PathStats(NamedTuple):
     def finished(self, setting: Setting) -> jax.Array:
         return (self.cut != 0) | (self.points > setting.steps)
 
-    def record(self, setting: Setting, done: jax.Array, point: XY, loss: jax.Array, following: XY) -> "PathStats":
-        """Take in the point reached after `done` steps. Nothing changes once the path is cut."""
+    def record(
+        self, setting: Setting, done: jax.Array, point: XY, loss: jax.Array, following: XY, is_sound: Any = None
+    ) -> "PathStats":
+        """Take in the point reached after `done` steps. Nothing changes once the path is cut.
+
+        `is_sound` is its `is_good`, if that is known already.
+        """
         intact = self.cut == 0
-        good = intact & is_good(setting, point, loss)
+        good = intact & (is_good(setting, point, loss) if is_sound is None else is_sound)
         moved = distance(setting, point, self.anchor) > TOLERANCE
         in_tail = done > tail_start(setting)
         extended = self._replace(

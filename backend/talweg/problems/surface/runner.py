@@ -59,13 +59,15 @@ class Runner(NamedTuple):
     def step(self, state: State, done: jax.Array, draw: Any) -> tuple[State, Report]:
         return self.stepper.step(state, done, self.objective(state.params, draw), (draw[2], draw[3]))
 
-    def advance(self, run_state: RunState, done: jax.Array, draw: Any) -> tuple[RunState, list[jax.Array]]:
+    def advance(
+        self, run_state: RunState, done: jax.Array, draw: Any, is_sound: Any = None
+    ) -> tuple[RunState, list[jax.Array]]:
         """Record the point reached after `done` steps, and step on from it. Gives that point's row."""
         loss_at, state = self.loss_function.bind(self.setting.params), run_state.state
         point = self.stepper.position(state)
         loss, (dx, dy) = jax.value_and_grad(loss_at)(point)
         after, report = self.step(state, done, draw)
-        stats = run_state.stats.record(self.setting, done, point, loss, self.stepper.position(after))
+        stats = run_state.stats.record(self.setting, done, point, loss, self.stepper.position(after), is_sound)
         row = [*point, loss, jnp.sqrt(dx * dx + dy * dy), report.lr, state.evaluations]
         if state.average is not None:
             row += [*state.average, loss_at(state.average)]

@@ -50,8 +50,11 @@ class Survey(NamedTuple):
 
     def nearest(self, point: Point | np.ndarray) -> int:
         """The nearest node that has a value."""
-        offsets = (self.points - point) / np.ptp(self.points, axis=0)
-        return int(np.argmin(np.where(np.isfinite(self.sharpness), np.hypot(*offsets.T), np.inf)))
+        extent = self.points[-1] - self.points[0]
+        across, up = (self.points[:_SIZE, 0] - point[0]) / extent[0], (self.points[::_SIZE, 1] - point[1]) / extent[1]
+        if np.isfinite(self.sharpness[node := np.abs(up).argmin() * _SIZE + np.abs(across).argmin()]):
+            return int(node)
+        return int(np.argmin(np.where(np.isfinite(self.sharpness), np.hypot(across, up[:, None]).ravel(), np.inf)))
 
 
 @lru_cache(maxsize=16)

@@ -63,6 +63,13 @@ export const typingOf = perFigure((figure) => {
     };
   }
 
+  /** A formula in one variable, on the surface's plot. The domain that it keeps says that it has two. */
+  function asSurface(present: Scene, formula: string, echo: Echo, size: number) {
+    if (present.start.length !== 2 || !present.surface) return present;
+    const draft = withFormula(present, formula, { ...echo, dimension: 2 }, size);
+    return { ...draft, surface: { ...draft.surface, domain: present.surface.domain } };
+  }
+
   /** Resolves to whether the formula is on the plot. */
   async function typed(text: string, pause = PAUSE_MS, size = sizeOf()): Promise<boolean> {
     typing.abort();
@@ -80,9 +87,13 @@ export const typingOf = perFigure((figure) => {
     if (!echo || stop.aborted) return false;
     if (echo.type === "failure") refused(echo);
     else [echoed.value, refusal.value] = [echo.tex, null];
-    // Half-typed text often has fewer variables than the whole, so another dimension waits for the pause.
-    if (echo.type === "echo" && echo.dimension !== scene.peek().start.length) await paused;
     const how = { refused, stop, series: ownSeries };
+    // Half-typed text often has fewer variables than the whole, so another dimension waits for the pause.
+    if (echo.type === "echo" && echo.dimension !== scene.peek().start.length) {
+      const isPartOfSurface = pause && echo.dimension === 1 && scene.peek().start.length === 2;
+      if (isPartOfSurface) revise((scene) => asSurface(scene, formula, echo, size), { ...how, refused() {} });
+      await paused;
+    }
     const shown = echo.type === "echo" &&
       await revise((scene) => scene.surface ? withFormula(scene, formula, echo, size) : scene, how);
     if (!stop.aborted) echoed.value = null;
