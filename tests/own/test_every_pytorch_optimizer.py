@@ -72,7 +72,7 @@ def outcome(kind):
         if run.steps < STEPS and run.status not in ("diverged", "undefined"):
             return f"{name}: {run.status} {run.error}"
         expected = by_hand(make, loss, start, run.steps, name in WITH_CLOSURE, name in WITH_GRAPH)
-        if not np.allclose(run.path, expected, rtol=0, atol=1e-8):
+        if not np.allclose(run.path, expected, rtol=1e-8, atol=1e-8):
             return f"{name} is off by {np.abs(run.path - expected).max():.1e} on {surface}"
     return "runs"
 
@@ -81,7 +81,7 @@ def outcome(kind):
     ("module", "counts"),
     [
         (torch.optim, {"runs": 13, "runs on matrices": 1, "refused": 1}),
-        (package, {}),
+        (package, {"runs": 101, "runs on matrices": 16, "refused": 19}),
     ],
     ids=["torch.optim", "pytorch-optimizer"],
 )

@@ -45,6 +45,13 @@ class _Loss(torch.autograd.Function):
         return None, None, *(factors[0] * gradient for gradient in ctx.gradients())
 
 
+def _settle_kernels(optimizer: Any) -> None:
+    """At every step PyTorch's own optimizers would look at the device, only to choose this."""
+    for group in optimizer.param_groups if type(optimizer).__module__.startswith("torch.optim") else ():
+        if group.get("foreach", True) is None and not group.get("fused"):
+            group["foreach"] = False
+
+
 def _bare_step(optimizer: Any) -> Callable[..., Any]:
     """Without PyTorch's wrapper for the profiler and for hooks, if it has no hooks. That is a quarter of a step."""
     step = type(optimizer).step
@@ -60,9 +67,12 @@ class _Instance(Instance):
         # A layer's matrix is [outputs, inputs] in PyTorch.
         self._places = [np.ascontiguousarray(place.T) if layout.has_layers else place for place in layout.places]
         self._params = [torch.nn.Parameter(tensor) for tensor in self._split(start)]
+        # Each parameter's memory, by its address. An optimizer may give it other memory.
+        self._views: list[tuple[int, Any]] = [(0, None)] * len(self._params)
         self._optimizers = list(rule.made(self._params, values))
         self._steps = list(map(_bare_step, self._optimizers))
         own = self._optimizers[0]
+        _settle_kernels(own)
         # A schedule-free optimizer holds one point for its gradients and another for its answer.
         self._modes = (own.eval, own.train) if hasattr(own, "train") and hasattr(own, "eval") else None
         if self._modes:
@@ -78,6 +88,15 @@ class _Instance(Instance):
         flat = np.empty_like(self.point)
         for place, tensor in zip(self._places, tensors, strict=True):
             flat[place] = tensor.data.numpy()
+        return flat
+
+    def _present(self) -> np.ndarray:
+        """As `_joined` of the parameters, and quicker."""
+        flat = np.empty(self.point.size, self.point.dtype)
+        for index, param in enumerate(self._params):
+            if self._views[index][0] != (address := param.data_ptr()):
+                self._views[index] = address, param.data.numpy()
+            flat[self._places[index]] = self._views[index][1]
         return flat
 
     def set_rate(self, lr: float) -> None:
@@ -97,7 +116,7 @@ class _Instance(Instance):
         if not self._modes:
             return self.point
         self._modes[0]()
-        answer = self._joined(self._params)
+        answer = self._present()
         self._modes[1]()
         # The way there and back has rounded it.
         self.move_to(self.point)
@@ -127,18 +146,19 @@ class _Instance(Instance):
         origin = self.point
 
         def closure(backward: bool = True) -> torch.Tensor:
-            point = self._joined(self._params)
+            point = self._present()
             found = (loss, gradient) if np.array_equal(point, origin) else objective.at(point)
             return self._backward(point, *found, objective, backward)
 
         if self._rule.needs_hessian:
             self._backward(origin, loss, gradient, objective, True)
         else:
-            self._set_gradients(self._split(gradient))
+            for index, param in enumerate(self._params):
+                param.grad = torch.from_numpy(gradient[self._places[index]])
         self._steps[0](closure) if self._rule.needs_closure else self._steps[0]()
         for step in self._steps[1:]:
             step()
-        self.point = self._joined(self._params)
+        self.point = self._present()
         if self._factor != 1:
             self.move_to(origin + self._factor * (self.point - origin))
 
@@ -230,4 +250,8 @@ def fitted(rule: TorchRule, lr: float) -> tuple[TorchRule, Trial, bool]:
             return found, trial, _needs_matrices(found, lr)
         failures.append((found, trial))
     found, trial = _with_its_needs(rule, lr, VECTOR)
-    return *(max(failures, key=lambda failure: failure[1].progress) if trial.fault else (found, trial)), False
+    if not trial.fault:
+        return found, trial, False
+    # A library that refuses both a list and groups for different reasons wanted groups, and lacks something else.
+    is_users = any(own.fault and own.fault.is_users for _, own in failures[:1])
+    return *failures[0 if is_users or len(failures) == 1 else 1], False
