@@ -1,5 +1,9 @@
 """An exported page's answers about a function of many numbers, against the server's."""
 
+import os
+from itertools import product
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -8,6 +12,9 @@ from talweg.api.scenes import problem_of
 from talweg.core.stream import items
 from talweg.export.package import Package
 from talweg.jobs import perform
+from talweg.optimizers import OPTIMIZERS
+from talweg.site.contents import _function_contents
+from talweg.site.functions import SharedFunction
 
 
 def assert_same(theirs, ours, where):
@@ -63,3 +70,33 @@ def test_a_picture_is_kept_across_short_chunks(engine):
 )
 def test_past_the_limits_it_is_a_recording_that_says_why(scene, reason):
     assert reason in problem_of(scene).exported().why_recorded
+
+
+FORMULAS = [
+    {"surface": {"formula": "f(x, y, z) = (x - 1)^2 + a y^4 + cosh(z - x y) + max(x, z)^2 + 2^y"}},
+    {
+        "surface": {"name": "chained_rosenbrock", "params": {"n": 40, "b": 3}},
+        "start": np.linspace(0.7, 1.2, 40).tolist(),
+    },
+    {
+        "surface": {
+            "formula": r"\sum_{i=1}^{n} \sum_{j=1}^{n} (i x_i - x_j)^2 + \prod_{i=1}^{n} cosh(x_i)",
+            "params": {"n": 2},
+        }
+    },
+]
+
+
+def test_one_family_of_programs_serves_formulas_of_any_size(engine):
+    """As a site has it. Set TALWEG_EVERY_PAIR=1 for every optimizer."""
+    everyone = [name for name, rule in OPTIMIZERS.items() if not rule.needs_matrices]
+    names = everyone if os.environ.get("TALWEG_EVERY_PAIR") else ["momentum", "newton"]
+    programs, live = _function_contents(tuple(OPTIMIZERS[name] for name in names), "many_wells")
+    for given, name in product(FORMULAS, names):
+        scene = given | {"steps": 5, "runs": [name]}
+        own = SharedFunction.of(problem_of(scene)).own_layout()
+        package = SimpleNamespace(contents={"programs": programs, "live": live | {"paths": live["paths"] | own}})
+        compare(engine, package, scene, ("paths", {}))
+        if name == "momentum":
+            questions = ("slice", {"fine": False}), ("side", {"side": "spectrum"}), ("step", {"run": 0, "done": 2})
+            compare(engine, package, scene | {"noise": 0.01}, ("paths", {}), *questions)

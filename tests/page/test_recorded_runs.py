@@ -78,7 +78,7 @@ def test_exported_files_stay_live_around_it(new_app, tmp_path):
     assert_raced(app, 6.5)
 
     # The engine of a static site.
-    selection = Selection(["rosenbrock", "himmelblau"], ["sgd"], (), ())
+    selection = Selection(["rosenbrock", "himmelblau"], ["sgd"], (), (), functions=())
     (file := tmp_path / "pickers.html").write_text(page_with_pickers(problem_of(RACE), False, selection), "utf-8")
     assert_raced(app.open(file.as_uri()), 6.5)
     choose_surface(app, "Himmelblau")

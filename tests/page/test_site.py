@@ -45,6 +45,7 @@ Where does it end?
 In a minimum.
 """
 SURFACES, OPTIMIZERS = ["rosenbrock", "six_hump_camel", "line_fit"], ["sgd", "momentum", "adam", "lbfgs"]
+FUNCTIONS = ["parabola", "chained_rosenbrock", "quadratic"]
 NETWORK = {"network": "moons", "steps": 200, "runs": ["adam", {"optimizer": "sgd", "lr": 0.3}]}
 # Python's start, on a busy machine.
 PATIENT = {"timeout": 180_000}
@@ -57,7 +58,7 @@ def host(tmp_path_factory):
     (lessons / "01-own.md").write_text(LESSON)
     own, problems = shelf(lessons)
     assert not problems
-    save_site(folder / "course", Selection(SURFACES, OPTIMIZERS, ["moons"], own, [(), (16,), (16,) * 4]))
+    save_site(folder / "course", Selection(SURFACES, OPTIMIZERS, ["moons"], own, [(), (16,), (16,) * 4], FUNCTIONS))
     with static_host(folder) as running:
         running.site = running.url + "course/"
         yield running
@@ -190,6 +191,43 @@ def test_every_view_of_such_a_network_is_as_the_servers(site, host, new_app, ser
     assert pytest.approx(talweg.run(scene).runs[-1].loss[-1], 1e-3) in [float(n) for n in re.findall(r"\d\.\d+", last)]
 
 
+def test_functions_of_one_number_and_of_many_run_built_in_and_typed(site, host, new_app, tmp_path):
+    site.open(host.site, {"surface": "rosenbrock"}).button("Rosenbrock").click()
+    site.page.get_by_role("dialog").get_by_role("button", name="Quadratic").click()
+    expect(site.page.get_by_role("region", name="Errors")).to_contain_text("theory’s rate")
+    before = site.settle().results.inner_text()
+    site.drag(centre(site.handle), 40, -30)
+    assert site.results.inner_text() != before
+
+    site.open(host.site, embedded({"surface": "parabola"}))
+    for scene in (
+        {"surface": "parabola"},
+        {"surface": {"formula": "x^4 - 3x^3 + 2"}, "start": [3], "runs": ["sgd"]},
+        {"surface": {"formula": "f(x, y, z) = x^2 + 2y^2 + a z^4"}, "runs": ["sgd"]},
+        {"surface": {"name": "chained_rosenbrock", "params": {"n": 30}}, "steps": 50, "runs": ["adam"]},
+    ):
+        assert_as_python(site, scene)
+    [error] = ask(site, {"talweg": "set", "scene": {"surface": {"name": "quadratic", "params": {"n": 7}}}})["errors"]
+    assert "at their usual size" in error
+
+    noisy = {"steps": 20, "noise": 0.01, "runs": ["sgd"]}
+    for name, view in (
+        ("parabola", {"maps": {"show": "basins"}}),
+        ("quadratic", {"maps": {"show": "hypermap", "resolution": 8}}),
+        ("chained_rosenbrock", {"maps": {"show": "cloud", "copies": 5}}),
+        ("chained_rosenbrock", {"inspect": 0, "step": 2}),
+    ):
+        site.open(host.site, noisy | {"surface": name, "view": view})
+        expect(site.page.locator(".notice, .bad")).to_have_count(0)
+    expect(site.page.locator(".step-panel .katex").first).to_be_visible()
+    site.button("Share").click()
+    (file := tmp_path / "figure.html").write_bytes(downloaded(site, "Download HTML"))
+    site.page.keyboard.press("Escape")
+    [run] = ask(new_app().open(file.as_uri()), {"talweg": "change", "scene": {"start": [0.5] * 10}})["runs"]
+    wanted = talweg.run(noisy | {"surface": "chained_rosenbrock", "start": [0.5] * 10}).runs[0].loss
+    np.testing.assert_allclose(run["series"]["loss"], wanted)
+
+
 @pytest.mark.parametrize("kind", ["basins", "hypermap", "cloud"])
 def test_maps_are_drawn(site, host, kind):
     scene = {"surface": "six_hump_camel", "steps": 60, "noise": 0.01 * (kind == "cloud"), "runs": ["momentum"]}
@@ -224,7 +262,7 @@ def assert_drag_is_answered(app):
 
 def test_a_served_page_carries_on_while_its_server_is_slow_or_gone(new_app, server):
     """The standby is put in the answer's place, since one on disk would reach the other tests' servers."""
-    app, script = new_app(), gzip.decompress(standby_of(Selection(SURFACES, OPTIMIZERS, [], [])).gzipped)
+    app, script = new_app(), gzip.decompress(standby_of(Selection(SURFACES, OPTIMIZERS, [], [], functions=[])).gzipped)
     delayed, breakable = DelayedSocket(app), BreakableSocket(app)
     app.page.route("**/standby.js", lambda route: route.fulfill(body=script, content_type="text/javascript"))
     app.open(server.url, {"surface": {"formula": "x^2 + 3y^2"}, "runs": ["sgd"]})
@@ -255,7 +293,7 @@ def test_with_a_whole_site_its_networks_carry_on_too(new_app, host):
 
 def test_a_single_file_keeps_its_pickers(new_app, tmp_path):
     typed = embedded({"surface": {"formula": "x^2 + 3y^2"}, "runs": ["sgd"]})
-    html = page_with_pickers(problem_of(typed), selection=Selection(SURFACES[:2], OPTIMIZERS, [], []))
+    html = page_with_pickers(problem_of(typed), selection=Selection(SURFACES[:2], OPTIMIZERS, [], [], functions=[]))
     app = ready(show(new_app(), tmp_path, html))
     app.button("Add optimizer").click()
     app.page.get_by_role("dialog").get_by_role("button", name="Adam").first.click()
@@ -278,7 +316,7 @@ def test_a_courses_own_lesson_opens(site, host):
 def test_a_courses_own_page_is_not_replaced(tmp_path):
     (tmp_path / "index.html").write_text("Ours")
     with pytest.raises(SceneError, match="not from an earlier export"):
-        save_site(tmp_path, Selection([], [], [], []))
+        save_site(tmp_path, Selection([], [], [], [], functions=[]))
 
 
 def test_an_exercise_is_judged_and_handed_in(site, host):

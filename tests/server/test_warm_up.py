@@ -20,7 +20,7 @@ from talweg.site import contents, standby
 scene = {"surface": "bowl", "runs": ["sgd"]}
 for kind in problem_classes():
     kind.likely_scenes = lambda: [{"surface": "no such"}, scene]
-standby.Selection = lambda **_: contents.Selection([], [], [], [])
+standby.Selection = lambda **_: contents.Selection([], [], [], [], functions=[])
 
 def fetched(*headers):
     return standby_script(Request({"type": "http", "headers": headers}))

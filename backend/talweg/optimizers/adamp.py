@@ -1,6 +1,5 @@
 """AdamP: AdamW that does not lengthen weights whose length the loss ignores."""
 
-import math
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,6 +10,7 @@ import optax
 from jax.flatten_util import ravel_pytree
 
 from talweg.core.options import Option
+from talweg.core.tracing import xp
 from talweg.optimizers.adam import ADAM, ADAMW
 from talweg.optimizers.base import Params, Values, as_arrays, equations, weight_decay
 from talweg.optimizers.parts import Part, StepRecord, as_vector, decay_pull
@@ -23,12 +23,12 @@ def _projected(values: Values, weights: jax.Array, gradient: jax.Array, step: ja
     """
     ratio = jnp.ones((), step.dtype)
     kept = step
-    for axis, size in ((None, weights.size), (0, len(weights))):
+    for axis, size in ((None, weights.size), (0, weights.shape[0])):
         length, slope = (jnp.sqrt(jnp.sum(each * each, axis)) for each in (weights, gradient))
         cosine = (
             jnp.sum(weights * gradient, axis) / jnp.maximum(length, values["eps"]) / jnp.maximum(slope, values["eps"])
         )
-        is_square = jnp.abs(cosine).max() < values["delta"] / math.sqrt(size)
+        is_square = jnp.abs(cosine).max() < values["delta"] / xp.sqrt(size).astype(step.dtype)
         outward = weights / (length + values["eps"])
         kept = jnp.where(is_square, step - outward * jnp.sum(outward * step, axis), kept)
         ratio = jnp.where(is_square, values["decay_ratio"], ratio)

@@ -66,7 +66,7 @@ def trial_part(first: Callable[[StepRecord], jax.Array], search: Callable[[Value
 
     def points(at: StepRecord) -> jax.Array:
         if not isinstance(at.after, SearchState):
-            return jnp.full((1, len(at.theta)), jnp.nan)
+            return jnp.full((1, at.theta.size), jnp.nan)
         step, (value, grad) = first(at), jax.value_and_grad(at.value_fn)(at.shaped(at.theta))
         line = Line(at.shaped(step), at.shaped(at.theta), value, grad, at.value_fn)
         tried = search(at.values)(line, keep=True).tried

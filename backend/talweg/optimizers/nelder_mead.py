@@ -64,7 +64,7 @@ def _ranked(simplex: Simplex) -> Simplex:
 
 def _drawn_in(simplex: Simplex, loss: Loss, factor: Any, does: jax.Array) -> Simplex:
     """If it `does`: with all the other vertices moved toward the best, and their losses taken."""
-    best, size = _row(simplex.vertices, simplex.best), len(simplex.losses) - 1
+    best, size = _row(simplex.vertices, simplex.best), simplex.losses.size - 1
 
     def move(other: jax.Array, moved: Simplex) -> Simplex:
         index = other + (other >= simplex.best)
@@ -88,8 +88,8 @@ def _defined(loss: jax.Array) -> jax.Array:
 
 
 def _move(values: Values, simplex: Simplex, loss: Loss) -> Move:
-    vertices, losses, index = simplex.vertices, simplex.losses, jnp.arange(len(simplex.losses))
-    size = len(losses) - 1
+    vertices, losses, index = simplex.vertices, simplex.losses, jnp.arange(simplex.losses.size)
+    size = losses.size - 1
     expansion, contraction, _ = _factors(values, size)
     worst = jnp.argmax(jnp.where(index == simplex.best, -jnp.inf, losses)).astype(jnp.int32)
     lowest, highest = _row(losses, simplex.best), _row(losses, worst)

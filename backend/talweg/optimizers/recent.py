@@ -6,10 +6,12 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 import optax
 from jax.flatten_util import ravel_pytree
 
 from talweg.core.options import Option
+from talweg.core.tracing import xp
 from talweg.optimizers.adam import ADAM_SCALE, S_HAT, root_mean_square
 from talweg.optimizers.base import (
     Answer,
@@ -20,6 +22,7 @@ from talweg.optimizers.base import (
     beta1,
     beta2,
     bias_correction,
+    branch,
     epsilon,
     equations,
     optax_rounding,
@@ -85,11 +88,16 @@ def _hessian_diagonal(
     gradient: Params, state: Any, params: Params, *, value_fn: Any, draw: Params, **_: Any
 ) -> tuple[Params, Any]:
     flat, unflatten = ravel_pytree(params)
-    if flat.size <= _EXACT_DIAGONAL_SIZE:
-        hessian = jax.hessian(lambda point: value_fn(unflatten(point)))(flat)
-        return unflatten(jnp.stack([hessian[i, i] for i in range(flat.size)])), state
-    signs = jax.tree.map(jnp.sign, draw)
-    return optax.tree.mul(signs, jax.jvp(jax.grad(value_fn), (params,), (signs,))[1]), state
+
+    def exact() -> Params:
+        hessian = jax.jacfwd(jax.grad(lambda point: value_fn(unflatten(point))))(flat)
+        return unflatten(jnp.where(jnp.eye(flat.size, dtype=bool), hessian, 0).sum(axis=0))
+
+    def estimated() -> Params:
+        signs = jax.tree.map(jnp.sign, draw)
+        return optax.tree.mul(signs, jax.jvp(jax.grad(value_fn), (params,), (signs,))[1])
+
+    return branch(xp.less_equal(flat.size, _EXACT_DIAGONAL_SIZE), exact, estimated), state
 
 
 def _sophia(values: Values) -> optax.GradientTransformation:
@@ -280,7 +288,7 @@ SOPHIA = Optimizer(
         _DECAY,
     ),
     build=_sophia,
-    cost=lambda values, state, size: 1 + (size if size <= _EXACT_DIAGONAL_SIZE else 1),
+    cost=lambda values, state, size: 1 + xp.where(xp.less_equal(size, _EXACT_DIAGONAL_SIZE), size, 1).astype(np.int32),
     decoupled_decay=True,
     divisor=lambda values, state, params: jax.tree.map(
         lambda h: jnp.maximum(values["gamma"] * h, values["eps"]), optax.tree.get(state, "nu")

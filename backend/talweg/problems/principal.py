@@ -43,7 +43,7 @@ def principal(paths: Sequence[np.ndarray], random: np.ndarray) -> Work[tuple[np.
         return (basis.astype(origin.dtype) @ centred.T) @ centred
 
     for _ in range(_ROUNDS):
-        image = sum((yield from for_each(paths, spread)), np.zeros(basis.shape))
+        image = sum((yield from for_each(paths, spread)), xp.zeros(basis.shape))
         if basis.size > _MANY // 16:
             yield SLOW
         squares, mixes = (part[..., ::-1] for part in xp.linalg.eigh(image @ image.T))

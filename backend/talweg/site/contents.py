@@ -14,7 +14,7 @@ from talweg.core.errors import SceneError
 from talweg.core.stream import finish
 from talweg.export.package import Offer, Package, ScenePackage, translated
 from talweg.jobs import job_table
-from talweg.jobs.catalogue import surface_catalogue, surface_thumbnail
+from talweg.jobs.catalogue import surface_catalogue, surface_thumbnail, thumbnail
 from talweg.jobs.declaration import Message, never
 from talweg.jobs.describe import live_description, run_info
 from talweg.jobs.lessons import Shelf, lesson_picture, lesson_text
@@ -23,13 +23,15 @@ from talweg.lessons.lesson import Lesson
 from talweg.lessons.shelf import shelf
 from talweg.optimizers import OPTIMIZERS, Optimizer
 from talweg.problems import Problem, resolve
+from talweg.problems.function.catalogue import BUILT_IN, emblem, entries
+from talweg.problems.function.problem import FunctionProblem
 from talweg.problems.network.datasets import DATASETS
 from talweg.problems.network.problem import NetworkProblem
 from talweg.problems.replay import RECORDED, finite_part
 from talweg.problems.runs import optimizer_of, resolved_runs
 from talweg.problems.surface.catalogue import surfaces
 from talweg.problems.surface.inputs import spec_of
-from talweg.problems.surface.offline import live_searches, loss_layout
+from talweg.problems.surface.offline import live_searches
 from talweg.problems.surface.problem import SurfaceProblem
 from talweg.scene import Run, Scene, validated
 from talweg.scene.embed import Embed
@@ -38,10 +40,24 @@ from talweg.scene.run import LOOK
 from talweg.scene.view import View
 from talweg.site import networks
 from talweg.site.family import SharedSurface
+from talweg.site.functions import SharedFunction
+
+Shared = SharedSurface | SharedFunction
 
 # The jobs whose programs a family holds, and the parts that call for all of them.
-_SHARED_JOBS = ("paths", "grid", "floor", "step", "critical", "field", "flow", "curvature", "differences")
-_SHARED_PARTS = ["layers", "options", "step"]
+_SHARED_JOBS: tuple[str, ...] = (
+    "paths",
+    "grid",
+    "floor",
+    "step",
+    "critical",
+    "field",
+    "flow",
+    "curvature",
+    "differences",
+)
+_SHARED_JOBS += ("curve", "slice", "shadows", "side")
+_SHARED_PARTS = ["layers", "options", "step", "view"]
 
 
 class Listed(TypedDict):
@@ -85,6 +101,8 @@ class Selection:
     lessons: Sequence[Lesson] = field(default_factory=lambda: shelf()[0])
     # The hidden layers that networks on those data sets are padded to.
     shapes: Sequence[tuple[int, ...]] = networks.SHAPES
+    # Of one number or of many. A site can read typed ones if it has a curve, or a formula in many variables.
+    functions: Sequence[str] = field(default_factory=lambda: list(entries()))
 
 
 def _problem(draft: Any) -> Problem:
@@ -104,11 +122,15 @@ def without_python(problem: Problem) -> Problem:
     return problem if runs == problem.scene.runs else problem.changed(runs=runs).with_runs(problem.scene.steps)
 
 
+def _usual_function(name: str) -> SharedFunction:
+    return SharedFunction.of(_problem({"surface": name}).as_a(FunctionProblem))
+
+
 def _usual(problem: Problem) -> Problem:
     """The same surface or data set, with every default."""
     spec = problem.scene.surface
     if spec:
-        return problem if spec.formula else _problem({"surface": spec.name})
+        return problem if spec.formula or isinstance(problem, SharedFunction) else _problem({"surface": spec.name})
     assert problem.scene.network
     return _problem({"network": problem.scene.network.model_dump(include={"dataset", "table"})})
 
@@ -141,9 +163,7 @@ def _offering(contents: ScenePackage, problem: Problem, carried: Problem) -> Sce
         usual=_usual(problem).scene.changed(goal=None),
         defaults={run.optimizer: run.model_dump(exclude=set(LOOK)) for run in defaults},
         dashes=[default_dash(slot) for slot in range(described["max_runs"])],
-        recorded=run_info(problem, Run(optimizer=RECORDED.name, path=[]))
-        if isinstance(problem, SharedSurface)
-        else None,
+        recorded=run_info(problem, Run(optimizer=RECORDED.name, path=[])) if isinstance(problem, Shared) else None,
     )
     return contents
 
@@ -154,13 +174,33 @@ def _family_contents(optimizers: tuple[Optimizer, ...], draft: str, *_: Any) -> 
     return contents["programs"] | translated(live_searches(problem.as_a(SharedSurface).carried_loss)), contents["live"]
 
 
+def _for_a_browser(problem: SharedFunction, optimizers: Iterable[Optimizer]) -> Problem:
+    """With a run of each optimizer for which a browser has the time."""
+    runs = _with_each(problem, optimizers).scene.runs
+    return problem.changed(
+        runs=[run for run in runs if FunctionProblem.exported(problem.changed(runs=[run])).runs_offline]
+    )
+
+
+def _function_contents(optimizers: tuple[Optimizer, ...], name: str, *_: Any) -> tuple[Any, Any]:
+    problem = _for_a_browser(_usual_function(name), optimizers).changed(view=View(embed=Embed(parts=_SHARED_PARTS)))
+    general, largest = problem.as_a(SharedFunction).translated_as()
+    contents = Package(general).contents
+    for job in ("paths", "step") if largest is not general else ():
+        (live,) = job_table()[job].offline(largest)
+        contents["live"][job] = live.layout
+    return contents["programs"], contents["live"]
+
+
 def _own_contents(draft: str, more: tuple[Optimizer, ...], *_: Any) -> bytes:
     """Of a problem that shares no programs, such as a network."""
     problem = _problem(Scene.model_validate_json(draft))
     wider = _with_each(problem, dict.fromkeys([*map(optimizer_of, problem.scene.live_runs), *more]))
     carried = wider if more and wider.exported().runs_offline else problem
     package = Package(_showing(carried, None))
-    return encode(_offering(package.contents, problem, carried) if package.problem.runs_offline else package.contents)
+    # A lesson's function may have another size than the usual one, whose defaults would not fit it.
+    offers = package.problem.runs_offline and not isinstance(problem, FunctionProblem)
+    return encode(_offering(package.contents, problem, carried) if offers else package.contents)
 
 
 class Contents:
@@ -176,13 +216,14 @@ class Contents:
         """With `helpers`, programs are translated on all cores."""
         self.files: dict[str, bytes] = {}
         # By family, the member that it is translated from.
-        self._first: dict[str, SharedSurface] = {}
+        self._first: dict[str, Shared] = {}
         self._optimizers = tuple(OPTIMIZERS[name] for name in selection.optimizers)
         lacking = [name for name, job in job_table().items() if job.offline is never]
         self.index = SiteIndex(
             packages=[], families={}, answers={}, shapes={}, network_limits=networks.LIMITS, lacking=lacking
         )
         usual = [_problem({"surface": name}) for name in selection.surfaces]
+        usual += map(_usual_function, selection.functions)
         usual += [_problem({"network": name}) for name in selection.datasets]
         steps = [*self._record_lessons(selection.lessons), *map(_problem, more)]
         listed = [(problem, place < len(usual)) for place, problem in enumerate([*usual, *steps])]
@@ -194,8 +235,9 @@ class Contents:
         for each in listed:
             self._list(*each, next(built))
         self.index["shapes"] = {name: self.add(encode(next(built))) for name in configs}
-        thumbnails = (finish(surface_thumbnail(name)) for name in selection.surfaces)
-        self._record("catalogue", [surface_catalogue(selection.surfaces), *thumbnails])
+        thumbnails = [finish(surface_thumbnail(name)) for name in selection.surfaces]
+        thumbnails += [thumbnail(name, emblem(BUILT_IN[name])) for name in selection.functions if name in BUILT_IN]
+        self._record("catalogue", [surface_catalogue([*selection.surfaces, *selection.functions]), *thumbnails])
 
     def add(self, packed: bytes) -> str:
         name = f"data/{sha256(packed).hexdigest()[:16]}.bin"
@@ -224,15 +266,17 @@ class Contents:
 
     def _translation(self, problem: Problem, is_usual: bool) -> tuple[Any, ...]:
         """The slow part of its package, as a function and its arguments. Nothing is kept on disk of a plugin's."""
-        if isinstance(problem, SharedSurface):
+        if isinstance(problem, Shared):
             first = self._first.setdefault(problem.family, problem)
+            if isinstance(first, SharedFunction):
+                return _function_contents, self._optimizers, spec_of(first.scene).name, first.carried_loss
             return _family_contents, self._optimizers, first.scene.model_dump_json(), first.carried_loss
         more = tuple(one for one in self._optimizers if is_usual and networks.is_classic(one))
         return _own_contents, problem.scene.model_dump_json(), more, tuple(map(optimizer_of, problem.scene.runs))
 
     def _list(self, problem: Problem, is_usual: bool, built: Any) -> None:
-        family = problem.family if isinstance(problem, SharedSurface) else ""
-        packed = self._surface_contents(problem.as_a(SharedSurface), *built) if family else built
+        family = problem.family if isinstance(problem, Shared) else ""
+        packed = self._member_contents(problem, *built) if isinstance(problem, Shared) else built
         listed = Listed(file=self.add(packed), scene=problem.scene.shared(), is_usual=is_usual, family=family)
         self.index["packages"].append(listed)
 
@@ -240,11 +284,12 @@ class Contents:
         """What a surface's files hold of a program."""
         return source
 
-    def _surface_contents(self, problem: SharedSurface, programs: dict[str, str], live: dict[str, Any]) -> bytes:
+    def _member_contents(self, problem: Shared, programs: dict[str, str], live: dict[str, Any]) -> bytes:
         if problem.family not in self.index["families"]:
             files = {name: self.add(encode({"source": self.carried(source)})) for name, source in programs.items()}
             self.index["families"][problem.family] = self.add(encode(Family(programs=files, live=live)))
         contents = Package(_showing(problem, ["data"]), without=_SHARED_JOBS).contents
         contents["programs"] = {name: self.carried(source) for name, source in contents["programs"].items()}
-        contents["live"]["paths"] = loss_layout(problem.scene, problem.carried_loss)
-        return encode(_offering(contents, problem, _with_each(problem, self._optimizers)))
+        contents["live"]["paths"] = problem.own_layout()
+        widen: Any = _for_a_browser if isinstance(problem, SharedFunction) else _with_each
+        return encode(_offering(contents, problem, widen(problem, self._optimizers)))

@@ -24,6 +24,10 @@ class SharedSurface(SurfaceProblem):
             return f"{loss.capacity} instructions, {loss.rows} × {len(loss.table)} cells"
         return f"function {spec_of(self.scene).name}"
 
+    def own_layout(self) -> LossLayout:
+        """How the family's programs take this member."""
+        return loss_layout(self.scene, self.carried_loss)
+
 
 class Member(TypedDict):
     """A surface's scene, and how its family's programs take it."""
@@ -37,5 +41,4 @@ class Member(TypedDict):
 @job("member", "brief")
 def member(problem: SurfaceProblem) -> Stream[Member]:
     shared = SharedSurface(problem.scene)
-    layout = loss_layout(problem.scene, shared.carried_loss)
-    yield Member(type="member", description=live_description(problem), family=shared.family, layout=layout)
+    yield Member(type="member", description=live_description(problem), family=shared.family, layout=shared.own_layout())

@@ -19,7 +19,7 @@ from talweg.site.contents import Contents, Selection, without_python
 
 @own_settings()
 def page_with_pickers(problem: Problem, with_3d: bool = False, selection: Selection | None = None) -> str:
-    selection = selection or Selection(datasets=(), lessons=())
+    selection = selection or Selection(datasets=(), lessons=(), functions=())
     problem = without_python(problem.as_a(SurfaceProblem))
     contents = Contents(selection, more=[problem.scene])
     # It gives the scene to open, and calls for the fonts.

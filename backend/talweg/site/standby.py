@@ -41,7 +41,7 @@ def standby_of(selection: Selection) -> Standby:
 
 
 def make_standby() -> Standby:
-    return standby_of(Selection(datasets=(), lessons=()))
+    return standby_of(Selection(datasets=(), lessons=(), functions=()))
 
 
 @cache

@@ -17,6 +17,7 @@ from talweg.export.javascript.builder import Builder
 from talweg.export.javascript.elementwise import rounded
 from talweg.export.javascript.interpreter import Untranslatable, evaluate
 from talweg.export.javascript.printer import printed
+from talweg.export.javascript.sizes import dimensions_in, size_text
 from talweg.export.javascript.statements import Buffer
 from talweg.export.javascript.tensor import Tensor
 
@@ -32,6 +33,8 @@ def translate(function: Callable[..., Any], *examples: Any, dimensions: Sequence
     they are, and then a number for each of the symbolic `dimensions`. It gives a list with a new
     Float64Array for each result. 64-bit integers are exact up to 2⁵³. Raises `Untranslatable` naming any
     primitive that has no translation.
+
+    One more dimension may go unnamed. The function then finds it from the length of the first array that has no other.
     """
     with jax.enable_x64(True), np.errstate(all="ignore"):
         traced = jax.make_jaxpr(function)(*examples)
@@ -42,6 +45,11 @@ def translate(function: Callable[..., Any], *examples: Any, dimensions: Sequence
             for aval, buffer in zip(traced.in_avals, inputs, strict=True)
         ]
         outputs = [_final(result).buffered() for result in evaluate(code, traced, arguments)]
+    for place, size in enumerate(aval.size for aval in traced.in_avals):
+        if len(names := dimensions_in(size)) == 1 and (name := names.pop()) not in dimensions:
+            program, own = printed(code.root, inputs, outputs, [*dimensions, name]), size_text(name)
+            found = f"let {own}=0;while({size_text(size)}<a[{place}].length){own}++"
+            return f"(p=>(...a)=>{{{found};return p(...a,{own})}})({program})"
     return printed(code.root, inputs, outputs, dimensions)
 
 

@@ -17,7 +17,7 @@ from talweg.export.javascript.tensor import Element, Tensor
 _CALLS = {"jit", "closed_call", "core_call", "call", "eval_jaxpr", "remat2", "checkpoint"}
 _CALLS |= {"custom_jvp_call", "custom_vjp_call", "custom_vmap_call"}
 # Primitives that are translated from their own implementation. See `routines`.
-ROUTINES = ("jet",)
+ROUTINES = ("jet", "tape")
 # Primitives that read each element of an operand at most once, unless their result is larger.
 _READ_ONCE = {"reshape", "squeeze", "transpose", "slice", "rev", "broadcast_in_dim", "concatenate", "argmin", "argmax"}
 _READ_ONCE |= {f"reduce_{name}" for name in ("sum", "prod", "min", "max", "and", "or")}

@@ -9,9 +9,9 @@ import numpy as np
 from talweg.core.errors import SceneError
 from talweg.export.javascript import control, elementwise, indexing, layout, linear_algebra, products, reductions
 from talweg.export.javascript.builder import Builder
-from talweg.export.javascript.equations import ROUTINES, Equation, Name, Site, as_array, inlined, planned
+from talweg.export.javascript.equations import Equation, Name, Site, as_array, inlined, planned
 from talweg.export.javascript.operators import NARROW
-from talweg.export.javascript.routines import at_each_point
+from talweg.export.javascript.routines import at_each_point, on_whole_arrays
 from talweg.export.javascript.sizes import is_small
 from talweg.export.javascript.tensor import Tensor
 
@@ -46,7 +46,7 @@ def evaluate(code: Builder, jaxpr: Any, arguments: Sequence[Tensor]) -> list[Ten
     return [read(name) for name in results]
 
 
-_RULES |= dict.fromkeys(ROUTINES, partial(at_each_point, evaluate))
+_RULES |= {"jet": partial(at_each_point, evaluate), "tape": partial(on_whole_arrays, evaluate)}
 
 
 def _check(equation: Equation) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+from jax.core import min_dim
 
 from talweg.export.javascript.equations import Rule, Site
 from talweg.export.javascript.tensor import Tensor
@@ -15,7 +16,7 @@ _MOST_SWEEPS = 40
 
 def _eigh(matrix: jax.Array, *, lower: bool, **unused: Any) -> tuple[jax.Array, jax.Array]:
     """Jacobi's method: each rotation zeroes one entry. Gives the vectors and their values, from the lowest."""
-    half, size = jnp.tril(matrix if lower else matrix.T), len(matrix)
+    half, size = jnp.tril(matrix if lower else matrix.T), matrix.shape[0]
     negligible = 1e-17 * jnp.abs(half).max()
 
     def rotate(p: jax.Array, q: jax.Array, a: jax.Array, rows: jax.Array) -> Any:
@@ -49,7 +50,7 @@ def _eigh(matrix: jax.Array, *, lower: bool, **unused: Any) -> tuple[jax.Array, 
 
 def _qr(matrix: jax.Array, *, full_matrices: bool, **unused: Any) -> tuple[jax.Array, jax.Array]:
     """Householder's method, with LAPACK's signs."""
-    height, steps = len(matrix), min(matrix.shape)
+    height, steps = matrix.shape[0], min_dim(*matrix.shape)
     row, width = jnp.arange(height), height if full_matrices else steps
 
     def reflected(normal: jax.Array, m: jax.Array) -> jax.Array:

@@ -8,6 +8,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from string import ascii_letters
 
 from jax.export import is_symbolic_dim
@@ -60,7 +61,7 @@ def _within(statement: Statement) -> Iterator[Statement]:
 
 
 def _captured(loop: Loop) -> list[Value | Buffer] | None:
-    """What a loop reads from around it, or None if it sets a variable there."""
+    """What a loop reads or fills around it, or None if it sets a variable there."""
     statements = list(_within(loop))
     own = {
         each.target if isinstance(each, Declare) else each.counter if isinstance(each, Loop) else each
@@ -70,7 +71,8 @@ def _captured(loop: Loop) -> list[Value | Buffer] | None:
         isinstance(each, Assign) and isinstance(each.target, Value) and each.target not in own for each in statements
     ):
         return None
-    return [operand for each in statements for operand in reads(each) if operand not in own]
+    filled = [each.target for each in statements if isinstance(each, Write)]
+    return [operand for operand in (*filled, *chain.from_iterable(map(reads, statements))) if operand not in own]
 
 
 class _Printer:

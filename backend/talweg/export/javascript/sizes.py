@@ -18,6 +18,10 @@ def is_small(size: Size) -> bool:
     return not is_symbolic_dim(size) and size <= SMALL
 
 
+def dimensions_in(size: Size) -> set[str]:
+    return set(re.findall(r"[A-Za-z_]\w*", str(size))) - _FUNCTIONS.keys()
+
+
 def size_text(size: Size) -> str:
     """As a JavaScript operand, in which the dimension `n` is the variable `$_n`."""
     text = re.sub(r"[A-Za-z_]\w*", lambda name: _FUNCTIONS.get(name[0], f"$_{name[0]}"), str(size))

@@ -76,7 +76,9 @@ class LeastSquares(Function):
     def data(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Standard normal features, true weights, and each row's noise."""
         random = np.random.RandomState(0)
-        return random.standard_normal((_ROWS, self.n)), random.standard_normal(self.n), random.standard_normal(_ROWS)
+        # Short numbers keep an exported page small.
+        features = random.standard_normal((_ROWS, self.n)).round(2)
+        return features, random.standard_normal(self.n), random.standard_normal(_ROWS)
 
     def prepared(self, sliders: Sliders) -> Sliders:
         (features, truth, noise), scales = self.data, _falling(sliders["kappa"], self.n) ** 0.5

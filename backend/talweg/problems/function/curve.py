@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import jax.numpy as jnp
 import numpy as np
 
+from talweg.core.seam import replaceable
 from talweg.core.tracing import xp
 from talweg.formula import Formula
-from talweg.problems.function.loss import AnyCurve, FunctionLoss, InterpretedCurve, Typed
+from talweg.problems.function.loss import AnyCurve, FunctionLoss, InterpretedFunction, Typed
 from talweg.problems.outcomes import UNLISTED, Minima, Minimum
 from talweg.problems.surface.domain import good_domain, rounded_domain
 from talweg.problems.surface.loss_function import InterpretedLoss, LossFunction
@@ -36,11 +37,17 @@ def trough(loss: FunctionLoss) -> LossFunction:
 
 
 @lru_cache(maxsize=64)
-def as_data(loss: FunctionLoss, assemble: Callable[[LossFunction], Any] = InterpretedLoss.of) -> FunctionLoss:
-    """The form that runs are computed in. A curve's formula is bytecode, so that a new one compiles nothing."""
+def as_data(loss: FunctionLoss, assemble: Callable[[LossFunction], Any]) -> InterpretedFunction | None:
+    """If it is a curve that has a formula."""
     if loss.dimension > 1 or not isinstance(trough(loss).function, Formula):
-        return loss
-    return InterpretedCurve(AnyCurve(), parameters=loss.parameters, code=assemble(trough(loss)))
+        return None
+    return InterpretedFunction(AnyCurve(), parameters=loss.parameters, code=assemble(trough(loss)))
+
+
+@replaceable
+def computed(loss: FunctionLoss) -> FunctionLoss:
+    """The form that runs are computed in. A curve's formula is bytecode, so that a new one compiles nothing."""
+    return as_data(loss, InterpretedLoss.of) or loss
 
 
 def sampled(loss: FunctionLoss, params: Mapping[str, Any], span: Span) -> tuple[np.ndarray, np.ndarray]:

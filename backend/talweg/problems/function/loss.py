@@ -96,6 +96,16 @@ class Typed(Function):
         return work(self.formula.expanded)
 
 
+def _flattened(tree: Any) -> tuple[list[Any], Callable[[Any], Any]]:
+    """A pytree's leaves, and the way back. An array or a list of them needs no JAX, which a site lacks."""
+    if hasattr(tree, "shape"):
+        return [tree], lambda leaves: next(iter(leaves))
+    if type(tree) is list and all(hasattr(leaf, "shape") for leaf in tree):
+        return tree, list
+    leaves, structure = jax.tree.flatten(tree)
+    return leaves, structure.unflatten
+
+
 @dataclass(frozen=True)
 class FunctionLoss(LossFunction):
     """As a surface's loss, whose point has one coordinate: the flat vector of all the parameters."""
@@ -103,9 +113,9 @@ class FunctionLoss(LossFunction):
     function: Function  # type: ignore[assignment]
 
     @cached_property
-    def _layout(self) -> tuple[list[tuple[int, ...]], Any]:
-        leaves, structure = jax.tree.flatten(self.function.start())
-        return list(map(np.shape, leaves)), structure
+    def _layout(self) -> tuple[list[tuple[int, ...]], Callable[[Any], Any]]:
+        leaves, rebuild = _flattened(self.function.start())
+        return [leaf.shape for leaf in leaves], rebuild
 
     @property
     def shapes(self) -> list[tuple[int, ...]]:
@@ -130,7 +140,7 @@ class FunctionLoss(LossFunction):
         """The pytree that a flat vector holds. Any axes before the last stay in front."""
         ends = accumulate(map(math.prod, self.shapes))
         pieces = zip(ends, self.shapes, strict=True)
-        return self._layout[1].unflatten(
+        return self._layout[1](
             flat[..., end - math.prod(shape) : end].reshape((*flat.shape[:-1], *shape)) for end, shape in pieces
         )
 
@@ -156,8 +166,8 @@ class AnyCurve(Function):
 
 
 @dataclass(frozen=True, kw_only=True)
-class InterpretedCurve(FunctionLoss):
-    """A formula in one variable, as data. All of one capacity are equal, and share programs."""
+class InterpretedFunction(FunctionLoss):
+    """A formula as data. All of one capacity are equal, and share programs."""
 
     parameters: tuple[str, ...] = field(compare=False)
     code: InterpretedLoss
@@ -165,6 +175,11 @@ class InterpretedCurve(FunctionLoss):
     @property
     def compiler_options(self) -> CompilerOptions:
         return self.code.compiler_options
+
+    @property
+    def cost(self) -> int:
+        """Its programs cannot know."""
+        return 1
 
     @property
     def data(self) -> np.ndarray:
@@ -176,6 +191,6 @@ class InterpretedCurve(FunctionLoss):
 
 def joined(tree: Any) -> Any:
     """A pytree as one flat vector."""
-    leaves = jax.tree.leaves(tree)
-    xp: ModuleType = jnp if is_traced(leaves) else np
+    leaves = _flattened(tree)[0]
+    xp: ModuleType = jnp if is_traced(*leaves) else np
     return xp.concatenate([xp.ravel(leaf) for leaf in leaves])

@@ -23,22 +23,31 @@ from talweg.problems.function.recorded import measuring_program
 from talweg.problems.function.runner import Runner, chunk_function, chunk_shapes, series_names
 from talweg.problems.function.sampling import flat_loss, spectrum_function
 from talweg.problems.function.sides import Side, side_frames, theory_rates
+from talweg.problems.function.tape import MOST_VARIABLES
 from talweg.problems.function.verdict import judge_function, summary_size
 from talweg.problems.heights import heights
 from talweg.problems.problem import Live, Program
-from talweg.problems.runs import translated_runs
+from talweg.problems.runs import optimizer_of, translated_runs
 from talweg.problems.subspace import Subspace, mesh
 from talweg.problems.surface.inputs import PathConfig
 from talweg.problems.surface.offline import LossLayout, export_configs, laid_out, live_chunks
+from talweg.scene import Run
 
 _NUMBER = np.float64(0)
 _WINDOW = ((_NUMBER,) * 2,) * 2
-(_FRAMES,) = jax.export.symbolic_shape("frames")
+_DIMENSIONS: Any = jax.export.symbolic_shape("frames, n", constraints=["n >= 2", f"n <= {MOST_VARIABLES}"])
+# The second is the size of a formula that is given as data.
+_FRAMES, ANY_SIZE = _DIMENSIONS[0], _DIMENSIONS[1]
 
 
 class SliceLayout(TypedDict):
     # The statuses of runs that the plane is not made from.
     lost: tuple[str, ...]
+
+
+def browser_work(loss: FunctionLoss, run: Run, cost: int) -> int:
+    """In plain steps. Some thirty of Newton's factorise the Hessian, which a browser does far more slowly."""
+    return cost + 4 * loss.dimension**3 * optimizer_of(run).exact_hessian
 
 
 def obstacle(size: int, work: int) -> str:

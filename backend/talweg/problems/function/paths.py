@@ -11,6 +11,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from talweg.core.programs import compile_float64, on_device, program
+from talweg.core.seam import replaceable
 from talweg.core.stream import SLOW, Slow, Stream, Work, mapped
 from talweg.core.tracing import xp
 from talweg.core.xla import LONG_VECTORS, as_one_kernel
@@ -44,9 +45,10 @@ class Trajectory(NamedTuple):
 
 def frame_steps(steps: Any, dimension: int) -> np.ndarray:
     """Every early step, since a run moves most at first, and then some at even intervals. Some come twice."""
-    half = int(np.clip(_KEPT_NUMBERS // dimension, *_FRAMES)) // 2
+    fewest, most = _FRAMES
+    half = (most if dimension <= _KEPT_NUMBERS // most else max(fewest, _KEPT_NUMBERS // dimension)) // 2
     early = xp.minimum(np.arange(half + 1), steps)
-    return xp.concatenate([early, xp.floor(early[-1] + (steps - early[-1]) * np.linspace(0, 1, half))]).astype(int)
+    return xp.concatenate([early, xp.floor(early[-1] + (steps - early[-1]) * np.arange(half) / (half - 1))]).astype(int)
 
 
 @lru_cache(maxsize=64)
@@ -105,10 +107,11 @@ def chunks(inputs: Inputs, run: Run) -> Stream[tuple[PathRows, np.ndarray]]:
         return chunk
 
     in_python = yield from python_programs(inputs, run)
-    yield from mapped(measured, followed(in_python) if in_python else _compiled_chunks(inputs, run))
+    yield from mapped(measured, followed(in_python) if in_python else compiled_chunks(inputs, run))
 
 
-def _compiled_chunks(inputs: Inputs, run: Run) -> Stream[tuple[PathRows, np.ndarray]]:
+@replaceable
+def compiled_chunks(inputs: Inputs, run: Run) -> Stream[tuple[PathRows, np.ndarray]]:
     loss, config = inputs.loss, PathConfig.of(inputs.loss, run)
     take_chunk, carry = yield from program(chunk_program, config)
     judge = yield from program(_judge_program, loss)

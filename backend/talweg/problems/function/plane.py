@@ -4,17 +4,19 @@ import threading
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
+import jax.numpy as jnp
 import numpy as np
 from cachetools import LRUCache
 
 from talweg.core.errors import SceneError
 from talweg.core.programs import program
 from talweg.core.stream import Work
-from talweg.core.tracing import xp
+from talweg.core.tracing import is_traced, xp
 from talweg.problems.function.inputs import Inputs
 from talweg.problems.function.loss import FunctionLoss
 from talweg.problems.function.paths import Trajectory
 from talweg.problems.function.sampling import losses_at
+from talweg.problems.function.tape import MOST_VARIABLES
 from talweg.problems.plane import LossGrid
 from talweg.problems.principal import DIRECTIONS, principal
 from talweg.problems.subspace import UNIT_WINDOW, Subspace, mesh
@@ -52,13 +54,15 @@ def check_view(scene: Scene) -> None:
 def plane_through(paths: Sequence[Any], centre: Any, kind: str, coordinates: Any) -> Work[Slice]:
     """The plane of two coordinates, and the random one, pass through the `centre`."""
     size = centre.shape[0]
-    random = np.random.RandomState(0).standard_normal((min(DIRECTIONS, size), size))
+    # A symbolic size has an upper limit.
+    stream = np.random.RandomState(0).standard_normal(DIRECTIONS * (MOST_VARIABLES if is_traced(size) else size))
+    random = (jnp.asarray(stream) if is_traced(size) else stream)[: DIRECTIONS * size].reshape(DIRECTIONS, size)
     if kind == "pca":
         origin, axes = yield from principal(paths, random)
     elif kind == "random":
-        origin, axes = centre, np.linalg.qr(random[:2].T)[0].T
+        origin, axes = centre, xp.linalg.qr(random[:2].T)[0].T
     else:
-        axes = (xp.asarray(coordinates)[:, None] == np.arange(size)).astype(float)
+        axes = (xp.asarray(coordinates)[:, None] == xp.arange(size)).astype(float)
         origin = centre * (1 - axes.sum(axis=0))
     plane = yield from Subspace(origin, axes, UNIT_WINDOW).around(paths)
     return Slice(plane, (yield from plane.explained(paths)))

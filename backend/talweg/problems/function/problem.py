@@ -122,10 +122,10 @@ class FunctionProblem(Problem):
 
     @property
     def inputs(self) -> Inputs:
-        return Inputs(curve.as_data(self.loss), self.scene)
+        return Inputs(curve.computed(self.loss), self.scene)
 
     def _inputs_of(self, run: Run) -> Inputs:
-        return Inputs(curve.as_data(self.loss), as_run(self.scene, run))
+        return Inputs(curve.computed(self.loss), as_run(self.scene, run))
 
     @property
     def params(self) -> dict[str, Any]:
@@ -300,8 +300,12 @@ class FunctionProblem(Problem):
         is_quadratic = isinstance(self.loss.function, Quadratic)
         return ready((1 / self.params["kappa"], 1.0) if is_quadratic else None)
 
+    @property
+    def browser_work(self) -> int:
+        return sum(offline.browser_work(self.loss, run, self.cost(run)) for run in translated_runs(self.scene))
+
     def exported(self, with_data: bool = False, untranslatable: str = "") -> "ExportedFunction":
-        large = offline.obstacle(self.loss.dimension, sum(map(self.cost, translated_runs(self.scene))))
+        large = offline.obstacle(self.loss.dimension, self.browser_work)
         return ExportedFunction(self.scene, self.entry, self.loss, large or untranslatable)
 
 
@@ -330,7 +334,7 @@ class ExportedFunction(LiveUnlessObstructed, FunctionProblem):
     def scene_options(self) -> list[Option]:
         """With no more steps than a browser is given."""
         steps, *others = super().scene_options()
-        if self.loss.dimension > 1 and (work := sum(map(self.cost, translated_runs(self.scene)))):
+        if self.loss.dimension > 1 and (work := self.browser_work):
             most = self.scene.steps * max(work, MAX_OFFLINE_FUNCTION_WORK) // work
             steps = replace(steps, range=(1, min(steps.range[1], most)))
         return [steps, *others]

@@ -7,6 +7,7 @@ import jax
 import numpy as np
 
 from talweg.core.programs import compile_float64, program
+from talweg.core.seam import replaceable
 from talweg.core.stream import SLOW, Work
 from talweg.problems.function.inputs import Inputs, setting_size, unpack
 from talweg.problems.function.loss import FunctionLoss
@@ -30,6 +31,7 @@ def _losses_program(loss: FunctionLoss) -> Callable[..., Any]:
     return compile_float64(lambda numbers, points: jax.vmap(flat_loss(loss, numbers))(points), *examples)
 
 
+@replaceable
 def losses_at(inputs: Inputs, places: np.ndarray, point_at: Callable[[np.ndarray], np.ndarray]) -> Work[np.ndarray]:
     evaluate, numbers, most = (yield from program(_losses_program, inputs.loss)), inputs.numbers(), _batch(inputs.loss)
     found = []
@@ -48,6 +50,7 @@ def _spectrum_program(loss: FunctionLoss) -> Callable[..., Any]:
     return compile_float64(spectrum_function(loss), np.zeros(setting_size(loss)), np.zeros(loss.dimension))
 
 
+@replaceable
 def spectrum(inputs: Inputs, point: np.ndarray) -> Work[np.ndarray]:
     """From the lowest."""
     find = yield from program(_spectrum_program, inputs.loss)

@@ -40,8 +40,18 @@ class Bytecode(NamedTuple):
     instructions: np.ndarray
     constants: list[float]
 
+    def padded(self, sliders: int, capacity: int) -> np.ndarray:
+        """As a program is given it, after the sliders' values."""
+        constants = np.pad(self.constants, (0, capacity - sliders - len(self.constants)))
+        instructions = np.pad(self.instructions.ravel(), (0, capacity * WIDTH - self.instructions.size))
+        return np.concatenate([constants, instructions, [len(self.instructions)]])
 
-class _Assembler:
+    def room(self, sliders: int) -> int:
+        """The capacity that it needs."""
+        return max(len(self.instructions), sliders + len(self.constants))
+
+
+class Assembler:
     """Each method appends instructions, and gives the place of their result."""
 
     def __init__(self, formula: Formula, columns: Sequence[str]) -> None:
@@ -96,12 +106,15 @@ class _Assembler:
                 return emit("add", power, emit("then", squares_zero, square))
         return emit(instruction.op, *operands)
 
+    def finished(self, result: int) -> Bytecode:
+        if not self.rows or result != len(self.varies) - 1:
+            self.emit("product", result, self.constant(1))
+        return Bytecode(np.array(self.rows), [*map(float.fromhex, self.constants)])
+
 
 def assemble(formula: Formula, columns: Sequence[str]) -> Bytecode:
-    assembler = _Assembler(formula, columns)
+    assembler = Assembler(formula, columns)
     results: list[int] = []
     for instruction in formula.code:
         results.append(assembler.write(instruction, [results[operand] for operand in instruction.operands]))
-    if not assembler.rows or results[-1] != len(assembler.varies) - 1:
-        assembler.emit("product", results[-1], assembler.constant(1))
-    return Bytecode(np.array(assembler.rows), [*map(float.fromhex, assembler.constants)])
+    return assembler.finished(results[-1])

@@ -35,7 +35,7 @@ class Loaded(NamedTuple):
 
 
 @cache
-def _partials(name: str, order: int) -> Callable[..., list[jax.Array]]:
+def partials_of(name: str, order: int) -> Callable[..., list[jax.Array]]:
     """An operation's value, and its derivatives by its operands."""
     operation, arity = instruction_set(jnp)[name], 1 + (name in BINARY)
 
@@ -67,7 +67,7 @@ def _chain(partials: list[jax.Array], jets: list[jax.Array], varies: list[jax.Ar
 @partial(jax.jit, static_argnums=0)
 def _walk(order: int, x: jax.Array, y: jax.Array, cells: jax.Array, formula: Loaded) -> jax.Array:
     """The jet at a point, or at a row of them."""
-    size, branches = _JET_SIZES[order], [_partials(name, order) for name in instruction_set(jnp)]
+    size, branches = _JET_SIZES[order], [partials_of(name, order) for name in instruction_set(jnp)]
     inputs = [(x, 1, 0), (y, 0, 1), *((cell, 0, 0) for cell in cells)]
     seeds = jnp.array([[jnp.full_like(x, entry) for entry in (*jet, 0, 0, 0)[:size]] for jet in inputs])
 

@@ -107,16 +107,10 @@ class InterpretedLoss(LossFunction):
         assert isinstance(loss_function.function, Formula)
         table, sliders = loss_function.table, loss_function.parameters
         columns = tuple(dict(table))
-        instructions, constants = assemble(loss_function.function, columns)
-        needed = max(len(instructions), len(sliders) + len(constants))
+        code = assemble(loss_function.function, columns)
+        needed = code.room(len(sliders))
         capacity = next((size for size in capacities if size >= needed), needed)
-        padded = np.concatenate(
-            [
-                np.pad(constants, (0, capacity - len(sliders) - len(constants))),
-                np.pad(instructions.ravel(), (0, capacity * WIDTH - instructions.size)),
-                [len(instructions)],
-            ]
-        )
+        padded = code.padded(len(sliders), capacity)
         return cls(Interpreter(columns), table=table, capacity=capacity, parameters=sliders, padded=padded)
 
     @property

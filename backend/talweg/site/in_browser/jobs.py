@@ -8,20 +8,34 @@ from typing import Any
 from talweg.core.errors import SceneError
 from talweg.core.stream import Slow, Stream
 from talweg.jobs.declaration import Job, job
+from talweg.jobs.describe import live_description
 from talweg.jobs.wire import Failure, encode
 from talweg.problems import Problem
+from talweg.problems.function.problem import FunctionProblem
 from talweg.problems.surface.problem import SurfaceProblem
 from talweg.scene import Schema
-from talweg.site.family import SharedSurface, member
+from talweg.site.family import Member, SharedSurface
+from talweg.site.functions import SharedFunction
+from talweg.site.in_browser import functions  # noqa: F401
 from talweg.site.in_browser.absent import needs_server
 from talweg.site.in_browser.networks import network
 from talweg.site.in_browser.programs import HOST
 
 
-def _shared(problem: Problem) -> SharedSurface:
+def _shared(problem: Problem) -> SharedSurface | SharedFunction:
+    if isinstance(problem, FunctionProblem):
+        (shared := SharedFunction.of(problem)).check()
+        return shared
     if not isinstance(problem, SurfaceProblem):
         raise needs_server()
     return SharedSurface(problem.scene)
+
+
+@job("member", "brief")
+def member(problem: Problem) -> Stream[Member]:
+    """Unlike a server's, it takes functions too."""
+    shared = _shared(problem)
+    yield Member(type="member", description=live_description(shared), family=shared.family, layout=shared.own_layout())
 
 
 class _FileAsk(Schema):
@@ -44,7 +58,7 @@ def export(problem: Problem, ask: _FileAsk) -> Stream[dict[str, Any]]:
 
 def _job(name: str) -> Job:
     """Only its own file is loaded."""
-    file = {"runs_file": "paths", "line": "landscape"}.get(name, name)
+    file = {"runs_file": "paths", "line": "landscape", "strips": "curve", "orbits": "curve"}.get(name, name)
     own = {each.name: each for each in (member, network, export)}
     return own.get(name) or getattr(import_module(f"talweg.jobs.{file}"), name)
 

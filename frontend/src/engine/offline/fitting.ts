@@ -118,7 +118,13 @@ export function fitted(draft: unknown, from: Package, has3d: boolean): Descripti
   ]);
   if (surface) {
     check(scene.surface!, carried.surface!, "surface.", [], ["params", ...live(["domain"])]);
-    check(scene.surface!.params, carried.surface!.params, "surface.params.", live(surface.params), []);
+    check(
+      scene.surface!.params,
+      carried.surface!.params,
+      "surface.params.",
+      live(surface.params.filter(({ traceable }) => traceable)),
+      [],
+    );
     const asLongAs = (list: unknown[] | null) =>
       list ? { type: "array", prefixItems: list.map(() => ({})) } : { const: null };
     conformed(scene.start, asLongAs(carried.start), "start");

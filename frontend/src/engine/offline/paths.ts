@@ -38,7 +38,13 @@ function fromPython(from: Programs, scene: Scene, index: number, { series, endin
   return { type: "path", run: index, offset: 0, series: own, ending: scene.steps < ending.steps ? cutShort : ending };
 }
 
-export function* pathParts(from: Programs, scene: Scene, index: number): Generator<PathPart> {
+/** `keep` is given each chunk's points, if it has any. By default some are kept for the views of many dimensions. */
+export function* pathParts(
+  from: Programs,
+  scene: Scene,
+  index: number,
+  keep?: ReturnType<typeof pointKeeper>,
+): Generator<PathPart> {
   const { paths, chunk: length, verdict: fields, optional_series } = layoutOf(from);
   const run = scene.runs[index];
   if (isRecorded(run)) return yield replayed(from, scene, index);
@@ -50,7 +56,6 @@ export function* pathParts(from: Programs, scene: Scene, index: number): Generat
   let carry: Float64Array = new Float64Array(carry_size);
   let blocks: Float64Array[] = [];
   let distances: number[] = [];
-  let keep: ReturnType<typeof pointKeeper> | undefined;
   for (let chunk = 0, offset = 0;; chunk++) {
     const [rows, next, summary, points] = from.program(program)(numbers, carry, chunkDraws(from, scene, index, chunk));
     const [judged] = from.program("judge")(summary);
@@ -58,7 +63,8 @@ export function* pathParts(from: Programs, scene: Scene, index: number): Generat
     carry = next;
     blocks.push(rows);
     const ending = verdict.finished ? endingOf(from, verdict) : null;
-    if (points && scene.start.length > 1) (keep ??= pointKeeper(from, scene, index))(points, chunk * length, ending);
+    if (points && scene.start.length > 1) keep ??= pointKeeper(from, scene, index);
+    if (points) keep?.(points, chunk * length, ending);
     if (points && scene.goal?.minimum) distances = distances.concat(distancesTo(scene.goal.minimum, points));
     if (!ending && verdict.points - offset < (offset ? LATER_ROWS : FIRST_ROWS)) continue;
     const series: PathPart["series"] = {};

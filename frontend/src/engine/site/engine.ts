@@ -11,7 +11,7 @@ import { describer, type Reader, shapedNetwork } from "./describing.ts";
 import type { Library } from "./library.ts";
 import type { Python } from "./python.ts";
 
-const MAPS = ["basins", "hypermap", "cloud"];
+const MAPS = ["basins", "hypermap", "cloud", "strips", "orbits"];
 const RECORDED = ["catalogue", "lessons", "lesson_pictures"];
 /** Python's jobs: those that call no program, and those that call a surface's. */
 const [READING, COMPUTING] = [["echo", "python", "pytorch", "read_path"], [...MAPS, "runs_file", "export"]];

@@ -15,6 +15,11 @@ export function hostOf(carried: Carried) {
     return [layoutOf(from).statuses.indexOf(ending!.status), ending!.settled ?? ending!.steps, ...last];
   }
 
+  const path = (scene: string, keep?: (points: Float64Array) => void) =>
+    [...pathParts(from, JSON.parse(scene), 0, keep)].map((
+      part: PathPart,
+    ) => [part.offset, part.series, JSON.stringify(part.ending)]);
+
   return {
     carried: () => JSON.stringify(carried),
     layout: (name: string) => JSON.stringify(from.layout(name)),
@@ -22,12 +27,11 @@ export function hostOf(carried: Carried) {
     /** The first array begins with the scene's numbers. */
     call: (name: string, numbers: Float64Array, ...more: Float64Array[]) =>
       from.program(name)(withData(from, numbers.subarray(0, layoutOf(from).numbers.length)), ...more),
-    path: (scene: string) =>
-      [...pathParts(from, JSON.parse(scene), 0)].map((part: PathPart) => [
-        part.offset,
-        part.series,
-        JSON.stringify(part.ending),
-      ]),
+    path: (scene: string) => path(scene),
+    pathWithPoints(scene: string) {
+      const chunks: Float64Array[] = [];
+      return [path(scene, (points) => void chunks.push(points)), chunks];
+    },
     /** `values` has a row for each run, of the options with these names, or of `start.0` and `start.1`. */
     ends(text: string, varied: string, values: Float64Array): Float64Array {
       const [scene, names]: [Scene, string[]] = [JSON.parse(text), JSON.parse(varied)];

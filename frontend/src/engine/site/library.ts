@@ -8,17 +8,23 @@ import { programKey } from "../offline/surface.ts";
 
 export type Library = ReturnType<typeof createLibrary>;
 
-/** The kinds of program that a job calls, if not just the one of its own name. */
+const RUNNING = ["path", "judge", "frames"];
+const IN_A_PLANE = [...RUNNING, "plane", "shadow"];
+const OF_A_SURFACE = ["grid", "floor", "critical", "field", "flow", "curvature", "differences"];
+/** The kinds of program that a job calls, if not just the one of its own name. A family may lack some. */
 const CALLS: Record<string, string[]> = {
-  paths: ["path", "judge"],
-  start_preview: ["path", "judge"],
-  step: ["path", "step"],
-  runs_file: ["path", "judge"],
-  export: ["path", "judge", "step", "grid", "floor", "critical", "field", "flow", "curvature", "differences"],
+  ...Object.fromEntries(["paths", "start_preview", "runs_file", "strips", "orbits"].map((job) => [job, RUNNING])),
+  step: [...IN_A_PLANE, "step"],
+  shadows: IN_A_PLANE,
+  slice: [...IN_A_PLANE, "slice"],
+  side: [...RUNNING, "side", "rates"],
+  export: [...IN_A_PLANE, ...OF_A_SURFACE, "step", "curve", "slice", "side", "rates"],
   ...Object.fromEntries(
-    ["basins", "hypermap", "cloud"].map((job) => [job, ["path", "judge", "grid", "floor", "bottoms", "quadratic"]]),
+    ["basins", "hypermap", "cloud"].map((job) => [job, [...RUNNING, "grid", "floor", "bottoms", "quadratic"]]),
   ),
 };
+/** A hyperparameter map of a function measures from the lowest loss that this run finds. */
+const SEARCH = "path.lbfgs";
 
 /** A failure is not kept, so that the next try may succeed. */
 function once<Value>(make: (key: string) => Promise<Value>): (key: string) => Promise<Value> {
@@ -38,6 +44,7 @@ export function createLibrary(indexFile: string, read: (name: string) => Promise
   /** A package that takes its programs from a family. */
   async function joined(own: ScenePackage, name: string): Promise<Package> {
     const address = (await index()).families[name];
+    if (!address && "sides" in own.description.surface!) throw new Refusal("", "This function needs Talweg’s server.");
     if (!address) throw new Refusal("surface.formula", "a formula as long as this needs Talweg’s server.");
     const family = await file(address) as Family;
     const paths = { ...family.live.paths as object, ...own.live.paths as object };
@@ -66,6 +73,7 @@ export function createLibrary(indexFile: string, read: (name: string) => Promise
         ? runs.filter((run) => kind === "path" || !isRecorded(run)).map((run) => `${kind}.${programKey(from, run)}`)
         : Object.keys(files).filter((name) => name.split(".")[0] === kind)
     );
+    if (job === "hypermap" && files[SEARCH]) names.push(SEARCH);
     await Promise.all(names.map(async (name) => {
       if (!files[name]) throw new Refusal("runs", "with these options, the optimizer needs Talweg’s server.");
       from.carried.programs[name] = (await file(files[name]) as { source: string }).source;
