@@ -58,7 +58,7 @@ def test_on_a_network_it_meets_the_regularisers_and_no_ensemble():
         talweg.run(MOONS | {"runs": [{"optimizer": momentum, "ensemble": 3}]})
 
 
-def test_settings_become_sliders_and_state_does_not():
+def test_settings_become_sliders_and_state_does_not(caplog):
     def copying(w, dw, config, damping=0.25):
         config = {"decay": 0.99, "t": 0, "clip": 2.0} | config
         return w - (config["learning_rate"] * config["gain"] * damping / config["clip"]) * dw, config | {
@@ -73,6 +73,9 @@ def test_settings_become_sliders_and_state_does_not():
     run = {"optimizer": copying, "learning_rate": 1, "gain": 4}
     assert sliders(run) == {"lr": 1, "decay": 0.99, "own_clip": 2, "damping": 0.25, "gain": 4}
     assert run_one("bowl", start=[1, 2], steps=1, **run | {"clip": 4}).path[1].tolist() == [0.75, 1.5]
+    assert caplog.messages == []
+    sliders(run | {"gian": 1})
+    assert caplog.messages == ["Note: copying does not seem to read config['gian']."]
 
 
 def test_a_rule_that_is_defined_anew_is_run_anew():

@@ -89,9 +89,9 @@ def test_an_export_replays_it_and_keeps_the_others_live(new_app, tmp_path):
         expected = talweg.run(scene).runs[0].loss
         ready(show(app, tmp_path, talweg.to_html(scene)))
         own, live = app.results.locator(".run").all()
-        expect(own).to_contain_text("Recording")
+        expect(own).to_contain_text("descent (recorded)")
         expect(own.get_by_role("slider")).to_have_count(0)
-        expect(live).not_to_contain_text("Recording")
+        expect(live).not_to_contain_text("recorded")
         for run in ask(app)["runs"]:
             np.testing.assert_allclose(run["series"]["loss"], expected, rtol=1e-4)
         assert ask(app, {"talweg": "change", "scene": change})["errors"] == []

@@ -1,5 +1,6 @@
 """Optimizers that a scene in Python holds as objects. Each gets a name, since a scene itself never holds code."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count
@@ -41,6 +42,8 @@ def _in_python(code: Code, run: Mapping[str, Any]) -> dict[str, Any]:
     more = {key: run[key] for key in run if key not in known and (code.takes_any_name or key in code.arguments)}
     key = (id(code.code), *((name, _kind(value)) for name, value in sorted(more.items())))
     if key not in _names:
+        for name in filter(code.seems_to_ignore, more):
+            logging.getLogger("talweg").warning("Note: %s does not seem to read config[%r].", code.title, name)
         title = ", ".join([code.title, *(value for value in more.values() if isinstance(value, str))])[:50]
         _names[key] = _entered(replace(code.optimizer(title, code.sliders(more, {}, reserved_names())), title=title))
     rule = UNLISTED[_names[key]].python

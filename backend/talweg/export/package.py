@@ -25,6 +25,7 @@ from talweg.jobs.describe import Description, RunInfo, live_description
 from talweg.jobs.wire import encode
 from talweg.problems import Problem
 from talweg.problems.problem import Live, Program
+from talweg.problems.runs import as_recordings
 from talweg.scene import Scene
 from talweg.scene.embed import Embed
 
@@ -98,6 +99,8 @@ class Package:
             self._pack(recorded)
 
     def _pack(self, problem: Problem) -> None:
+        if problem.runs_offline:
+            problem = problem.changed(runs=as_recordings(problem.scene.runs))
         self.problem = problem
         self.contents = ScenePackage(
             description=live_description(problem) | {"scene": problem.scene.shared()},

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NoReturn
 
 from talweg.core.errors import SceneError, quoted, unknown
-from talweg.core.limits import MAX_RUNS
+from talweg.core.limits import MAX_LABEL_LENGTH, MAX_RUNS
 from talweg.core.options import AS_SCENE, Option
 from talweg.optimizers import OPTIMIZERS, UNLISTED, Optimizer, named_optimizer
 from talweg.optimizers.in_python.rule import BoundRule
@@ -50,6 +50,17 @@ def python_rule(run: Run) -> BoundRule | None:
 def translated_runs(scene: Scene) -> list[Run]:
     """Those that an exported page can take itself."""
     return [run for run in scene.live_runs if not optimizer_of(run).runs_in_python]
+
+
+def as_recordings(runs: Sequence[Run]) -> list[Run]:
+    """With those in Python named as an exported page shows them, since an embed may leave out all else."""
+    mark = " (recorded)"
+    return [
+        run.changed(label=run.label.removesuffix(mark)[: MAX_LABEL_LENGTH - len(mark)] + mark, auto_label=None)
+        if optimizer_of(run).runs_in_python
+        else run
+        for run in runs
+    ]
 
 
 def live_run(scene: Scene, index: int) -> Run:

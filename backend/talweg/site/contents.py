@@ -28,7 +28,7 @@ from talweg.problems.function.problem import FunctionProblem
 from talweg.problems.network.datasets import DATASETS
 from talweg.problems.network.problem import NetworkProblem
 from talweg.problems.replay import RECORDED, finite_part
-from talweg.problems.runs import optimizer_of, resolved_runs
+from talweg.problems.runs import as_recordings, optimizer_of, resolved_runs
 from talweg.problems.surface.catalogue import surfaces
 from talweg.problems.surface.inputs import spec_of
 from talweg.problems.surface.offline import live_searches
@@ -116,9 +116,9 @@ def without_python(problem: Problem) -> Problem:
     def recorded(run: Run) -> Run:
         series = finish(problem.recording(run))["series"]
         keys = finite_part({"path": np.column_stack([series["x"], series["y"]])})
-        return run.with_options(keys, optimizer=RECORDED.name, auto_label=None)
+        return run.with_options(keys, optimizer=RECORDED.name)
 
-    runs = [recorded(run) if optimizer_of(run).runs_in_python else run for run in problem.scene.runs]
+    runs = [recorded(run) if optimizer_of(run).runs_in_python else run for run in as_recordings(problem.scene.runs)]
     return problem if runs == problem.scene.runs else problem.changed(runs=runs).with_runs(problem.scene.steps)
 
 

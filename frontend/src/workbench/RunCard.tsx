@@ -79,11 +79,7 @@ function Remarks({ index, info }: Omit<Props, "run">) {
   return !(error || info.is_recording) ? null : (
     <tr>
       <td class="run-options" colSpan={3}>
-        {info.is_recording && (
-          <p class="recording" title="Its optimizer runs in Python. It stays as it was when this page was made.">
-            Recording: it does not follow changes.
-          </p>
-        )}
+        {info.is_recording && <p class="recording">Runs in Python, so it does not follow changes.</p>}
         {error && <pre class="fault" role="status" data-stale={isStale(track)}>{error}</pre>}
       </td>
     </tr>

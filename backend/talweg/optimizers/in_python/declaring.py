@@ -93,6 +93,11 @@ class Code:
     def takes_any_name(self) -> bool:
         return not self.is_torch or any(each.kind is each.VAR_KEYWORD for each in self._parameters)
 
+    def seems_to_ignore(self, key: str) -> bool:
+        """Whether it is a NumPy rule that neither read this key in its trial nor has it written in it."""
+        written = getattr(getattr(_inner(self.code), "__code__", None), "co_consts", (key,))
+        return not self.is_torch and key not in self.arguments and key not in written
+
     def sliders(self, given: Mapping[str, Any], declared: Mapping[str, Option], reserved: Collection[str]) -> Sliders:
         arguments = {name: argument for name, argument in self.arguments.items() if name not in RATE_NAMES}
         return sliders_of(arguments, given, declared, reserved)

@@ -11,6 +11,7 @@ import torch
 
 from talweg.core.options import Value
 from talweg.optimizers.in_python.faults import MisuseError
+from talweg.optimizers.in_python.generators import Generators
 from talweg.optimizers.in_python.rule import Instance, Layout, Objective, PythonRule
 from talweg.optimizers.in_python.trial import LAYER, VECTOR, Trial, tried
 
@@ -232,8 +233,8 @@ def handed_on(code: Callable[..., Any], defaults: Mapping[str, Any]) -> dict[str
     """Of its base class's arguments, those that a subclass takes through `**kwargs`, with its own defaults."""
 
     def made(**arguments: Any) -> Any:
-        with suppress(Exception):
-            return code([torch.nn.Parameter(torch.ones(2, 2))], **arguments)
+        with Generators(0).lent(), suppress(Exception):
+            return code([torch.nn.Parameter(torch.ones(2, 2, device="cpu"))], **arguments)
 
     own = getattr(made(), "defaults", None)
     wanted = {name: own.get(name, default) for name, default in defaults.items()} if own else {}

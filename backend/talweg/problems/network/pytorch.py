@@ -68,9 +68,8 @@ def _as_written(run: Run) -> tuple[Run, list[str]]:
     plain = run.with_options(run.options | {option.name: option.default for option in lost})
     if not has_optimizer(optimizer.name):
         lost = [option for option in lost if option.name not in {own.name for own in optimizer.options}]
-    notes = [f"torch.optim has no rule equal to {optimizer.title}, so Adam stands in."] * (
-        not has_optimizer(optimizer.name)
-    )
+    lack = "The script does not hold the code of" if optimizer.runs_in_python else "torch.optim has no rule equal to"
+    notes = [f"{lack} {optimizer.title}, so Adam stands in."] * (not has_optimizer(optimizer.name))
     return plain, notes + [f"Left out: {', '.join(option.label for option in lost)}."] * bool(lost)
 
 
