@@ -58,7 +58,7 @@ def _named(run: Any) -> Any:
     given = run.get("optimizer")
     if callable(given) and Code(given).runs_in_python():
         return _in_python(Code(given), run)
-    return {**run, "optimizer": _entered(declared_optimizer(Code(given).title, given))}
+    return {**run, "optimizer": _entered(declared_optimizer(Code(given).title if callable(given) else "optax", given))}
 
 
 def _holds_code(run: Any) -> bool:

@@ -59,7 +59,7 @@ def while_unchanged(problem: Problem, runs: list[Run], but: Collection[str] = ()
     """What a question must hold for a recorded map to answer it truly: all but these keys and options."""
     if not problem.runs_offline:
         return {}
-    keys = problem.scene.model_dump(exclude={"view", "runs"})
+    keys = problem.scene.model_dump(exclude={"view", "runs", "goal"})
     options = ((f"runs.{place}.{name}", value) for place, run in enumerate(runs) for name, value in run.options.items())
     return {f"scene.{path}": value for path, value in (*keys.items(), *options) if path not in but}
 

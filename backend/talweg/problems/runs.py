@@ -54,13 +54,12 @@ def translated_runs(scene: Scene) -> list[Run]:
 
 def as_recordings(runs: Sequence[Run]) -> list[Run]:
     """With those in Python named as an exported page shows them, since an embed may leave out all else."""
-    mark = " (recorded)"
-    return [
-        run.changed(label=run.label.removesuffix(mark)[: MAX_LABEL_LENGTH - len(mark)] + mark, auto_label=None)
-        if optimizer_of(run).runs_in_python
-        else run
-        for run in runs
-    ]
+
+    def marked(run: Run) -> Run:
+        label = f"{run.label[: MAX_LABEL_LENGTH - 11]} (recorded)".replace(") (recorded)", ", recorded)")
+        return run if run.label.endswith("recorded)") else run.changed(label=label, auto_label=None)
+
+    return [marked(run) if optimizer_of(run).runs_in_python else run for run in runs]
 
 
 def live_run(scene: Scene, index: int) -> Run:

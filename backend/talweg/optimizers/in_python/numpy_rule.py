@@ -59,7 +59,7 @@ def settings_of(code: Callable[..., Any], required: tuple[str, ...] = ()) -> dic
     defaults |= dict.fromkeys(required, REQUIRED)
 
     def is_kept(key: str, default: Any) -> bool:
-        later = [config[key] for config in seen if key in config]
+        later = [config[key] for config in (*seen, first) if key in config]
         is_plain = is_number(default) or isinstance(default, bool | tuple)
         return is_plain and all(type(value) is type(default) and repr(value) == repr(default) for value in later)
 
