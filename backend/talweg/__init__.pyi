@@ -6,6 +6,8 @@ from .api.maps import basins as basins
 from .api.maps import cloud as cloud
 from .api.maps import hypermap as hypermap
 from .api.maps import tune as tune
+from .api.own_model import Landscape as Landscape
+from .api.own_model import landscape as landscape
 from .api.pictures import save_picture as save_picture
 from .api.plugins import add_optimizer as add_optimizer
 from .api.scenes import Result as Result
@@ -14,5 +16,6 @@ from .api.scenes import load as load
 from .api.scenes import run as run
 from .core.errors import SceneError as SceneError
 from .problems.function.python import add_surface as add_surface
+from .problems.recorded.recorder import Recorder as Recorder
 from .problems.surface.functions import add_surfaces as add_surfaces
 from .scene import Scene as Scene

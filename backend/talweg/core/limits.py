@@ -17,6 +17,8 @@ MAX_SCENE_BYTES = 4 * 2**20
 MAX_LINK_LENGTH = 10**6
 # In all of a scene's recorded paths. At full precision a link can still hold them.
 MAX_RECORDED_NUMBERS = 64_000
+# Of the user's own model: the points along a side of its plane, and the checkpoints of all its runs.
+MAX_LANDSCAPE_SIZE, MAX_CHECKPOINTS = 201, 2000
 
 MAX_DEPTH = 8
 MAX_WIDTH = 128

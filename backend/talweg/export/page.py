@@ -38,7 +38,7 @@ class ScenePage(NamedTuple):
 
 def title_of(problem: Problem) -> str:
     embed = problem.scene.view.embed
-    return (embed and embed.caption) or f"Optimizers on {problem.title}"
+    return (embed and embed.caption) or problem.heading
 
 
 def page(title: str, packages: Sequence[Package], front_end_at: str | None = None, more: str = "") -> str:

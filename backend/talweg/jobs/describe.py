@@ -45,6 +45,7 @@ class Description(TypedDict):
     # The problem's `details`, under its key in the scene.
     surface: NotRequired[SurfaceInfo | FunctionInfo]
     network: NotRequired[NetworkInfo]
+    recorded: NotRequired[None]
     # Those at the scene's top level.
     options: list[Option]
     runs: list[RunInfo]

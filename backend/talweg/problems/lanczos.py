@@ -25,9 +25,10 @@ class _Krylov(NamedTuple):
     is_finite: Any
 
     @classmethod
-    def begin(cls, probe: np.ndarray) -> "_Krylov":
-        count = min(STEPS, len(probe))
-        return cls(0, np.zeros((count, len(probe))), np.zeros((count, count)), probe, True)
+    def begin(cls, probe: np.ndarray, most: int = STEPS) -> "_Krylov":
+        """The basis has the precision of the probe."""
+        count = min(most, len(probe))
+        return cls(0, np.zeros((count, len(probe)), probe.dtype), np.zeros((count, count)), probe, True)
 
     def grown(self, times_hessian: Product) -> "_Krylov":
         size, direction = self.size + 1, self.rest / xp.linalg.norm(self.rest)
@@ -47,8 +48,8 @@ class _Krylov(NamedTuple):
         return xp.linalg.eigh(xp.tril(block, -1).T + block - unfilled)
 
 
-def top_eigenvalue(times_hessian: Product, probe: np.ndarray, turns: int) -> Work[Any]:
-    """Unlike power iteration, this finds it even where a negative one is larger in size."""
+def top_eigenvalue(times_hessian: Product, probe: np.ndarray, turns: int, most: int = STEPS) -> Work[Any]:
+    """Unlike power iteration, this finds it even where a negative one is larger in size. It keeps `most` vectors."""
 
     def step(last: tuple[_Krylov, Any, Any]) -> tuple[_Krylov, Any, Any]:
         at = last[0].grown(times_hessian)
@@ -56,7 +57,7 @@ def top_eigenvalue(times_hessian: Product, probe: np.ndarray, turns: int) -> Wor
         has_settled = xp.linalg.norm(at.rest) * xp.abs(vectors[last[0].size, -1]) <= _RESIDUAL * xp.abs(values[-1])
         return at, xp.where(at.is_finite, values[-1], np.nan), has_settled | (at.size == len(at.basis))
 
-    return (yield from repeated(step, (_Krylov.begin(probe), np.nan, False), lambda last: last[2], turns))[1]
+    return (yield from repeated(step, (_Krylov.begin(probe, most), np.nan, False), lambda last: last[2], turns))[1]
 
 
 def ritz_pairs(times_hessian: Product, probe: np.ndarray) -> Work[tuple[np.ndarray, np.ndarray]]:

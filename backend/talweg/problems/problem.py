@@ -140,6 +140,11 @@ class Problem(ABC):
         return self.scene.kind
 
     @property
+    def heading(self) -> str:
+        """Of a page that shows it."""
+        return f"Optimizers on {self.title}"
+
+    @property
     def coordinates(self) -> tuple[str, ...]:
         """The names of a point's numbers, if it takes recorded runs."""
         return ()

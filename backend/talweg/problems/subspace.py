@@ -56,6 +56,12 @@ class Subspace:
         return replace(self, window=plain(xp.column_stack([low, high])))
 
 
+def at_right_angles(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Two axes, of which the second is turned and keeps its length."""
+    across = second - first * (first @ second) / (first @ first)
+    return xp.stack([first, across * xp.linalg.norm(second) / xp.linalg.norm(across)])
+
+
 def mesh(window: Window, size: int) -> np.ndarray:
     """The (x, y) of size × size points that span the window, a row for each y."""
     return xp.stack(xp.meshgrid(*(xp.linspace(*span, size) for span in window)), axis=-1).reshape(-1, 2)

@@ -11,6 +11,7 @@ from talweg.core.options import Option
 from talweg.scene.base import Schema, Vector, declared, filled_in
 from talweg.scene.goal import Goal
 from talweg.scene.network import NetworkSpec
+from talweg.scene.recorded import RecordedSpec
 from talweg.scene.run import Run
 from talweg.scene.surface import SurfaceSpec
 from talweg.scene.table import Table
@@ -48,6 +49,7 @@ class Scene(Schema):
     version: Literal[1] = 1
     surface: Annotated[SurfaceSpec | None, PROBLEM] = None
     network: Annotated[NetworkSpec | None, PROBLEM] = None
+    recorded: Annotated[RecordedSpec | None, PROBLEM] = None
     start: Vector = filled_in("Where every run begins: a number for each dimension.")
     steps: Annotated[int, declared(STEPS)] = filled_in(STEPS.help)
     runs: Annotated[list[Run], Field(max_length=MAX_RUNS)] = filled_in("By default the problem's own race.")

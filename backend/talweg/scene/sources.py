@@ -28,7 +28,9 @@ def read(source: Source) -> Any:
         return parse_link(source)
     if isinstance(source, str | os.PathLike):
         return parse_json(_file_bytes(Path(source)))
-    return source.model_dump(exclude_none=True) if isinstance(source, Scene) else source
+    # A result stands for its scene.
+    scene = getattr(source, "scene", source)
+    return scene.model_dump(exclude_none=True) if isinstance(scene, Scene) else source
 
 
 def parse_json(text: bytes) -> Any:

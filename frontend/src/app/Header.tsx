@@ -4,7 +4,7 @@ import { IconButton } from "../controls/IconButton.tsx";
 import { addressOf } from "../state/address.ts";
 import { useFigure } from "../state/context.ts";
 import { openSceneFile, saveScene } from "../state/files.ts";
-import { remember } from "../state/remembered.ts";
+import { remember, remembered } from "../state/remembered.ts";
 import { readerTheme } from "../state/theme.ts";
 import { type Feature, features } from "../workbench/feature.ts";
 import { Slot } from "../workbench/Slot.tsx";
@@ -28,7 +28,7 @@ export function Header({ page: current }: { page: Feature["page"] }) {
       <nav>
         {features.map(({ problem, page }) =>
           problem
-            ? (
+            ? (problem.first || problem.kind === problemKind.value || remembered(problem.kind)) && (
               <Tab
                 key={problem.title}
                 title={problem.title}

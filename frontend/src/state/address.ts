@@ -10,7 +10,8 @@ import { type Kind, remember, remembered } from "./remembered.ts";
 export const OPENING = { surface: "rosenbrock" };
 
 /** Back goes from one of these to another, and skips the edits between. */
-const problemOf = ({ surface, network }: Scene) => JSON.stringify([surface?.name, network?.dataset]);
+const problemOf = ({ surface, network, recorded }: Scene) =>
+  JSON.stringify([surface?.name, network?.dataset, recorded?.title]);
 
 function write(isNew: boolean, state: unknown, fragment: string): void {
   try {
@@ -85,7 +86,7 @@ export const addressOf = perFigure((figure) => {
   function showKind(kind: Kind, first: unknown): void {
     const last = remembered(kind);
     if (kind === problemKind.peek()) otherPage.value = null;
-    else open(last?.scene ?? first, { userSet: last?.userSet, refused: () => open(first) });
+    else open(last?.scene ?? first, { userSet: last?.userSet, refused: () => first && open(first) });
   }
   return { followAddress, goTo, otherPage, showKind };
 });

@@ -106,7 +106,9 @@ export function createFigure(draft: unknown, engine: Engine, options: FigureOpti
     editable,
     whyRecorded: computed(() => channel.whyRecorded?.() ?? ""),
     has3d: engine.has3d,
-    problemKind: computed((): Kind => awaitingTable.value || scene.value?.network ? "network" : "surface"),
+    problemKind: computed((): Kind =>
+      awaitingTable.value || scene.value?.network ? "network" : scene.value?.recorded ? "recorded" : "surface"
+    ),
     palette: computed(() => PALETTES[dark.value ? "dark" : "light"]),
     /** The presenter's own, of type and lines. */
     enlargement: signal(1),

@@ -108,8 +108,8 @@ export function createHistory(refuse: (setting: string) => void) {
     })),
     /** Changes when results cannot even stand in for the next: with another problem, or another list of runs. */
     subject: computed(() => {
-      const { surface, network, start } = scene.value;
-      const data = [network?.dataset, network?.table?.name, network?.target];
+      const { surface, network, recorded, start } = scene.value;
+      const data = [network?.dataset, network?.table?.name, network?.target, recorded?.window];
       return JSON.stringify([
         surface?.name,
         surface?.formula,

@@ -3,7 +3,7 @@
 import type { Scene } from "../generated.ts";
 import type { Values } from "./userSet.ts";
 
-export type Kind = "surface" | "network";
+export type Kind = "surface" | "network" | "recorded";
 
 interface Memories extends Record<Kind, { scene: Scene; userSet: Values }> {
   theme: "light" | "dark";

@@ -11,7 +11,7 @@ export const runPath = (run: Pick<Run, "slot">, option: string): string => `runs
 
 /** The values that a scene or a draft gives. */
 export function valuesOf(draft: unknown): Values {
-  const { surface, network, runs = [], view: _, ...shared } = draft as Partial<Scene>;
+  const { surface, network, runs = [], view: _, recorded: _recorded, ...shared } = draft as Partial<Scene>;
   const under = (prefix: string, some: object = {}) =>
     Object.entries(some).map(([key, value]) => [prefix + key, value]);
   return Object.fromEntries([

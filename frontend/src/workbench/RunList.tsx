@@ -59,7 +59,9 @@ export function RunList({ outcome }: { outcome: Outcome }) {
         ))}
       </table>
       <div class="actions">
-        {shows("options") && offers("describe") && !isLocked("optimizer") && <AddOptimizer />}
+        {shows("options") && offers("describe") && described.value.optimizers.length > 0 && !isLocked("optimizer") && (
+          <AddOptimizer />
+        )}
         <Slot name="runActions" />
       </div>
     </section>

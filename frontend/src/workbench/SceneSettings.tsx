@@ -31,7 +31,7 @@ export function SceneSettings({ children }: { children?: ComponentChildren }) {
         <SceneOption option={option} />
       </Lockable>
     ));
-  if (!all) return <section class="settings">{controls}</section>;
+  if (!all || !controls.length) return <section class="settings">{controls}</section>;
   return (
     <details class="settings">
       <summary>

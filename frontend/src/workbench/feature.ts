@@ -65,8 +65,8 @@ export interface Drawn {
 export type PartTitles = Partial<Record<Names["part"], string>>;
 
 export interface Feature {
-  /** A kind of problem: its tab, the scene that it opens with, and its figure's layout. */
-  problem?: { kind: Kind; title: string; first: unknown; Page: ComponentType };
+  /** A kind of problem: its tab, the scene that it opens with if the page can make one, and its figure's layout. */
+  problem?: { kind: Kind; title: string; first?: unknown; Page: ComponentType };
   /** A page of the app that is not a scene, with its tab and its addresses. `front` is the figure that it shows. */
   page?: {
     title: string;

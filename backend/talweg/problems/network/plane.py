@@ -26,7 +26,7 @@ from talweg.problems.network.seeding import stream
 from talweg.problems.network.training import Trained, training_of
 from talweg.problems.network.transfer import transferred_starts
 from talweg.problems.principal import DIRECTIONS, principal
-from talweg.problems.subspace import UNIT_WINDOW, Subspace
+from talweg.problems.subspace import UNIT_WINDOW, Subspace, at_right_angles
 from talweg.scene import Run, Scene
 
 
@@ -52,8 +52,7 @@ def _filter_normalised(model: Model, centre: np.ndarray, random: np.ndarray) -> 
         return {name: values * (0 if name == "gain" else factor) for name, values in direction.items()}
 
     first, second = (model.join(list(map(scaled, model.split(axis), model.split(centre)))) for axis in random)
-    across = second - first * (first @ second) / (first @ first)
-    return xp.stack([first, across * xp.linalg.norm(second) / xp.linalg.norm(across)])
+    return at_right_angles(first, second)
 
 
 # Every move of a dragged start needs its plane again.

@@ -107,7 +107,7 @@ export function fitted(draft: unknown, from: Package, has3d: boolean): Descripti
     throw refusal ?? new NotCarried(path);
   }
 
-  const kind = surface ? "surface" : "network";
+  const kind = surface ? "surface" : network ? "network" : "recorded";
   if (!scene[kind]) throw new NotCarried(kind);
   check(scene, carried, "", live(description.options), [
     kind,
@@ -130,6 +130,7 @@ export function fitted(draft: unknown, from: Package, has3d: boolean): Descripti
     conformed(scene.start, asLongAs(carried.start), "start");
     conformed(scene.surface!.domain, asLongAs(carried.surface!.domain), "surface.domain");
   }
+  if (!sameJson(scene.recorded ?? null, carried.recorded)) throw new NotCarried("recorded");
   if (network) {
     const options = live([...network.data_options, ...network.model_options].filter(({ traceable }) => traceable));
     check(scene.network!, carried.network!, "network.", options, live(["plane"]));

@@ -1,9 +1,8 @@
 import { Activity } from "lucide-preact";
 import { Select } from "../../controls/Select.tsx";
-import { Chart } from "../../plots/Chart.tsx";
-import { Plot } from "../../plots/Plot.tsx";
+import { Chart, type Plotted } from "../../plots/Chart.tsx";
+import { type Drawing, Plot } from "../../plots/Plot.tsx";
 import { useFigure } from "../../state/context.ts";
-import { diagnosticsOf } from "./diagnosis.ts";
 import { type Diagnostic, networkPartsOf } from "./parts.ts";
 import { networkOf } from "./scene.ts";
 
@@ -45,8 +44,8 @@ const TITLES = {
   ensemble: "Squared error",
 };
 
-function Panel({ name }: { name: Diagnostic }) {
-  const { diagnosticPlots, palette } = useFigure(diagnosticsOf);
+function Panel({ name, drawing }: { name: Diagnostic; drawing: Drawing }) {
+  const { palette } = useFigure();
   return (
     <div class="panel">
       <div class="chart-title">
@@ -55,18 +54,19 @@ function Panel({ name }: { name: Diagnostic }) {
         {name === "ensemble" && "of a member, on test rows"}
         {name === "line" && <LineEnds />}
       </div>
-      {diagnosticPlots[name].key?.(palette.value).map(({ text }) => <p key={text} class="chart-note">{text}</p>)}
-      {name === "sharpness" ? <Chart drawing={diagnosticPlots[name]} /> : <Plot drawing={diagnosticPlots[name]} />}
+      {drawing.key?.(palette.value).map(({ text }) => <p key={text} class="chart-note">{text}</p>)}
+      {name === "sharpness" ? <Chart drawing={drawing as Drawing & Plotted} /> : <Plot drawing={drawing} />}
     </div>
   );
 }
 
-export function Diagnostics() {
-  const { shownDiagnostics } = useFigure(networkPartsOf);
-  if (!shownDiagnostics.value.length) return null;
+/** Those of the `plots` that are unfolded. */
+export function Diagnostics({ plots }: { plots: Partial<Record<Diagnostic, Drawing>> }) {
+  const shown = useFigure(networkPartsOf).shownDiagnostics.value.filter((name) => plots[name]);
+  if (!shown.length) return null;
   return (
     <section class="diagnostics" aria-label="Diagnostics">
-      {shownDiagnostics.value.map((name) => <Panel key={name} name={name} />)}
+      {shown.map((name) => <Panel key={name} name={name} drawing={plots[name]!} />)}
     </section>
   );
 }

@@ -1,9 +1,11 @@
 /** The landscape, and beneath it what a plane cannot show: each run's true loss, and the runs that are not on it. */
 
+import type { ReadonlySignal } from "@preact/signals";
 import { Undo2 } from "lucide-preact";
 import { Select } from "../../controls/Select.tsx";
 import { Words } from "../../controls/Words.tsx";
 import { formatNumber } from "../../format.ts";
+import type { Projection, Run } from "../../generated.ts";
 import { Landscape } from "../../plots/Landscape.tsx";
 import { useFigure } from "../../state/context.ts";
 import { RunMarker } from "../../workbench/RunLook.tsx";
@@ -26,16 +28,18 @@ export function PlaneChoice() {
   );
 }
 
-function Losses() {
-  const { concealed, position, shownProjections } = useFigure(weightPlaneOf);
-  if (concealed.value || !shownProjections.value.length) return null;
+type Projected = { run: Run; projection: Pick<Projection, "step" | "true_loss" | "plane_loss"> };
+
+export function Losses({ of }: { of: ReadonlySignal<Projected[]> }) {
+  const { concealed, position } = useFigure();
+  if (concealed.value || !of.value.length) return null;
   return (
     <>
       <span>True loss / loss in this plane</span>
-      {shownProjections.value.map(({ run, projection }) => {
+      {of.value.map(({ run, projection }) => {
         const frame = frameAt(projection, position.value);
         return (
-          <span key={projection.run} class="pair" title={run.label} data-testid="true-loss">
+          <span key={run.slot} class="pair" title={run.label} data-testid="true-loss">
             <RunMarker run={run} />
             <span class="unseen">{run.label}</span>
             {formatNumber(projection.true_loss[frame], 2)} / {formatNumber(projection.plane_loss[frame], 2)}
@@ -86,7 +90,7 @@ function Release() {
 }
 
 export function LandscapeView() {
-  const { landscape, weightPlane } = useFigure(weightPlaneOf);
+  const { landscape, shownProjections, weightPlane } = useFigure(weightPlaneOf);
   return (
     <section class="plane" aria-label="Loss landscape">
       <Landscape of={weightPlane}>
@@ -94,7 +98,7 @@ export function LandscapeView() {
       </Landscape>
       <div class="small-print">
         <p class="readings">
-          <Losses />
+          <Losses of={shownProjections} />
         </p>
         <p>{landscape.value?.note ?? "Training…"}</p>
         <OtherModels />

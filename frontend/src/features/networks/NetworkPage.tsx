@@ -95,6 +95,7 @@ export const networkPageOf = perFigure((figure) => {
 });
 
 function Training() {
+  const { diagnosticPlots } = useFigure(diagnosticsOf);
   const { chartIsMain, credit, outcome, shows, showsDiagram, showsLandscape, showsNetwork, sideBySide, whyRecorded } =
     useFigure(
       networkPartsOf,
@@ -128,7 +129,7 @@ function Training() {
             <TrainingChart />
           </section>
         )}
-        <Diagnostics />
+        <Diagnostics plots={diagnosticPlots} />
         {credit.value && <p class="chart-note credit">{credit}</p>}
         {whyRecorded.value && <p class="chart-note credit" data-testid="why-recorded">{whyRecorded}</p>}
       </div>

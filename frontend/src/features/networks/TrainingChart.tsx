@@ -48,13 +48,25 @@ export const trainingChartOf = perFigure((figure) => {
     againstStep: () => true,
   });
 
-  const chart = computed(() => view.value.chart);
-  return { canBeLog, chart, quantity, trainingChart };
+  return { canBeLog, quantity, trainingChart };
 });
 
+export function ScaleChoice() {
+  const { setView, view } = useFigure();
+  const { chart } = view.value;
+  return (
+    <Segmented
+      label="Scale"
+      choices={{ log: "log", linear: "linear" }}
+      value={chart.scale}
+      onChange={(scale) => setView({ chart: { ...chart, scale } })}
+    />
+  );
+}
+
 export function TrainingChart() {
-  const { choose, classifies, setView } = useFigure(networkOf);
-  const { canBeLog, chart, quantity, trainingChart } = useFigure(trainingChartOf);
+  const { choose, classifies } = useFigure(networkOf);
+  const { canBeLog, quantity, trainingChart } = useFigure(trainingChartOf);
   return (
     <>
       <div class="chart-title">
@@ -68,14 +80,7 @@ export function TrainingChart() {
             />
           )
           : <strong>Loss</strong>}
-        {canBeLog.value && (
-          <Segmented
-            label="Scale"
-            choices={{ log: "log", linear: "linear" }}
-            value={chart.value.scale}
-            onChange={(scale) => setView({ chart: { ...chart.value, scale } })}
-          />
-        )}
+        {canBeLog.value && <ScaleChoice />}
       </div>
       <Chart drawing={trainingChart} />
     </>

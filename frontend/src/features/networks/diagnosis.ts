@@ -4,10 +4,8 @@ import { computed } from "@preact/signals";
 import { formatNumber, formatShare } from "../../format.ts";
 import type { Diagnostics, Line } from "../../generated.ts";
 import type { Point } from "../../geometry.ts";
-import { chartDrawing } from "../../plots/Chart.tsx";
 import { type Curve, curveBackdrop, curveMarks, curveReadout, curveWindow, heightsOn } from "../../plots/curves.ts";
 import { linePoints } from "../../plots/frame.ts";
-import { labelMarks } from "../../plots/labels.ts";
 import { tooltip } from "../../plots/legend.ts";
 import type { Mark } from "../../plots/marks.ts";
 import { headMark, lineWidth } from "../../plots/paths.ts";
@@ -21,14 +19,10 @@ import { errorSplitOf } from "./ensembles.ts";
 import { networkPartsOf } from "./parts.ts";
 import { frameAt, perRunJob, withMessages } from "./results.ts";
 import { networkOf } from "./scene.ts";
+import { LINEAR, lineDrawing, LOG, noting, sharpnessChart } from "./solutions.ts";
 
-const LOG = { log: true, floor: 0 };
-const LINEAR = { log: false, floor: 0 };
 /** The bars of the units that are off stand side by side, left of zero, on this share of the axis. */
 const OFF_BARS = 0.12;
-const ALONG = "share of the way";
-/** A plot's note, if it has one. */
-const noting = (note: () => string | false | undefined) => () => note() ? [{ text: note() as string }] : [];
 
 const upTo = (count: number) => Array.from({ length: count }, (_, index) => index);
 
@@ -193,61 +187,11 @@ export const diagnosticsOf = perFigure((figure) => {
     })
   );
 
-  const sharpness = chartDrawing(figure, {
-    label: () => "Sharpness",
-    key: noting(() => "The Hessian’s top eigenvalue, by step"),
-    stale: diagnostics.stale,
-    curves: () => sharpnessCurves.value,
-    scale: () =>
-      sharpnessCurves.value.every(({ y }) => (y as Float64Array).every((value) => !(value <= 0))) ? LOG : LINEAR,
-    titles: () => ["step", "top eigenvalue"],
-    againstStep: () => true,
-  });
-
-  const lineBetween: Drawing = {
-    label: () => "Loss between two solutions",
-    part: "between",
-    key: noting(() => between.value ? line.answer.value?.note : "A line between solutions needs two runs."),
-    stale: line.stale,
-    backdrop(sheet) {
-      const { position, loss } = line.answer.value ?? {};
-      const across: Point = position?.length ? [position[0], position.at(-1)!] : [0, 1];
-      // The walls beyond the two ends would dwarf a ridge between them.
-      const between = loss?.filter((_, row) => Math.abs(position![row] - 0.5) < 0.53);
-      const [, up] = curveWindow(between && !concealed.value ? [{ y: between }] : [], LINEAR, 1);
-      return curveBackdrop(sheet, [across, up], LINEAR, { titles: [ALONG, "loss"], x: { tickvals: [0, 0.5, 1] } });
-    },
-    marks(frame) {
-      const shown = line.answer.value;
-      if (!shown?.loss.length || concealed.value) return [];
-      const { position, loss } = shown;
-      const ends = shown.runs.map((index, end) => {
-        const run = runs.value[index];
-        const at = frame.project(end, loss[Math.round(rowAmong(position, end))]);
-        return { run, text: run.label, at, color: runColor(frame.palette, run) };
-      });
-      const points = linePoints(frame, position, loss);
-      return [
-        { kind: "line", points, color: frame.palette.muted, width: 0.75 * lineWidth(frame) },
-        ...ends.map(({ run, at }) => headMark(frame, run, at)),
-        ...labelMarks(frame, ends, [], [points]),
-      ];
-    },
-    readout(frame, at) {
-      const { position, loss } = line.answer.value ?? {};
-      if (!position?.length || concealed.value) return [];
-      const row = Math.round(rowAmong(position, frame.locate(...at)![0]));
-      return tooltip(frame, at, [{
-        name: `loss ${formatNumber(loss![row])} at ${formatShare(position[row])} of the way`,
-      }]);
-    },
-  };
-
   const diagnosticPlots = {
     gradients,
     activations,
-    sharpness,
-    line: lineBetween,
+    sharpness: sharpnessChart(figure, sharpnessCurves, diagnostics.stale),
+    line: lineDrawing(figure, line),
     ensemble: errorSplitOf(figure).errorSplit,
   };
   return { diagnosticPlots };

@@ -22,6 +22,11 @@ const sameGrid = (a: Grid, b: Grid): boolean =>
   a.size === b.size && String(a.window) === String(b.window) &&
   a.loss.every((loss, node) => Object.is(loss, b.loss[node]));
 
+export const axisNames = (kind: Landscape["kind"], explained: Point) =>
+  explained.map((share, axis) =>
+    `${kind === "pca" ? "PC" : "Direction"} ${axis + 1}: ${formatShare(share, share < 0.1 ? 1 : 0)} of variance`
+  ) as [string, string];
+
 export const weightPlaneOf = perFigure((figure) => {
   const { edit, inGesture, resource, runs, view } = figure;
   const { showsLandscape } = networkPartsOf(figure);
@@ -73,13 +78,6 @@ export const weightPlaneOf = perFigure((figure) => {
   /** Parsed from text, so that Plotly hears only of real changes. */
   const domainText = computed(() => JSON.stringify(landscape.value?.window ?? UNIT_WINDOW));
 
-  function axisName(axis: number): string {
-    if (!landscape.value?.runs.length) return "";
-    const { kind, explained } = landscape.value;
-    const name = kind === "pca" ? "PC" : "Direction";
-    return `${name} ${axis + 1}: ${formatShare(explained[axis], explained[axis] < 0.1 ? 1 : 0)} of variance`;
-  }
-
   /** The plane only passes near the seed's own weights, so a start that comes back to them lets the plane go. */
   function moveStart(start: Point): void {
     const { hold, home, window } = draggedOn.value = landscape.peek()!;
@@ -93,7 +91,9 @@ export const weightPlaneOf = perFigure((figure) => {
     shape,
     stale: picture.stale,
     domain: computed(() => JSON.parse(domainText.value)),
-    axes: computed(() => [axisName(0), axisName(1)]),
+    axes: computed(() =>
+      landscape.value?.runs.length ? axisNames(landscape.value.kind, landscape.value.explained) : ["", ""]
+    ),
     start: () => (isHeld.value ? network.value.plane!.start : landscape.value?.home) ?? [NaN, NaN],
     moveStart,
     canMoveStart: () => !!landscape.value?.runs.length,

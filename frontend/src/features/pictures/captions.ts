@@ -22,7 +22,7 @@ function problemTitle(figure: Figure): string {
   const { described, scene } = figure;
   const { surface, network } = described.value;
   if (network) return `${network.title}, with a ${network.layers.join("–")} network`;
-  return scene.value.surface?.formula ? "" : surface?.title ?? "";
+  return scene.value.surface?.formula ? "" : (surface ?? scene.value.recorded)?.title ?? "";
 }
 
 /** The surface's equation, its helpers, and the values of its sliders. */
