@@ -85,7 +85,7 @@ GOOD, POOR = link(runs=[SOLVED]), link()
     ("name", "text", "encoding"),
     [
         ("links.txt", f"김민수: {GOOD}\n\nBo <{POOR}>.\nCy\n", "utf-8"),
-        ("sheet.csv", f"Student;Link\r\n김민수;{GOOD}\r\nBo;{POOR}\r\nCy;\r\n", "utf-8-sig"),
+        ("sheet.csv", f"Homework 3;\r\n\r\nStudent;Link\r\n김민수;{GOOD}\r\nBo;{POOR}\r\nCy;\r\n", "utf-8-sig"),
         ("unicode.txt", f"김민수\t{GOOD}\rBo\t{POOR}\rCy\t\r", "utf-16"),
         (
             "form.csv",

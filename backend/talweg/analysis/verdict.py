@@ -14,7 +14,7 @@ from talweg.scene.goal import Goal
 NUMBERS = ("loss", "test_loss", "test_accuracy", "radius", "within", "counts_evaluations", "stay")
 SERIES = ("loss", "average_loss", "test_loss", "test_accuracy", "distance", "step", "evaluations")
 # Endings after which a run stays nowhere.
-LOST = ("diverged", "escaped", "undefined")
+LOST = ("diverged", "escaped", "undefined", "failed")
 # An accuracy is a float32, in which 95 of 100 is just under 0.95.
 _ROUNDING = 1e-6
 

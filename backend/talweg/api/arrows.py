@@ -26,7 +26,8 @@ class Row(NamedTuple):
 
 
 def _arrow(tail: np.ndarray, tip: np.ndarray, color: str, width: float) -> str:
-    if (length := float(np.hypot(*(tip - tail)))) < 1:
+    # One too short for a head is ringed.
+    if (length := float(np.hypot(*(tip - tail)))) < 8:
         return f'<circle cx="{tip[0]:.1f}" cy="{tip[1]:.1f}" r="{4 + width}" fill="none" stroke="{color}"/>'
     along = (tip - tail) / length
     base, side = tip - min(_HEAD + width, length) * along, (3.5 + width) * along[::-1] * (1, -1)
@@ -67,7 +68,7 @@ def card(is_same: bool, heading: str, rows: list[Row], error: str, hint: str, fo
         and '<div style="display:flex;flex-wrap:wrap;align-items:center;gap:0.5em 1.5em">'
         f"{_picture(*rows[2:])}"
         f'<div style="display:grid;grid-template-columns:auto auto;gap:0.25em 1em">{cells}</div></div>',
-        error and f'<pre style="margin:0;white-space:pre-wrap">{escape(error)}</pre>',
+        error and f'<pre style="margin:0;white-space:pre-wrap;overflow-wrap:anywhere">{escape(error)}</pre>',
         hint and f"<div><b>Hint.</b> {escape(hint)}</div>",
         f'<small style="opacity:0.75">{escape(footnote)}</small>',
     ]

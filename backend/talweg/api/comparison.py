@@ -19,7 +19,7 @@ _NOTHING = np.zeros(0)
 class Comparison:
     """True if the two are the same, so that a test can `assert` it."""
 
-    # The built-in's title, and the values that both were given.
+    # The built-in's title, and the values that it was given.
     reference: str
     options: dict[str, Any]
     problems: list[str]
@@ -54,7 +54,7 @@ class Comparison:
     @property
     def _settings(self) -> str:
         shown = {name: value for name, value in self.options.items() if isinstance(value, float) and value}
-        return "Both have " + ", ".join(f"{name}={value:g}" for name, value in shown.items()) + "."
+        return "Compared at " + ", ".join(f"{name}={value:g}" for name, value in shown.items()) + "."
 
     @property
     def _rows(self) -> list[Row]:

@@ -7,6 +7,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
@@ -56,9 +57,10 @@ def listed(file: IO[bytes], name: str) -> list[Submission]:
     except SceneError as error:
         raise SceneError(name, error.remedy) from None
     rows = {number: row for number, row in enumerate(cells, 1) if "".join(row).strip()}
-    first = next(iter(rows.values()), [])
-    is_header = _HEADING.search(" ".join(first)) and not re.search(r"[#@\d]\S*[=.@]|://", " ".join(first))
-    header = rows.pop(next(iter(rows))) if is_header else []
+    above = takewhile(lambda number: not _LINK.search(" ".join(rows[number])), rows)
+    top = max(above, key=lambda number: _titles(rows[number]), default=0)
+    header = rows[top] if top and _titles(rows[top]) > 1 else []
+    rows = {number: row for number, row in rows.items() if number > top or not header}
     of_links = {at for row in rows.values() for at, cell in enumerate(row) if _LINK.search(cell)}
     columns = {at: title.strip() for at, title in enumerate(header) if title.strip() and at not in of_links}
     # A title that stands twice would lose a column.
@@ -70,6 +72,12 @@ def listed(file: IO[bytes], name: str) -> list[Submission]:
         who = {title: row[at].strip() if at < len(row) else "" for at, title in columns.items()}
         found += _of_text(who or {"student": _without_links(text) or f"{name}, line {number}"}, text)
     return found
+
+
+def _titles(row: list[str]) -> int:
+    """How much it reads like a header. One such word among others may be a student's "no link yet"."""
+    cells = (cell.strip() for cell in row if "@" not in cell and "://" not in cell)
+    return sum(bool(_HEADING.search(cell)) + bool(_HEADING.fullmatch(cell)) for cell in cells)
 
 
 def _content(file: IO[bytes]) -> bytes:

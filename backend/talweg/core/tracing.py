@@ -18,7 +18,7 @@ from talweg.core.stream import SLOW, Work
 
 Given = ParamSpec("Given")
 Result = TypeVar("Result")
-_NOT_TRACED = frozenset((np.ndarray, np.float64, np.int64, int, float, bool, str))
+_NOT_TRACED = frozenset((np.ndarray, np.float64, np.int64, np.bool_, int, float, bool, str))
 
 
 def is_traced(*trees: Any) -> bool:

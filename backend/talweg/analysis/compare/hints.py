@@ -70,7 +70,9 @@ def _matching(pair: Pair, steps: Mapping[str, Steps]) -> str:
                 if fixed:
                     values = ", ".join(f"{name}={value:g}" for name, value in fixed.items())
                     asked = ", ".join(f"{pair.options[name]:g}" for name in fixed)
-                    sentences += [f"It has {values} fixed in its code, not {asked}. Read it from the settings."]
+                    sentences += [
+                        f"It has {values} fixed in its code, not {asked}. Read that as a setting, or pass it too."
+                    ]
                 return " ".join(sentences)
     return ""
 

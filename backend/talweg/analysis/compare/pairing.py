@@ -58,7 +58,8 @@ def _reference(name: str, given: Mapping[str, Any]) -> tuple[Optimizer, dict[str
     if not is_comparable(optimizer := optimizer_of(run), run.options):
         choices = ", ".join(name for name, each in OPTIMIZERS.items() if is_comparable(each, {}))
         raise SceneError("optimizer", f"this {optimizer.title} needs more than a gradient. Choose from: {choices}.")
-    return optimizer, run.options
+    # Those with a condition belong to a line search.
+    return optimizer, {name: run.options[name] for name, option in _options(optimizer).items() if not option.when}
 
 
 def paired(rule: Callable[..., Any], name: str, given: Mapping[str, Any]) -> Pair:

@@ -53,7 +53,8 @@ TRIALS = {
     "a nearly flat bowl": _trial([1.1, -0.7], _ROUND, scale=1e-6),
     # Where the squared gradient's average falls.
     "noisy gradients that fade": _trial([0.7, 1.3], _ROUND, scale=0.85 ** np.arange(STEPS), noise=2.0),
-    "a 3 × 4 matrix": _trial(np.sin(np.arange(1, 13) ** 2).reshape(3, 4), np.eye(3) + 0.5, quartic=0.5, noise=0.3),
+    # Square, since conventions differ on which side of a matrix scales its step.
+    "a 3 × 3 matrix": _trial(np.sin(np.arange(1, 10) ** 2).reshape(3, 3), np.eye(3) + 0.5, quartic=0.5, noise=0.3),
 }
 
 
