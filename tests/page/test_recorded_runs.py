@@ -83,3 +83,19 @@ def test_exported_files_stay_live_around_it(new_app, tmp_path):
     assert_raced(app.open(file.as_uri()), 6.5)
     choose_surface(app, "Himmelblau")
     assert_raced(app, 158)
+
+
+def test_on_a_curve_and_in_many_dimensions_offline(new_app, tmp_path):
+    app = new_app()
+    for formula, path, loss in [
+        ("x^4", [2, 1, 0.5], 0.0625),
+        ("f(x, y, z) = x^2 + y^2 + 2z^2", [[3, 2, 1], [1, 0, 2], [1, 2, 1]], 7),
+    ]:
+        scene = {"surface": {"formula": formula}, "steps": 10, "runs": ["sgd", {"path": path}]}
+        app.page.goto(talweg.save(scene, tmp_path / f"{loss}.html").as_uri())
+        expect(app.results.locator(".run").nth(1)).to_contain_text(f"loss {loss}")
+
+        def is_drawn():
+            assert len(ink(app.pixels(app.page.locator(".plots")), COLORS[1])) > 100
+
+        eventually(app.page, is_drawn)

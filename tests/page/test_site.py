@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import talweg
-from driver import LAPTOP, App, BreakableSocket, DelayedSocket, centre, downloaded, saved
+from driver import LAPTOP, App, BreakableSocket, DelayedSocket, centre, downloaded, drop, saved
 from figures import ask, assert_true_to_jax, ready, show
 from live_server import LiveServer
 from network_page import MOONS, open_network
@@ -226,6 +226,15 @@ def test_functions_of_one_number_and_of_many_run_built_in_and_typed(site, host, 
     [run] = ask(new_app().open(file.as_uri()), {"talweg": "change", "scene": {"start": [0.5] * 10}})["runs"]
     wanted = talweg.run(noisy | {"surface": "chained_rosenbrock", "start": [0.5] * 10}).runs[0].loss
     np.testing.assert_allclose(run["series"]["loss"], wanted)
+
+
+def test_a_dropped_path_is_raced(site, host):
+    site.open(host.site, {"surface": "rosenbrock", "steps": 20, "runs": ["sgd"]})
+    drop(site, b"step,x,y\n0,-1,2\n10,0,1\n30,0.5,0", "ours.csv")
+    expect(site.results).to_contain_text("recorded, 30 steps", **PATIENT)
+    expect(site.results).to_contain_text("loss 6.5")
+    site.page.reload()
+    expect(site.results).to_contain_text("loss 6.5")
 
 
 @pytest.mark.parametrize("kind", ["basins", "hypermap", "cloud"])

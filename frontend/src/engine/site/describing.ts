@@ -86,6 +86,9 @@ export function describer(library: Library, has3d: boolean, python?: Reader) {
         if (!(refusal instanceof NotCarried) && from.offer) fault ??= refusal;
       }
     }
+    if (draft?.recorded) {
+      throw new Refusal("", "A model’s landscape needs Talweg’s server. Or save it as one HTML file.");
+    }
     if (!python) throw fault ?? new NotCarried("scene");
     return draft?.network ? shapedNetwork(library, python, draft) : readByPython(python, draft);
   };
