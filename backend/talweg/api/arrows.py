@@ -40,7 +40,7 @@ def _arrow(tail: np.ndarray, tip: np.ndarray, color: str, width: float) -> str:
 
 def _picture(yours: Row, theirs: Row) -> str:
     """From one point, to one scale. Yours is thinner and on top, so that neither hides the other."""
-    arrows = [(row.values * (1, -1), *ink) for row, *ink in ((theirs, _THEIRS, 5), (yours, _YOURS, 2))]
+    arrows = [(theirs.values * (1, -1), _THEIRS, 5), (yours.values * (1, -1), _YOURS, 2)]
     arrows = [arrow for arrow in arrows if np.isfinite(arrow[0]).all()]
     ends = np.array([(0, 0), *(arrow[0] for arrow in arrows)])
     scale = (_SIDE - 2 * _MARGIN) / (np.ptp(ends, axis=0).max() or 1)
