@@ -24,7 +24,7 @@ import { surfaceOf } from "../../state/surface.ts";
 import { runColor } from "../../state/theme.ts";
 import { rowAmong, rowAt, tracksOf, valueAt } from "../../state/tracks.ts";
 import { addedIn, drawnIn } from "../../workbench/feature.ts";
-import { modelMarks, trailsOf } from "./balls.ts";
+import { modelMarks, tangentMarks, trailsOf } from "./balls.ts";
 import { functionOf } from "./state.ts";
 
 /** The ground beneath the curve, and the curve. Where it has no value, both are left out. */
@@ -113,6 +113,8 @@ export const curvePlotOf = perFigure((figure) => {
       return [
         ...under,
         ...shown.flatMap(({ run, track }) => modelMarks(frame, run, track, until)),
+        // The slope at the start gives nothing away.
+        ...concealed.value ? shownTracks.value.flatMap(({ run, track }) => tangentMarks(frame, run, track, 0)) : [],
         ...sign.marks,
         ...ownStarts().flatMap(({ run, at }) => startMarks(frame, at, runColor(frame.palette, run))),
         ...trailMarks(frame, trails, taken, showsFuture.value),

@@ -2,7 +2,7 @@
 
 import type { Run } from "../../generated.ts";
 import { contains, type Frame, linePoints, span } from "../../plots/frame.ts";
-import type { Mark } from "../../plots/marks.ts";
+import type { Line, Mark } from "../../plots/marks.ts";
 import { memoized } from "../../plots/memo.ts";
 import type { Trail } from "../../plots/paths.ts";
 import { runColor } from "../../state/theme.ts";
@@ -32,30 +32,39 @@ export function trailsOf(frame: Frame, look: Pick<Trail, "run" | "faint">, track
   return [{ ...trail, faint: true }, { ...trail, x: average_x, y: average_loss, row, perStep: 1, average: true }];
 }
 
-/** What the run knows where its next step leaves from. A run at its end has no next step. */
-export function modelMarks(frame: Frame, run: Run, track: Track, step: number): Mark[] {
-  const { x, loss, slope, curvature } = track.series;
-  const row = Math.floor(rowAt(track, step));
-  if (row >= track.rows - 1 || !contains(frame.window, x[row], loss[row])) return [];
-  const { rem, window } = frame;
-  const line = { kind: "line", color: runColor(frame.palette, run), width: rem / 11, opacity: 0.8 } as const;
-  const model = (offsets: number[], bend: number) =>
-    linePoints(
-      frame,
-      offsets.map((by) => x[row] + by),
-      offsets.map((by) => loss[row] + by * (slope[row] + bend * by / 2)),
-    );
+/** The line or the parabola that touches the curve at a row, at these distances from it. */
+function touching(frame: Frame, run: Run, { series }: Track, row: number, offsets: number[], bend: number): Line {
+  const [x, loss, slope] = [series.x[row], series.loss[row], series.slope[row]];
+  const points = linePoints(
+    frame,
+    offsets.map((by) => x + by),
+    offsets.map((by) => loss + by * (slope + bend * by / 2)),
+  );
+  return { kind: "line", points, color: runColor(frame.palette, run), width: frame.rem / 11, opacity: 0.8 };
+}
+
+/** Where a step leaves from. A run at its end has no next step. */
+export function tangentMarks(frame: Frame, run: Run, track: Track, row: number): Mark[] {
+  const { x, loss, slope } = track.series;
+  if (!slope || row >= track.rows - 1 || !contains(frame.window, x[row], loss[row])) return [];
   const [[px, py], [qx, qy]] = [frame.project(0, 0), frame.project(1, slope[row])];
-  const reach = 4.5 * rem / Math.hypot(qx - px, qy - py);
-  const tangent = { ...line, points: model([-reach, reach], 0) };
-  if (!curvature) return [tangent];
+  const reach = 4.5 * frame.rem / Math.hypot(qx - px, qy - py);
+  return [touching(frame, run, track, row, [-reach, reach], 0)];
+}
+
+/** All that the run knows there. */
+export function modelMarks(frame: Frame, run: Run, track: Track, step: number): Mark[] {
+  const [{ x, loss, slope, curvature }, row, { rem, window }] = [track.series, Math.floor(rowAt(track, step)), frame];
+  const tangent = tangentMarks(frame, run, track, row);
+  if (!curvature || !tangent.length) return tangent;
   const across = Array.from({ length: 161 }, (_, node) => window[0][0] + span(window[0]) * node / 160 - x[row]);
+  const parabola = touching(frame, run, track, row, across, curvature[row]);
   const toFlat = -slope[row] / curvature[row];
   const [flatX, flatLoss] = [x[row] + toFlat, loss[row] + toFlat * slope[row] / 2];
   const flat = contains(window, flatX, flatLoss) ? frame.project(flatX, flatLoss) : [];
   return [
-    { ...line, points: model(across, curvature[row]), dash: [rem / 3, rem / 4] },
-    { kind: "dots", points: flat, radius: 0.22 * rem, color: line.color },
-    tangent,
+    { ...parabola, dash: [rem / 3, rem / 4] },
+    { kind: "dots", points: flat, radius: 0.22 * rem, color: parabola.color },
+    ...tangent,
   ];
 }

@@ -101,6 +101,12 @@ export function stepMarks(figure: Figure, frame: Frame): Mark[] {
   const enlarged = (values: Floats, about: number) => values.map((value) => about + times * (value - about));
   const [marks, names]: [Mark[], Named[]] = [trail(figure, frame), []];
   const name = (text: string, at: Point, color: string) => names.push({ text, at, color });
+  /** On a curve arrows are level, so a name goes above or beneath. */
+  function nameArrow(text: string, at: Point, color: string, side: number): void {
+    if (!onCurve.value) return void name(text, at, color);
+    const label = smallPrint(frame, text, at[0], at[1] + side * 0.85 * rem, "center");
+    marks.push({ ...label, color, weight: 650, halo: palette.page });
+  }
   const middle = (from: Point, to: Point): Point => [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2];
 
   const simplices = parts.filter(({ kind }) => kind === "simplex");
@@ -128,7 +134,7 @@ export function stepMarks(figure: Figure, frame: Frame): Mark[] {
   }
   // On a curve the terms lie on one line, so each gets a lane of its own, where there is more room.
   const hasTerms = parts.filter(({ kind, name }) => kind === "term" && arrays[name][0]).length > 1;
-  const laneGap = onCurve.value && hasTerms ? (origin[1] > box.top + 7 * rem ? -1.7 : 1.7) * rem : 0;
+  const laneGap = onCurve.value && hasTerms ? (origin[1] > box.top + 7 * rem ? -1.9 : 2.8) * rem : 0;
   let [dx, dy, lane] = [0, 0, 0];
   for (const { kind, title, tone, name: key } of parts) {
     const [color, [u, v]] = [toneColor(palette, tone), arrays[key]];
@@ -136,7 +142,7 @@ export function stepMarks(figure: Figure, frame: Frame): Mark[] {
       lane += laneGap;
       const [from, to] = [reach(dx, dy), reach(dx += u, dy += v)].map(([px, py]): Point => [px, py + lane]);
       marks.push(...arrow(frame, from, to, color, 0.13));
-      if (title && Math.hypot(to[0] - from[0], to[1] - from[1]) > 3) name(title, middle(from, to), color);
+      if (title && Math.hypot(to[0] - from[0], to[1] - from[1]) > 3) nameArrow(title, middle(from, to), color, -1);
     } else if (kind === "point") {
       const at = reach(u - x, v - y);
       marks.push(ring(color, at, 0.4 * rem, 0.4 * rem, rem / 8));
@@ -165,15 +171,14 @@ export function stepMarks(figure: Figure, frame: Frame): Mark[] {
       name(title, centre, color);
     }
   }
-  if (arrays.length[0]) name("step", reach(arrays.step[0], arrays.step[1]), palette.ink);
-  // On a curve the arrows lie side by side, and a name must not fall on one.
-  const crowded = onCurve.value ? marks.flatMap((mark) => mark.kind === "line" ? [mark.points] : []) : [];
+  const tip = reach(arrays.step[0], arrays.step[1]);
+  if (arrays.length[0]) nameArrow("step", onCurve.value ? middle(origin, tip) : tip, palette.ink, 1);
   const text = times < 1e5 ? `The step is enlarged ${times}×` : `Enlarged ${formatNumber(times, 1)} times`;
   const note = times > 1 ? [cornerNote(frame, text, names.map(({ at }) => around(at, rem)))] : [];
   return [
     ...marks,
     { kind: "dots", points: origin, radius: 0.22 * rem, color: palette.ink },
-    ...labelMarks(frame, names, [around(origin, 0.5 * rem), ...note.map(({ place }) => place)], crowded),
+    ...labelMarks(frame, names, [around(origin, 0.5 * rem), ...note.map(({ place }) => place)]),
     ...note.map(({ mark }) => mark),
   ];
 }
