@@ -11,7 +11,7 @@ from talweg.jobs.declaration import job
 from talweg.optimizers import OPTIMIZERS
 from talweg.optimizers.base import Equation
 from talweg.problems import Problem
-from talweg.problems.function.problem import FunctionInfo
+from talweg.problems.function.describe import FunctionInfo
 from talweg.problems.network.describe import NetworkInfo
 from talweg.problems.runs import optimizer_of
 from talweg.problems.surface.problem import SurfaceInfo

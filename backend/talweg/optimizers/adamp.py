@@ -79,7 +79,7 @@ _ADAM_PARTS = tuple(
 
 def _explained(at: StepRecord) -> tuple[jax.Array, jax.Array]:
     """What the projection adds to Adam's step, and the decay."""
-    step = sum(part.value(at) for part in _ADAM_PARTS if part.kind == "term")
+    step: Any = sum(part.value(at) for part in _ADAM_PARTS if part.kind == "term")
     kept, decay = map(as_vector, _parts_of_step(at.values, *map(at.shaped, (at.theta, at.g, step))))
     return kept - step, decay
 

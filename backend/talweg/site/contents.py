@@ -27,6 +27,7 @@ from talweg.problems.function.catalogue import BUILT_IN, emblem, entries
 from talweg.problems.function.problem import FunctionProblem
 from talweg.problems.network.datasets import DATASETS
 from talweg.problems.network.problem import NetworkProblem
+from talweg.problems.problem import Live
 from talweg.problems.replay import RECORDED, finite_part
 from talweg.problems.runs import as_recordings, optimizer_of, resolved_runs
 from talweg.problems.surface.catalogue import surfaces
@@ -188,6 +189,7 @@ def _function_contents(optimizers: tuple[Optimizer, ...], name: str, *_: Any) ->
     contents = Package(general).contents
     for job in ("paths", "step") if largest is not general else ():
         (live,) = job_table()[job].offline(largest)
+        assert isinstance(live, Live)
         contents["live"][job] = live.layout
     return contents["programs"], contents["live"]
 

@@ -7,9 +7,10 @@ from typing import Any
 from talweg.core.errors import SceneError
 from talweg.core.options import Option
 from talweg.problems.function import curve, offline, tape
+from talweg.problems.function.describe import FunctionInfo
 from talweg.problems.function.inputs import Inputs
 from talweg.problems.function.loss import FunctionLoss, InterpretedFunction, Typed
-from talweg.problems.function.problem import ExportedFunction, FunctionInfo, FunctionProblem
+from talweg.problems.function.problem import ExportedFunction, FunctionProblem
 from talweg.problems.problem import Live
 from talweg.problems.surface.carried_loss import carried_loss
 from talweg.problems.surface.inputs import spec_of

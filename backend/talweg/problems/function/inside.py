@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any, cast
 
 import jax
 import jax.numpy as jnp
@@ -52,7 +53,7 @@ def step_probe(config: PathConfig) -> Program:
 
 
 def _step_program(config: PathConfig) -> Callable[..., Named]:
-    function, shapes = step_probe(config)
+    function, shapes = cast(Any, step_probe(config))
     return compile_float64(as_one_kernel(function), *map(np.zeros, shapes), options=loss_in(config).compiler_options)
 
 

@@ -103,7 +103,7 @@ def _flattened(tree: Any) -> tuple[list[Any], Callable[[Any], Any]]:
     if type(tree) is list and all(hasattr(leaf, "shape") for leaf in tree):
         return tree, list
     leaves, structure = jax.tree.flatten(tree)
-    return leaves, structure.unflatten
+    return leaves, partial(jax.tree.unflatten, structure)
 
 
 @dataclass(frozen=True)

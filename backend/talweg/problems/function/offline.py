@@ -114,7 +114,8 @@ def _plane(loss: FunctionLoss) -> dict[str, Any]:
 
 def live_grids(loss: FunctionLoss) -> Live:
     def grid(size: int, numbers: Any, origin: Any, axes: Any, window: Any) -> dict[str, Any]:
-        at, plane = flat_loss(loss, numbers), Subspace(origin, axes, window)
+        at: Any = flat_loss(loss, numbers)
+        plane = Subspace(origin, axes, window)
         losses = jax.lax.map(lambda place: at(plane.weights_at(place)), mesh(window, size)).reshape(size, size)
         return {"window": plain(jax.numpy.array(window)), "size": size, "loss": losses, "height": heights(losses)}
 

@@ -56,7 +56,7 @@ def plane_through(paths: Sequence[Any], centre: Any, kind: str, coordinates: Any
     size = centre.shape[0]
     # A symbolic size has an upper limit.
     stream = np.random.RandomState(0).standard_normal(DIRECTIONS * (MOST_VARIABLES if is_traced(size) else size))
-    random = (jnp.asarray(stream) if is_traced(size) else stream)[: DIRECTIONS * size].reshape(DIRECTIONS, size)
+    random: Any = (jnp.asarray(stream) if is_traced(size) else stream)[: DIRECTIONS * size].reshape(DIRECTIONS, size)
     if kind == "pca":
         origin, axes = yield from principal(paths, random)
     elif kind == "random":

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,16 +11,17 @@ from talweg.core.errors import SceneError
 from talweg.core.limits import MAX_OFFLINE_FUNCTION_WORK
 from talweg.core.options import Option
 from talweg.core.stream import SLOW, Stream, Work, collected, each, finish, mapped, ready
-from talweg.optimizers import Optimizer, with_rate
+from talweg.optimizers import Optimizer
 from talweg.problems import replay
 from talweg.problems.function import curve, inside, offline, paths, python, recorded
 from talweg.problems.function.built_in import Quadratic
 from talweg.problems.function.catalogue import Entry, function_name
+from talweg.problems.function.describe import FEW, FunctionInfo, described, names_of, options_of
 from talweg.problems.function.inputs import Inputs
-from talweg.problems.function.loss import FunctionLoss, Typed, joined
+from talweg.problems.function.loss import FunctionLoss, joined
 from talweg.problems.function.plane import Slice, check_view, loss_grid, plane_kind, slice_of
 from talweg.problems.function.reading import check_size, entry_of, given_params
-from talweg.problems.function.results import FunctionRun
+from talweg.problems.function.results import FunctionRun, computed_run
 from talweg.problems.function.sampling import losses_at, spectrum
 from talweg.problems.function.sides import Side
 from talweg.problems.outcomes import Minima
@@ -30,40 +31,14 @@ from talweg.problems.results import PathRows, PythonRecording, RunResult
 from talweg.problems.runs import as_run, resolved_runs, translated_runs
 from talweg.problems.serial_sweep import SerialSweep
 from talweg.problems.subspace import Subspace
-from talweg.problems.surface.catalogue import overrides, printed, surface_options
 from talweg.problems.surface.inputs import spec_of
 from talweg.problems.surface.offline import export_configs
-from talweg.problems.surface.problem import NO_ROWS, SurfaceInfo, check_work, checked_params
+from talweg.problems.surface.problem import NO_ROWS, check_work, checked_params
 from talweg.problems.surface.survey import rates_for
 from talweg.problems.sweep import LossScale
 from talweg.scene import Run, Scene, validated
 from talweg.scene.base import Window
 from talweg.scene.model import BATCH_SIZE, NOISE, SEED, STEPS
-
-# A start of up to this many numbers has a box for each on the page.
-_FEW = 4
-
-
-class FunctionInfo(SurfaceInfo):
-    # Of its variables, if they are few.
-    names: list[str]
-    # The views that can stand beside its plane.
-    sides: list[Side]
-    # What the errors of "modes" lie along, and the symbol of each one's strength.
-    modes: tuple[str, str] | None
-
-
-@lru_cache(maxsize=32)
-def _names(loss: FunctionLoss) -> tuple[str, ...]:
-    if isinstance(loss.function, Typed):
-        return tuple(map(printed, loss.function.formula.coordinates))
-    return ("x",) if loss.dimension == 1 else tuple(printed(f"x_{place + 1}") for place in range(loss.dimension))
-
-
-@lru_cache(maxsize=256)
-def _options(loss: FunctionLoss, optimizer: Optimizer, rate: float | None) -> dict[str, Option]:
-    own = with_rate(surface_options(optimizer), rate)
-    return own | {each.name: each for each in overrides(loss.rows, _names(loss)) if each.name not in own}
 
 
 @dataclass(frozen=True)
@@ -74,6 +49,11 @@ class FunctionProblem(Problem):
     run_result = FunctionRun
     sweep_type = SerialSweep
     needed = "a function of one variable or of many"
+
+    @classmethod
+    def likely_scenes(cls) -> list[dict[str, Any]]:
+        """Every curve shares these programs, and the first lesson begins with one."""
+        return [{"surface": "parabola", "runs": ["sgd", "momentum", "adam"]}]
 
     @classmethod
     def claims(cls, scene: Scene) -> bool:
@@ -115,7 +95,7 @@ class FunctionProblem(Problem):
         )
         check_view(filled)
         problem = cls(filled, entry, loss).with_runs(
-            entry.steps, partial(_options, loss, rate=None) if has_rates else None
+            entry.steps, partial(options_of, loss, rate=None) if has_rates else None
         )
         check_work(problem, loss.rows)
         return problem
@@ -137,7 +117,7 @@ class FunctionProblem(Problem):
 
     @property
     def coordinates(self) -> tuple[str, ...]:
-        return _names(self.loss)
+        return names_of(self.loss)
 
     @property
     def race(self) -> tuple[str, ...]:
@@ -149,21 +129,7 @@ class FunctionProblem(Problem):
         return [name for name, has_it in offered.items() if has_it and self.loss.dimension > 1]
 
     def details(self) -> FunctionInfo:
-        entry, names = self.entry, _names(self.loss)
-        formula = self.loss.function.formula if isinstance(self.loss.function, Typed) else None
-        return FunctionInfo(
-            title=entry.title,
-            teaches=entry.teaches,
-            formula=entry.text,
-            tex=entry.equations(self.params),
-            is_sized=bool(formula and formula.is_sized),
-            coordinates=(names[0], "loss"),
-            data_axes=None,
-            params=entry.params,
-            names=list(names) if len(names) <= _FEW else [],
-            sides=self.sides,
-            modes=entry.modes,
-        )
+        return described(self.entry, self.loss, self.params, self.sides)
 
     def scene_options(self) -> list[Option]:
         rows = self.loss.rows
@@ -184,10 +150,10 @@ class FunctionProblem(Problem):
         return rates_for(0.5 / sharpness if 0 < sharpness < np.inf else 0.01, 2 * max(0.5, np.abs(start).max()))
 
     def options(self, optimizer: Optimizer) -> dict[str, Option]:
-        return _options(self.loss, optimizer, optimizer.rate_in(self._rates))
+        return options_of(self.loss, optimizer, optimizer.rate_in(self._rates))
 
     def offered(self, run: Run) -> list[Option]:
-        idle = {"batch_size": not self.loss.rows, "start": self.loss.dimension > _FEW}
+        idle = {"batch_size": not self.loss.rows, "start": self.loss.dimension > FEW}
         return [option for option in super().offered(run) if not (option.inherits and idle.get(option.name))]
 
     def path(self, run: Run, wanted: Collection[str] | None = None) -> Stream[PathRows]:
@@ -208,20 +174,7 @@ class FunctionProblem(Problem):
     def _result(self, run: Run) -> Work[RunResult]:
         if run.is_recorded:
             return self.recorded_result.gathered(run, (yield from collected(self.replayed(run))))
-        inputs, kept = self._inputs_of(run), list[paths.Trajectory]()
-        series = paths.merged((yield from collected(paths.path(inputs, run, kept.append))))["series"]
-        ending = kept[0].ending
-        return FunctionRun(
-            optimizer=run.optimizer,
-            label=run.label,
-            status=ending["status"],
-            steps=ending["steps"],
-            settled=ending["settled"],
-            error=ending.get("error"),
-            end=kept[0].points[-1].copy(),
-            _source=(inputs, run, kept[0]),
-            **{name: np.array(rows) for name, rows in series.items() if name in FunctionRun.__dataclass_fields__},
-        )
+        return (yield from computed_run(self._inputs_of(run), run))
 
     def results(self) -> Work[list[RunResult]]:
         return each(map(self._result, self.scene.runs))
@@ -262,7 +215,7 @@ class FunctionProblem(Problem):
         window = spec_of(self.scene).domain[0], tuple(curve.loss_span(self.shape().loss).tolist())
         start = self.scene.start[0], float(self.shape((self.scene.start[0],) * 2).loss[0])
         line = np.column_stack(self.shape(view and view[0]))
-        return Plane(window, (_names(self.loss)[0], "loss"), start, points, grid, line)
+        return Plane(window, (names_of(self.loss)[0], "loss"), start, points, grid, line)
 
     def plane(self) -> Work[Plane | None]:
         if self.loss.dimension == 1:
@@ -273,7 +226,7 @@ class FunctionProblem(Problem):
             points[index] = np.column_stack(
                 [plane.project(kept), (yield from losses_at(self.inputs, kept, np.asarray))]
             )
-        first, second = (_names(self.loss)[place] for place in self.scene.view.function.coordinates)
+        first, second = (names_of(self.loss)[place] for place in self.scene.view.function.coordinates)
         axes = (first, second) if plane_kind(self.scene) == "coordinates" else ("direction 1", "direction 2")
         x, y = plane.project(np.array(self.scene.start)).tolist()
         return Plane(plane.window, axes, (x, y), points, partial(loss_grid, self.inputs, plane))
@@ -286,7 +239,7 @@ class FunctionProblem(Problem):
             if self.loss.dimension == 1:
                 losses = self.shape().loss
             else:
-                (search,) = resolved_runs([Run(optimizer="lbfgs")], partial(_options, self.loss, rate=None))
+                (search,) = resolved_runs([Run(optimizer="lbfgs")], partial(options_of, self.loss, rate=None))
                 exact = self.changed(steps=300, noise=0.0, batch_size=self.loss.rows or None)
                 losses = (yield from exact._result(search)).loss
             floor = float(np.min(losses, where=np.isfinite(losses), initial=first if np.isfinite(first) else 0))

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from talweg.core.stream import finish, items
+from talweg.core.stream import Work, collected, finish, items
 from talweg.problems.function.inputs import Inputs
-from talweg.problems.function.paths import Trajectory, chunks
+from talweg.problems.function.paths import Trajectory, chunks, merged, path
 from talweg.problems.function.sampling import spectrum
 from talweg.problems.results import RunResult
 from talweg.problems.subspace import Subspace
@@ -72,3 +72,20 @@ class FunctionRun(RunResult):
         table = {"step": np.arange(len(self.loss))} | {name: rows for name, rows in series.items() if rows is not None}
         places = () if (path := self._written_path) is None else path.T
         return table | {f"x_{place}" if len(places) > 1 else "x": rows for place, rows in enumerate(places, 1)}
+
+
+def computed_run(inputs: Inputs, run: Run) -> Work[FunctionRun]:
+    kept: list[Trajectory] = []
+    series = merged((yield from collected(path(inputs, run, kept.append))))["series"]
+    ending = kept[0].ending
+    return FunctionRun(
+        optimizer=run.optimizer,
+        label=run.label,
+        status=ending["status"],
+        steps=ending["steps"],
+        settled=ending["settled"],
+        error=ending.get("error"),
+        end=kept[0].points[-1].copy(),
+        _source=(inputs, run, kept[0]),
+        **{name: np.array(rows) for name, rows in series.items() if name in FunctionRun.__dataclass_fields__},
+    )

@@ -48,7 +48,7 @@ def _assembled(formula: Formula) -> Bytecode:
     return assembler.finished(np.asarray(results[-1]).item())
 
 
-def _times(first: jax.Array, second: jax.Array) -> jax.Array:
+def _times(first: Any, second: Any) -> jax.Array:
     """A factor of zero adds nothing, whatever the other is."""
     return jnp.where((first == 0) | (second == 0), 0, first * second)
 

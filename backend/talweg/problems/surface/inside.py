@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial, reduce
-from typing import Any
+from typing import Any, cast
 
 import jax
 import jax.numpy as jnp
@@ -151,7 +151,7 @@ def step_probe(config: PathConfig) -> Program:
 
 
 def _step_program(config: PathConfig) -> Callable[..., Named]:
-    function, shapes = step_probe(config)
+    function, shapes = cast(Any, step_probe(config))
     return compile_float64(
         as_one_kernel(function), *map(np.zeros, shapes), options=config.loss_function.compiler_options
     )
