@@ -1,7 +1,9 @@
 """Runs in one dimension and in many, against closed forms and SciPy."""
 
 import json
+from functools import partial
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from scipy import optimize
 import talweg
 from support import run_one
 from talweg.core.stream import items
+from talweg.core.xla import unsuited
 from talweg.jobs import perform
 from talweg.problems.function.catalogue import ADDED
 
@@ -122,3 +125,10 @@ def test_whole_batches_reach_the_least_squares_solution_and_small_ones_do_not():
     features = features * np.geomspace(1, 0.1, 20) ** 0.5
     assert whole.end == pytest.approx(np.linalg.lstsq(features, features @ truth + 0.3 * noise)[0], abs=1e-5)
     assert whole.loss[-1] < sampled.loss[-1] < 2 * whole.loss[-1]
+
+
+def test_inner_products_of_any_length_may_join_a_kernel_and_outer_ones_may_not():
+    run = run_one({"name": "quadratic", "params": {"n": 10_000, "kappa": 4}}, "lbfgs", steps=30)
+    assert run.loss[-1] < 1e-20
+    for subscripts, left_out in (("i,i->", set()), ("i,j->ij", {"dot_general"})):
+        assert unsuited(jax.make_jaxpr(partial(jnp.einsum, subscripts))(EIGENVALUES, EIGENVALUES).jaxpr) == left_out

@@ -41,7 +41,8 @@ def _suits(equation: JaxprEqn) -> bool:
     if name == "dot_general":
         shapes = [operand.shape for operand in operands]  # type: ignore[attr-defined]
         # An inner product is only a sum.
-        return all(len(shape) == 1 for shape in shapes) or all(size <= 2 for shape in shapes for size in shape)
+        is_inner = all(len(shape) == 1 for shape in shapes) and bool(equation.params["dimension_numbers"][0][0])
+        return is_inner or all(size <= 2 for shape in shapes for size in shape)
     if name in ("scatter", "scatter-add"):
         # With a single index it is only an update of a slice.
         return operands[1].ndim == 1  # type: ignore[attr-defined]
