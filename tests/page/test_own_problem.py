@@ -48,7 +48,7 @@ def test_the_plot_follows_each_keystroke_and_a_burst_is_one_step_to_undo(new_app
     app.open(server.url).button("Edit the formula").click()
     # With the clock stopped, the typing never pauses.
     app.page.clock.pause_at(app.page.evaluate("Date.now()") / 1000 + 60)
-    for text in ("(x-k)+y", "(x-k)^2+y", "(x-k)^2+y^2"):
+    for text in ("(x-k)", "(x-k)+y", "(x-k)^2+y", "(x-k)^2+y^2"):
         app.page.get_by_label("Formula", exact=True).fill(text)
         for _ in range(2400):
             if text in {request["scene"]["surface"]["formula"] for request in sent if request["job"] == "paths"}:
