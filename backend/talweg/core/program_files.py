@@ -25,6 +25,7 @@ import jax
 import numpy as np
 import platformdirs
 from jax.experimental.serialize_executable import deserialize_and_load, serialize
+from jax.export import is_symbolic_dim
 
 from talweg.core.files import replace_files
 from talweg.core.xla import is_plain
@@ -55,6 +56,10 @@ def _described(value: Any) -> Any:
             return repr(value)
         case np.ndarray():
             return [repr(value.dtype), value.shape, value.tobytes()]
+        case jax.ShapeDtypeStruct():
+            return repr(value)
+        case _ if is_symbolic_dim(value):
+            return f"size {value}"
         case type():
             return _named(value)
         case FunctionType():

@@ -15,9 +15,13 @@ from typing import Any
 from talweg.core.bundle import STATIC
 from talweg.core.errors import SceneError
 from talweg.core.program_files import stored
+from talweg.core.stream import finish
 from talweg.formula import Formula
 from talweg.optimizers import OPTIMIZERS
 from talweg.problems.surface.catalogue import ADDED, Surface, surface_files
+from talweg.problems.surface.inputs import domain_of
+from talweg.problems.surface.problem import SurfaceProblem
+from talweg.scene import Scene, validated
 
 # These follow the release of Pyodide in frontend/deno.json.
 _PLATFORM = ("--python-version", "3.14", "--python-platform", "wasm32-pyemscripten_2026_0")
@@ -46,10 +50,14 @@ def libraries() -> dict[str, bytes]:
     return stored(_downloaded, *_PLATFORM, *_COMPILED) | {path.as_posix(): path.read_binary() for path in wanted}
 
 
-def _without_code(surface: Surface) -> Surface:
-    loss: Any = surface.loss_function
-    kept = loss if isinstance(loss.function, Formula) else dataclasses.replace(loss, function=None)
-    return dataclasses.replace(surface, loss_function=kept)
+def _without_code(name: str) -> Surface:
+    """A browser cannot sample a Python function, so its domain, start and rates are chosen here."""
+    loss: Any = ADDED[name].loss_function
+    if isinstance(loss.function, Formula):
+        return dataclasses.replace(ADDED[name])
+    usual = finish(SurfaceProblem.resolve(validated(Scene, {"surface": name})))
+    chosen: Any = {"domain": domain_of(usual.scene), "start": usual.scene.start}
+    return dataclasses.replace(usual.tuned, loss_function=dataclasses.replace(loss, function=None), **chosen)
 
 
 def _catalogues(optimizers: Sequence[str]) -> bytes:
@@ -58,7 +66,7 @@ def _catalogues(optimizers: Sequence[str]) -> bytes:
         name: {key: None if callable(value) else value for key, value in vars(OPTIMIZERS[name]).items()} | {"parts": ()}
         for name in optimizers
     }
-    return pickle.dumps(({name: _without_code(surface) for name, surface in ADDED.items()}, declared))
+    return pickle.dumps(({name: _without_code(name) for name in ADDED}, declared))
 
 
 def _own_files() -> Iterator[tuple[str, Path]]:

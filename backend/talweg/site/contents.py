@@ -274,7 +274,8 @@ class Contents:
                 return _function_contents, self._optimizers, spec_of(first.scene).name, first.carried_loss
             return _family_contents, self._optimizers, first.scene.model_dump_json(), first.carried_loss
         more = tuple(one for one in self._optimizers if is_usual and networks.is_classic(one))
-        return _own_contents, problem.scene.model_dump_json(), more, tuple(map(optimizer_of, problem.scene.runs))
+        code = tuple(map(optimizer_of, problem.scene.runs)), isinstance(problem, FunctionProblem) and problem.loss
+        return _own_contents, problem.scene.model_dump_json(), more, code
 
     def _list(self, problem: Problem, is_usual: bool, built: Any) -> None:
         family = problem.family if isinstance(problem, Shared) else ""

@@ -37,6 +37,7 @@ from talweg.problems.network.offline_plane import (
 )
 from talweg.problems.network.plan import (
     Plan,
+    TrainingConfig,
     checkpoint_steps,
     data_of,
     model_of,
@@ -195,8 +196,10 @@ class Kind:
         return Trained(self.example, *arrays)
 
 
-def _advance(plan: Plan, given: RunInputs, carry: Carry, done: Any, stop: Any, block: Any, draws: Any) -> Any:
-    trainer = trainer_of(plan.config._replace(batch=BATCH), given)
+def _advance(
+    config: TrainingConfig, given: RunInputs, carry: Carry, done: Any, stop: Any, block: Any, draws: Any
+) -> Any:
+    trainer = trainer_of(config._replace(batch=BATCH), given)
 
     def step(done: jax.Array, carry: Carry) -> Carry:
         return trainer.step(
@@ -213,8 +216,11 @@ def _step_program(kind: Kind) -> Program:
     with jax.enable_x64(True):
         begun = jax.eval_shape(lambda given: _arrays_of(kind.begin(STEPS, **given)), kind.examples)
 
+    # It holds nothing else of the run, so its translation is kept for all that train alike.
+    config = kind.example.config
+
     def advance(steps: Any, batch: Any, length: Any, **arrays: Any) -> Any:
-        return in_float32(lambda given: _advance(kind.example, **given), arrays)
+        return in_float32(lambda given: _advance(config, **given), arrays)
 
     sizes = {"steps": STEPS, "batch": BATCH, "length": LENGTH}
     return Program(

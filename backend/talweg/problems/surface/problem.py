@@ -128,7 +128,7 @@ class SurfaceProblem(Problem):
         return surface_of(self.scene)
 
     @cached_property
-    def _tuned(self) -> Surface:
+    def tuned(self) -> Surface:
         """With any rates that it lacks chosen for this start, these sliders and this domain."""
         surface, spec = self.surface, spec_of(self.scene)
         if surface.is_tuned:
@@ -166,7 +166,7 @@ class SurfaceProblem(Problem):
         return [STEPS, *[replace(BATCH_SIZE, default=rows, range=(1, rows), limits=None)] * (rows > 0), NOISE, SEED]
 
     def options(self, optimizer: Optimizer) -> dict[str, Option]:
-        return self._tuned.options(optimizer)
+        return self.tuned.options(optimizer)
 
     def offered(self, run: Run) -> list[Option]:
         rows = self.surface.loss_function.rows
