@@ -102,9 +102,7 @@ def row(feature: Feature, server: LiveServer, site: str, browser: Browser) -> li
 
 def main(folder: Path) -> None:
     optimizers = ["sgd", "momentum", "nesterov", "rmsprop", "adam", "bfgs", "lbfgs"]
-    save_site(
-        folder, Selection(["six_hump_camel"], optimizers, ["circles"], [], [(16, 16)], ["double_well", "quadratic"])
-    )
+    save_site(folder, Selection(["six_hump_camel"], optimizers, ["circles"], [], [(16, 16)], ["parabola", "quadratic"]))
     runpy.run_path(str(PLUGIN))
     talweg.run({"surface": "bowl", "runs": ["sgd"]})
     print("\n| Feature | Python, warm | 10× the steps | Socket | HTTP ", end="")

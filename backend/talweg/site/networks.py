@@ -133,7 +133,7 @@ def _program(function: Callable[..., Any], fixed: tuple[Any, ...], *examples: An
 
 @cache
 def _of_any_shape(classes: int, loss: str) -> dict[str, tuple[str, Any]]:
-    found = {}
+    found: dict[str, tuple[str, Any]] = {}
     for size in (landscape.COARSE_SIZE, landscape.FINE_SIZE):
         found |= _program(heights, (), floats(size, size))
     for activation in ACTIVATIONS:
