@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import httpx
 
 from live_server import LiveServer, decode, request
+from talweg.core.files import replace_files
 from talweg.server.background import CLASS_SIZE
 
 PLUGIN = "import talweg\ntalweg.add_optimizer('mine', lambda w, dw, config: (w + {}, config))\n"
@@ -20,7 +21,7 @@ def test_long_jobs_meet_the_saved_code_even_when_a_class_has_started_the_second_
             return request(page, "runs_file", SCENE, format="csv")[0]["text"].splitlines()[-1].split(",")[-1]
 
         def save(text):
-            plugin.write_text(text)
+            replace_files({plugin: text.encode()})
             return decode(page.recv(timeout=120))[0]["error"]
 
         assert reached() == "1.0"

@@ -7,6 +7,7 @@ import talweg
 from driver import centre, eventually
 from figures import ask, embedded, ready, show
 from live_server import LiveServer
+from talweg.core.files import replace_files
 
 PLUGIN = """import talweg
 from helper import scaled
@@ -24,7 +25,7 @@ def descent(w, dw, config):
 
 def test_it_drags_and_tunes_and_follows_its_file(new_app, tmp_path):
     def save(slope="dw * gain", lr=0.1, more=", gain=1.0"):
-        (tmp_path / "mine.py").write_text(PLUGIN.format(slope=slope, lr=lr, more=more))
+        replace_files({tmp_path / "mine.py": PLUGIN.format(slope=slope, lr=lr, more=more).encode()})
 
     def moves_by(share):
         """Two steps on ½‖θ‖², whose gradient is θ."""
@@ -57,7 +58,7 @@ def test_it_drags_and_tunes_and_follows_its_file(new_app, tmp_path):
         # What the user set stays, and the rest follows the file and its neighbour.
         save(lr=0.2)
         moves_by(0.4)
-        helper.write_text("def scaled(slope): return 2 * slope")
+        replace_files({helper: b"def scaled(slope): return 2 * slope"})
         moves_by(0.8)
 
         save(slope="dw *")

@@ -88,7 +88,8 @@ class RunResult:
         ending = parts[-1]["ending"]
         assert ending is not None
         told: dict[str, Any] = {key: ending.get(key) for key in ("status", "steps", "settled", "error")}
-        return cls(optimizer=run.optimizer, label=run.label, **told | series)
+        told |= series
+        return cls(optimizer=run.optimizer, label=run.label, **told)
 
     def record(self) -> dict[str, Any]:
         """The run as JSON holds it."""
