@@ -1,7 +1,7 @@
 /** What drafts of a changed scene are made from. */
 
 import type { Run, Scene, View } from "../generated.ts";
-import type { Figure } from "./figure.ts";
+import type { History } from "./history.ts";
 import type { Values } from "./userSet.ts";
 
 /** The scene without a run. Views that name a later one keep to it; those that name this one let go. */
@@ -39,5 +39,5 @@ export const viewAfresh = (view: View, keepsRuns: boolean): View => ({
 });
 
 /** For a draft: those of an object's values that the user set. */
-export const setByUser = (figure: Figure, values: object, names: string[], prefix = ""): Values =>
+export const setByUser = (figure: History, values: object, names: string[], prefix = ""): Values =>
   Object.fromEntries(Object.entries(values).filter(([name]) => names.includes(name) && figure.isSet(prefix + name)));
