@@ -149,19 +149,21 @@ def _key(inputs: Inputs, run: Run) -> Hashable:
 def path(inputs: Inputs, run: Run, keep: Callable[[Trajectory], object] = lambda _: None) -> Stream[PathRows]:
     """`keep` is given its trajectory, before its last rows come."""
     frames, steps = _frames(inputs.scene.steps, inputs.loss.dimension), inputs.scene.steps
-    waiting, kept, last = [], [], np.zeros(0)
+    waiting, kept, last = [], np.empty((len(frames), inputs.loss.dimension)), np.zeros(0)
     for chunk in chunks(inputs, run):
         if isinstance(chunk, Slow):
             yield chunk
             continue
         rows, points = chunk
         first, end = rows["offset"], rows["offset"] + len(points)
-        kept.append(points[frames[slice(*np.searchsorted(frames, (first, end)))] - first])
+        here = slice(*np.searchsorted(frames, (first, end)))
+        if len(points):
+            points.take(frames[here] - first, 0, kept[here], "clip")
         waiting.append(rows)
         last = points[-1:] if len(points) else last
         if ending := rows["ending"]:
             taken = frames[frames < ending["steps"]]
-            whole = np.vstack([*kept, last])[: len(taken) + 1]
+            whole = kept[: len(taken) + 1]
             whole[-1] = last
             with _lock:
                 found = _trajectories[_key(inputs, run)] = Trajectory(np.append(taken, ending["steps"]), whole, ending)

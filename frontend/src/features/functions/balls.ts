@@ -49,7 +49,7 @@ export function tangentMarks(frame: Frame, run: Run, track: Track, row: number):
   if (!slope || row >= track.rows - 1 || !contains(frame.window, x[row], loss[row])) return [];
   const [[px, py], [qx, qy]] = [frame.project(0, 0), frame.project(1, slope[row])];
   const reach = 4.5 * frame.rem / Math.hypot(qx - px, qy - py);
-  return [touching(frame, run, track, row, [-reach, reach], 0)];
+  return [{ ...touching(frame, run, track, row, [-reach, reach], 0), width: frame.rem / 7 }];
 }
 
 /** All that the run knows there. */
