@@ -289,3 +289,9 @@ def test_typesetting():
 def test_parsing_does_not_import_jax():
     script = "import sys, talweg.formula as f; g = f.parse('sin(x)'); g.tex, g.code; sys.exit('jax' in sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_greek_letters_short_name_is_one_slider_beside_its_own_letters():
+    formula = parse("p x^2 + s y^2 + eps")
+    assert formula(1.0, 1.0, {"p": 2, "s": 3, "eps": 0.5}) == 5.5
+    assert "lam" in parse("a x + m y + lam").parameters

@@ -51,6 +51,8 @@ def _greek_name(letter: str) -> str:
 # Only the letters that TeX has a command for: the others look like Latin ones.
 GREEK_LETTERS = {letter: _greek_name(letter) for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"}
 GREEK = frozenset(GREEK_LETTERS.values())
+# Each is one name, even where its letters are names too.
+WHOLE_WORDS = GREEK | {"eps", "lam"}
 
 
 def split_subscript(name: str) -> tuple[str, str]:

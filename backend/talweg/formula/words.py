@@ -11,7 +11,7 @@ from lark import Token
 from .brackets import NAMES
 from .errors import FormulaError, span
 from .scan import token
-from .vocabulary import CONSTANTS, GREEK, SPELLINGS, split_subscript
+from .vocabulary import CONSTANTS, GREEK, SPELLINGS, WHOLE_WORDS, split_subscript
 
 _KEYWORDS = {"if": "_IF", "else": "_ELSE", "and": "_AND"}
 _UNSUPPORTED = {
@@ -72,7 +72,7 @@ class Glossary:
         elif called and word in AMBIGUOUS_CALLS:
             message = f"“{word}(…)” could be a function or a product. Write {AMBIGUOUS_CALLS[word]}"
             raise FormulaError(f"{message}{word}*(…) to multiply.", *span(word))
-        elif (len(stem) == 1 and re.fullmatch(r"[\d+-]*|[^\d]*|\w[+-]\d+", subscript)) or stem in GREEK:
+        elif (len(stem) == 1 and re.fullmatch(r"[\d+-]*|[^\d]*|\w[+-]\d+", subscript)) or stem in WHOLE_WORDS:
             yield token("NAME", word, word)
         elif word.type == "WORD" and (pieces := self.pieces(word)):
             yield from self._split(word, pieces)
