@@ -27,7 +27,8 @@ SURFACE = {"surface": "six_hump_camel", "steps": 300, "runs": ["nesterov", "rmsp
 FORMULA = {"surface": {"formula": "log(1 + (x^2 - y)^2) + cos(2y) / 3"}, "steps": 300, "runs": ["sgd", "adam"]}
 NETWORK = {"network": {"dataset": "circles", "hidden": [12, 12]}, "steps": 300, "runs": ["momentum", "adam"]}
 CURVE = {"surface": {"formula": "x^4 / 4 - sin(3x)"}, "steps": 300, "runs": ["momentum", "adam"]}
-MANY = {"surface": {"name": "quadratic", "params": {"n": 37}}, "steps": 300, "runs": ["nesterov", "adam"]}
+SUM = r"\sum_{i=1}^{n} (i x_i^2 + \cos(x_i))"
+MANY = {"surface": {"formula": SUM}, "start": [1.5] * 37, "steps": 300, "runs": ["nesterov", "adam"]}
 RECORDED = {"path": [[math.cos(step / 9), 1 - step / 200] for step in range(300)], "label": "Ours"}
 PLUGIN = Path(__file__).parent / "baselines" / "own_rule.py"
 # A new seed each time, so that no cache of results answers.
@@ -81,7 +82,7 @@ def row(feature: Feature, server: LiveServer, site: str, browser: Browser) -> li
         app.results.wait_for()
         if feature.name == "tune":
             app.button("Fair race").click()
-        assert not app.settle().page.locator(".notice.bad").count()
+        assert not (notices := app.settle().page.locator(".notice.bad").all_inner_texts()), notices
         app.page.close()
 
     call = getattr(talweg, feature.name)
@@ -102,7 +103,10 @@ def row(feature: Feature, server: LiveServer, site: str, browser: Browser) -> li
 
 def main(folder: Path) -> None:
     optimizers = ["sgd", "momentum", "nesterov", "rmsprop", "adam", "bfgs", "lbfgs"]
-    save_site(folder, Selection(["six_hump_camel"], optimizers, ["circles"], [], [(16, 16)], ["parabola", "quadratic"]))
+    save_site(
+        folder,
+        Selection(["six_hump_camel"], optimizers, ["circles"], [], [(16, 16)], ["parabola", "chained_rosenbrock"]),
+    )
     runpy.run_path(str(PLUGIN))
     talweg.run({"surface": "bowl", "runs": ["sgd"]})
     print("\n| Feature | Python, warm | 10× the steps | Socket | HTTP ", end="")
