@@ -92,6 +92,18 @@ def test_a_correct_rule_is_the_same_with_its_own_defaults(rule, name, options):
         (written(ADAM, "dw**2", "dw**2 * 1.01"), "adam", 1, []),
         (written(ADAM, "dw**2", "dw**2 * w.ndim"), "adam", 1, ["not on a matrix"]),
         (written(ADAM, 'config.get("t", 0) + 1', "rule.t = getattr(rule, 't', 0) + 1"), "adam", 1, ["shared"]),
+        (written(ADAM, "dw**2", "dw"), "adam", 1, ["not squared"]),
+        (written(ADAM, "dw**2", "np.sum(dw**2)"), "adam", 1, ["summed over all entries"]),
+        (written(ADAM, "b2**t", "b1**t"), "adam", 1, ["corrected with β₁"]),
+        (written(ADAM, "**t", " * t"), "adam", 2, ["to the power t"]),
+        (written(RMSPROP, "= rho *", "= (1 + rho) *"), "rmsprop", 2, ["not +="]),
+        (
+            written(RMSPROP, "    rho =", '    old = config.get("cache", 0)\n    rho =', '(config["cache"])', "(old)"),
+            "rmsprop",
+            1,
+            ["old squared gradients"],
+        ),
+        (written(NESTEROV, "w - mu", "w + mu"), "nesterov", 2, ["old velocity is added"]),
         (written(ADAM), "adamw", 1, ["no weight decay"]),
         (partial(torch.optim.Adam, amsgrad=False), "adamw", 1, ["added to the gradient"]),
         (written(MOMENTUM, "* dw", "* (1 - mu) * dw"), "momentum", 1, ["other form of momentum"]),
@@ -188,6 +200,7 @@ def test_what_cannot_be_compared_is_refused():
         ((rule, "momentum"), {"momentun": 0.5}, "Did you mean 'momentum'"),
         ((rule, "momentum"), {"lr": 50}, "itself diverges"),
         (("adam", rule), {}, "give rule"),
+        ((rule, rule), {}, "the name of a built-in"),
     ]:
         with pytest.raises(ValueError, match=words):
             talweg.compare(*given, **options)

@@ -66,6 +66,8 @@ def paired(rule: Callable[..., Any], name: str, given: Mapping[str, Any]) -> Pai
     """What is `given` holds for both. Otherwise the rule's own default does, unless that turns a term off."""
     if not (callable(rule) and (code := Code(rule)).runs_in_python()):
         raise SceneError("rule", f"give rule(w, dw, config) or a torch.optim.Optimizer class, not {quoted(rule)}.")
+    if not isinstance(name, str):
+        raise SceneError("reference", f'give the name of a built-in, such as "adam", not {quoted(name)}.')
     arguments, known = code.arguments, _options(named_optimizer(name))
     chosen = {_meaning(key, known) or key: value for key, value in given.items()}
     # As in PyTorch, these two tell kinds of SGD apart. Other keys that only the rule knows are the rule's alone.

@@ -22,10 +22,16 @@ HINTS = {
     "t_stuck": "The step count t is not kept in the state: the bias correction always has t = 1.",
     "t_early": "The step count t begins at 0, so the bias correction divides by zero. Raise t before you use it.",
     "t_late": "The step count t begins at 2 in the bias correction. At the first step it is 1.",
+    "b1_twice": "The squared gradient's average is corrected with β₁. Divide it by 1 − β₂ᵗ.",
+    "t_times": "The bias correction has β times t. It needs β to the power t.",
     "eps_inside": "ε is inside the square root. Add it after: √s + ε.",
     "eps_early": "ε is added before the root is corrected for bias, as in Keras. Here it is added after.",
-    "no_eps": "There is no ε (epsilon), so a zero gradient would be divided by zero.",
+    "no_eps": "The divisor has no ε (epsilon), so a zero gradient would be divided by zero.",
     "no_root": "The square root is missing from the divisor.",
+    "unsquared": "The gradient is not squared, so the root is taken of a negative number.",
+    "norm": "The squares are summed over all entries. Keep one for each entry of w.",
+    "s_stale": "It divides by the old squared gradients. Update them first.",
+    "s_added": "The new average of squares is added to the old one. It should replace it: =, not +=.",
     "m_lost": "Part of the state is not kept: the gradient's average is zero again at every step.",
     "s_lost": "Part of the state is not kept: the squared gradients are forgotten after every step.",
     "swapped": "β₁ and β₂ are swapped. β₁ belongs to the gradient, and β₂ to its square.",
@@ -43,6 +49,7 @@ HINTS = {
     "framework": 'This is the other form of Nesterov, in which w is the look-ahead point. Use form="framework".',
     "stale": "It steps by the old velocity. Update the velocity first.",
     "reversing": "The old velocity has the wrong sign, so the momentum pushes back.",
+    "last_added": "The old velocity is added in the step. Subtract it: (1 + μ)v − μ·v_old.",
     "rate_twice": "The learning rate is applied twice: in the velocity, and again in the step.",
 }
 
@@ -59,7 +66,8 @@ def _heavy_ball(
         g = g * (1 - mu) if "averaged" in slips else g
         v = mu * last + g
         used = last if "stale" in slips else v
-        yield -(lr ** (1 + ("rate_twice" in slips))) * (g + mu * used if form in ("ahead", "framework") else used)
+        ahead = g + mu * (used + 2 * last * ("last_added" in slips))
+        yield -(lr ** (1 + ("rate_twice" in slips))) * (ahead if form in ("ahead", "framework") else used)
 
 
 def _adaptive(is_decoupled: bool) -> Rule:
@@ -77,11 +85,14 @@ def _adaptive(is_decoupled: bool) -> Rule:
             g = trial.gradient(done, w) + decay * w * (not is_apart)
             t = 1 if {"forgets", "t_stuck"} & {*slips} else done + 1 + ("t_late" in slips) - ("t_early" in slips)
             m = b1 * m * (not {"forgets", "m_lost"} & {*slips}) + (1 - b1) * g
-            s = kept * s * (not {"forgets", "s_lost"} & {*slips}) + added * g**2
-            largest = np.maximum(largest * ("forgets" not in slips), s)
-            c1 = 1 - b1**t if corrects and "m_uncorrected" not in slips else 1
-            c2 = 1 - b2**t if corrects and "s_uncorrected" not in slips else 1
-            square = (largest if options.get("amsgrad", False) != ("other_max" in slips) else s) / c2
+            last, new = s * (not {"forgets", "s_lost"} & {*slips}), g if "unsquared" in slips else g**2
+            s = (kept + ("s_added" in slips)) * last + added * (new.sum() if "norm" in slips else new)
+            used = last if "s_stale" in slips else s
+            largest = np.maximum(largest * ("forgets" not in slips), used)
+            p1, p2 = (b * t if "t_times" in slips else b**t for b in (b1, b1 if "b1_twice" in slips else b2))
+            c1 = 1 - p1 if corrects and "m_uncorrected" not in slips else 1
+            c2 = 1 - p2 if corrects and "s_uncorrected" not in slips else 1
+            square = (largest if options.get("amsgrad", False) != ("other_max" in slips) else used) / c2
             root = square if "no_root" in slips else np.sqrt(square + eps * ("eps_inside" in slips))
             divisor = root + eps * ("eps_inside" not in slips) / (np.sqrt(c2) if "eps_early" in slips else 1)
             yield -options["lr"] * (m / c1 / divisor + decay * w * is_apart)
@@ -98,15 +109,15 @@ class Family(NamedTuple):
 
 
 _OF_MOMENTUM = ("averaged", "stale", "reversing", "rate_twice", "no_decay")
-_OF_A_DIVISOR = ("eps_inside", "no_eps", "no_root", "s_lost", "no_decay")
+_OF_A_DIVISOR = ("eps_inside", "no_eps", "no_root", "s_lost", "no_decay", "unsquared", "norm", "s_stale", "s_added")
 _OF_ADAM = (
     *("uncorrected", "m_uncorrected", "s_uncorrected", "corrected", "stores_corrected", "t_stuck", "t_early", "t_late"),
-    *(*_OF_A_DIVISOR, "eps_early", "m_lost", "swapped", "reversed", "other_max"),
+    *(*_OF_A_DIVISOR, "eps_early", "m_lost", "swapped", "reversed", "other_max", "b1_twice", "t_times"),
 )
 # By built-in optimizer.
 FAMILIES = {
     "momentum": Family(_heavy_ball, ("ahead", "textbook", *_OF_MOMENTUM)),
-    "nesterov": Family(_heavy_ball, ("plain", "textbook", "framework", *_OF_MOMENTUM)),
+    "nesterov": Family(_heavy_ball, ("plain", "textbook", "framework", *_OF_MOMENTUM, "last_added")),
     "adagrad": Family(_adaptive(False), _OF_A_DIVISOR),
     "rmsprop": Family(_adaptive(False), (*_OF_A_DIVISOR, "corrected", "reversed", "unweighted", "summed")),
     "adam": Family(_adaptive(False), (*_OF_ADAM, "decoupled")),
