@@ -8,7 +8,9 @@ import sys
 import zipfile
 from urllib.parse import quote
 
+import openpyxl
 import pytest
+from openpyxl.worksheet.hyperlink import Hyperlink
 
 import talweg
 from support import CASES
@@ -105,11 +107,31 @@ def test_a_list_as_it_was_collected(tmp_path, name, text, encoding):
     ]
 
 
+def test_a_link_behind_a_cells_words(tmp_path):
+    sheet = (book := openpyxl.Workbook()).active
+    for row in ([], [None, "Email", "Link"], [None, "ann@uni.test", "mine"], [None, "bo@uni.test", "here"]):
+        sheet.append(row)
+    sheet["B3"].hyperlink, sheet["C3"].hyperlink = "mailto:ann@uni.test", GOOD
+    # As Excel writes it.
+    sheet["C4"].hyperlink = Hyperlink("C4", target=POOR.split("#")[0], location=POOR.split("#")[1])
+    book.save(tmp_path / "links.xlsx")
+    grades = [(one.who, one.passed, one.note) for one in talweg.check(EXERCISE, tmp_path / "links.xlsx")]
+    assert grades == [({"Email": "ann@uni.test"}, True, ""), ({"Email": "bo@uni.test"}, False, "")]
+
+
+def word_document(body):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.xml", f"<w:p>{body}</w:p><w:p><w:t>Thanks</w:t></w:p>")
+    return content.getvalue()
+
+
 def test_a_file_for_each_student(tmp_path):
     files = {
         "ann/online text.html": f'<a href="{POOR}">old</a> <a href="{GOOD}">new</a>',
         "bo.json": json.dumps(EXERCISE),
         "cy.pdf": "%PDF\0",
+        "di.docx": word_document(f"<w:t>{GOOD[:60]}</w:t><w:t>{GOOD[60:]}</w:t>"),
+        "ed.docx": word_document(f'<w:hyperlink w:anchor="{GOOD.split("#")[1]}"><w:t>mine</w:t></w:hyperlink>'),
         ".DS_Store": "",
     }
     with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
@@ -117,8 +139,10 @@ def test_a_file_for_each_student(tmp_path):
             archive.writestr(name, text)
         archive.extractall(tmp_path / "all")
     for source in ("all", "all.zip"):
-        grades = [(one.who["student"], one.passed, bool(one.note)) for one in talweg.check(EXERCISE, tmp_path / source)]
-        assert grades == [("ann/online text", True, False), ("bo", False, False), ("cy", False, True)]
+        grades = [(one.who["student"], one.passed, one.note) for one in talweg.check(EXERCISE, tmp_path / source)]
+        unread = "No link can be read from this .pdf file. Open it, and check its link."
+        assert grades[:3] == [("ann/online text", True, ""), ("bo", False, ""), ("cy", False, unread)]
+        assert grades[3:] == [("di", True, ""), ("ed", True, "")]
 
 
 def test_the_grade_book_holds_no_formula(tmp_path):
@@ -140,6 +164,13 @@ def test_the_command_gives_every_bad_link_a_row(tmp_path):
     for row, words in zip(rows, ("cut short", "Hand in", "No such file"), strict=False):
         assert words in row["note"]
     assert done.stderr.endswith("1 of 4 passed.\n")
+
+
+def test_the_manuals_exercise_fails_as_given_and_can_be_solved():
+    manual = (CASES.parents[1] / "docs/teach/exercises.md").read_text(encoding="utf-8")
+    exercise = json.loads(manual.split("```")[1].removeprefix("json"))
+    assert outcome(exercise) == (False, "")
+    assert outcome(exercise, runs=[{"optimizer": "momentum", "lr": 0.05, "momentum": 0.6}]) == (True, "")
 
 
 def test_an_exercise_needs_a_goal():

@@ -18,7 +18,7 @@ from talweg.problems.network.workbook import read_sheet
 # A mail program may wrap a link in another, which escapes it.
 _LINK = re.compile(r"(?:#|%(?:25)*23)scene(?:=|%(?:25)*3D)([\w-]*)", re.ASCII | re.IGNORECASE)
 _HEADING = re.compile(r"\b(name|student|e-?mail|id|timestamp|link|url)s?\b", re.IGNORECASE)
-_ONE_STUDENTS = (".json", ".html", ".htm", ".url", ".webloc")
+_ONE_STUDENTS = (".json", ".html", ".htm", ".url", ".webloc", ".docx")
 _MAX_FILES = 5000
 _TOO_LARGE = f"it is larger than {MAX_DATA_FILE_BYTES // 2**20} MB."
 
@@ -53,7 +53,8 @@ def listed(file: IO[bytes], name: str) -> list[Submission]:
     """A row for each student: a link with anything around it, in a text file, a CSV file or a workbook."""
     try:
         content = _content(file)
-        cells = read_sheet(content)[1] if name.lower().endswith((".xlsx", ".xlsm")) else _cells(_decoded(content))
+        is_workbook = name.lower().endswith((".xlsx", ".xlsm"))
+        cells = read_sheet(content, _LINK)[1] if is_workbook else _cells(_decoded(content))
     except SceneError as error:
         raise SceneError(name, error.remedy) from None
     rows = {number: row for number, row in enumerate(cells, 1) if "".join(row).strip()}
@@ -124,14 +125,28 @@ def _is_hidden(name: PurePath) -> bool:
     return any(part.startswith((".", "__MACOSX")) for part in name.parts)
 
 
+def _word_text(content: bytes) -> str:
+    """The addresses behind a Word document's words, and then the words, which it may split anywhere."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        addresses, words = (
+            _content(archive.open(part)).decode(errors="replace") if part in archive.namelist() else ""
+            for part in ("word/_rels/document.xml.rels", "word/document.xml")
+        )
+    words = re.sub(r"</w:p>|<w:(?:br|tab)/>", " ", words)
+    return addresses + re.sub(r"<[^<>]*>", "", re.sub(r'w:anchor="(scene=[\w-]*)"', r"> #\1 <", words))
+
+
 def _of_file(name: PurePath, file: Path | zipfile.Path) -> Submission:
     """One student's own: a scene, or any text with a link in it. Of several links, the last counts."""
     who = {"student": name.with_suffix("").as_posix()}
     try:
         with file.open("rb") as stream:
-            text = _decoded(_content(stream), "replace")
+            content = _content(stream)
+        text = _word_text(content) if name.suffix.lower() == ".docx" else _decoded(content, "replace")
     except (SceneError, OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         return Submission(who, "", f"The file cannot be read: {error}")
+    if not _LINK.search(text) and text.startswith(("%PDF", "PK\3\4")):
+        return Submission(who, "", f"No link can be read from this {name.suffix} file. Open it, and check its link.")
     return (
         Submission(who, text) if text.lstrip().startswith("{") and name.suffix != ".rtf" else [*_of_text(who, text)][-1]
     )

@@ -14,14 +14,17 @@ from talweg.core.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS
 _PLACE = re.compile(rb"""<(?:\w+:)?(row|c)(?=[\s>])(?:[^<>]*?\sr=["']([A-Za-z]{0,9})(\d{1,12}))?[^<>]*+(?<!/)>""")
 
 
-def read_sheet(content: bytes) -> tuple[str, list[list[str]]]:
-    """The visible sheet with the most rows: its name if there are others, and its cells."""
+def read_sheet(content: bytes, links: re.Pattern[str] | None = None) -> tuple[str, list[list[str]]]:
+    """The visible sheet with the most rows: its name if there are others, and its cells.
+
+    Words that hide a hyperlink are followed by its address, if that matches `links`.
+    """
     try:
         _check_size(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
         sheets = [
-            book.get_sheet_by_name(s.name, load_merged_cells=False)
+            book.get_sheet_by_name(s.name, load_merged_cells=False, load_hyperlinks=bool(links))
             for s in book.sheets_metadata
             if (s.typ, s.visible) == shown
         ]
@@ -31,7 +34,15 @@ def read_sheet(content: bytes) -> tuple[str, list[list[str]]]:
     if not filled:
         raise SceneError("data", "this workbook is empty.")
     sheet = max(filled, key=lambda sheet: (sheet.width > 1, sheet.height))
-    return sheet.name if len(filled) > 1 else "", [[_text(cell) for cell in row] for row in sheet.to_python()]
+    cells, first = [[_text(cell) for cell in row] for row in sheet.to_python()], sheet.start or (0, 0)
+    for link in sheet.hyperlinks if links else ():
+        # Excel keeps a fragment apart from the rest.
+        address = "#".join((link.target or "", *filter(None, [link.location])))
+        row, column = (at - offset for at, offset in zip(link.range[0], first, strict=True))
+        is_filled = 0 <= row < len(cells) and 0 <= column < len(cells[row]) and cells[row][column]
+        if links and is_filled and links.search(address) and not links.search(cells[row][column]):
+            cells[row][column] += f" {address}"
+    return sheet.name if len(filled) > 1 else "", cells
 
 
 def _text(cell: object) -> str:
