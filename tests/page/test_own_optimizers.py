@@ -75,6 +75,16 @@ def test_it_drags_and_tunes_and_follows_its_file(new_app, tmp_path):
         expect(app.page.locator(".notice.bad")).to_have_count(0)
         expect(app.frame.get_by_label("mine gain value")).to_have_count(0)
 
+        # Undo goes back to before the drag, with the file as it is now.
+        save(slope="dw", more="")
+        moves_by(0.2)
+        for _ in range(3):
+            app.page.keyboard.press("Control+z")
+            app.settle()
+        eventually(app.page, lambda: np.testing.assert_equal(ask(app)["scene"]["start"], [1, 2]))
+        moves_by(0.2)
+        expect(app.page.locator(".notice.bad")).to_have_count(0)
+
         (tmp_path / "mine.py").write_text("")
         expect(app.results.locator(".run")).to_have_count(0)
 

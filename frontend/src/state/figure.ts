@@ -69,7 +69,10 @@ export function createFigure(draft: unknown, engine: Engine, options: FigureOpti
     if (!reloaded || reloaded === lastReload || reloaded.error || !isOpen.value) return;
     lastReload = reloaded;
     untracked(async () => {
-      if (await revisions.revise((scene) => afterReload(scene, reloaded, history.isSet))) {
+      // Saving a file is no step to undo, unless it removes a run: undo brings that back once the file does.
+      const inPlace = history.outdate((scene, isSet) => afterReload(scene, { ...reloaded, removed: [] }, isSet));
+      const series = reloaded.removed.length ? undefined : inPlace;
+      if (await revisions.revise((scene) => afterReload(scene, reloaded, history.isSet), { series })) {
         tell(`Reloaded ${reloaded.file}.`);
       }
       requests.edition.value++;

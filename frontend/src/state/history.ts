@@ -12,6 +12,8 @@ export interface Version {
   description: Description;
   /** Each value as the user last set it. A slider's stays here while a half-typed formula lacks the slider. */
   userSet: Values;
+  /** If plugins have changed since, what the engine is to describe before this is shown again. */
+  draft?: object;
 }
 
 /** Gives the keys to replace. It is always handed the newest scene. */
@@ -20,6 +22,9 @@ export type Edit = (scene: Scene) => Partial<Scene>;
 export type History = ReturnType<typeof createHistory>;
 
 const MAX_VERSIONS = 200;
+
+const isSetIn = ({ scene, userSet }: Version) => (path: string): boolean =>
+  path in userSet && sameJson(userSet[path], valuesOf(scene)[path]);
 
 /** `refuse` is told of a setting that an exercise has locked, in place of a change to it. */
 export function createHistory(refuse: (setting: string) => void) {
@@ -76,9 +81,27 @@ export function createHistory(refuse: (setting: string) => void) {
     record({ ...version, userSet: { ...version.userSet, ...changed } });
   }
 
-  function travel(by: number): void {
+  const neighbour = (by: number): Version | undefined => past.peek().versions[past.peek().at + by];
+
+  /** Undo or redo. `renewed` replaces parts of the version that is reached. */
+  function travel(by: number, renewed: Partial<Version> = {}): void {
     const { versions, at } = past.peek();
-    if (versions[at + by]) batch(() => (past.value = { versions, at: at + by }, show(versions[at + by], false)));
+    if (!versions[at + by]) return;
+    const version = { ...versions[at + by], ...renewed };
+    batch(() => {
+      past.value = { versions: versions.with(at + by, version), at: at + by };
+      show({ ...version, draft: undefined }, false);
+    });
+  }
+
+  /** Give every version a draft. It returns a series whose next version takes the present one's place. */
+  function outdate(draftOf: (scene: Scene, isSet: (path: string) => boolean) => object): symbol {
+    const { versions, at } = past.peek();
+    const outdated = versions.map((one) => ({ ...one, draft: draftOf(one.draft as Scene ?? one.scene, isSetIn(one)) }));
+    const series = Symbol();
+    latest = { series, version: outdated[at] };
+    past.value = { versions: outdated, at };
+    return series;
   }
 
   const editView = (change: Partial<View>) => edit(({ view }) => ({ view: { ...view, ...change } }));
@@ -126,17 +149,12 @@ export function createHistory(refuse: (setting: string) => void) {
     awaitingTable,
     userSet: computed(() => current.value?.userSet ?? {}),
     /** Whether the value at a path is the user's own. */
-    isSet(path: string): boolean {
-      const { scene, userSet } = current.peek()!;
-      return path in userSet && sameJson(userSet[path], valuesOf(scene)[path]);
-    },
-    ...{ allows, edit, editView, editRun, commit, record },
+    isSet: (path: string) => isSetIn(current.peek()!)(path),
+    ...{ allows, edit, editView, editRun, commit, record, neighbour, travel, outdate },
     /** Whole gestures. */
     ...{ apply: atOnce(edit), setView: atOnce(editView), setRun: atOnce(editRun) },
     canUndo: computed(() => past.value.at > 0),
     canRedo: computed(() => past.value.at < past.value.versions.length - 1),
-    undo: () => travel(-1),
-    redo: () => travel(1),
     clearHistory: () => void (past.value = { versions: [current.peek()!], at: 0 }),
   };
 }

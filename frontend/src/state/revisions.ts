@@ -73,5 +73,15 @@ export function createRevisions(
     }, how);
   }
 
-  return { open, revise };
+  /** A version from before the plugins changed is described again first. If that fails, it shows as it was. */
+  function travel(by: number): void {
+    if (!history.neighbour(by)?.draft) return history.travel(by);
+    inTurn(
+      () => history.neighbour(by)?.draft ?? history.neighbour(by)?.scene,
+      (description) => history.travel(by, { scene: description.scene, description, draft: undefined }),
+      { refused: () => history.travel(by) },
+    );
+  }
+
+  return { open, revise, undo: () => travel(-1), redo: () => travel(1) };
 }

@@ -29,7 +29,7 @@ const OF_THE_DATA = ["loss", "pretrain", "flip", "jitter", "cutmix", "cutout", "
 const LASTING_KEYS = ["test_share", "hidden", "activation", "init", "init_scale", "batch_norm", "residual"];
 
 export const networkOf = perFigure((figure) => {
-  const { apply, complain, described, edit, inGesture, isOpen, revise, runs, scene, setView, undo, view, watch } =
+  const { apply, complain, described, edit, inGesture, isOpen, revise, runs, scene, setView, travel, view, watch } =
     figure;
   const { paths, sceneWith } = tracksOf(figure);
 
@@ -72,7 +72,7 @@ export const networkOf = perFigure((figure) => {
       paths.failure.value;
     if (!failure || !failure.field) return;
     const isEdited = !sameJson({ ...scene.peek(), view: null }, { ...described.peek().scene, view: null });
-    if (isEdited) undo(), complain(failure);
+    if (isEdited) travel(-1), complain(failure);
   });
 
   /** Go to other data. What the user set comes along, but for a loss that the data may not have; the rest suits the data. */
