@@ -241,6 +241,8 @@ def test_bad_arguments_are_named():
         ({"plane": "pac"}, "plane"),
         ({"model": "model.pt"}, "model: give a torch.nn.Module or a pytree"),
         ({"loss": 0.5}, "loss: give a function"),
+        ({"loss": torch.nn.CrossEntropyLoss()}, "of the model alone"),
+        ({"loss": lambda: 0.5}, "of the model alone"),
         ({"loss": lambda model: model(torch.ones(3, 2))}, r"shape \(3, 2\). Take the mean"),
         ({"loss": lambda model: model.double()(torch.ones(2).double()).sum()}, "moves or casts the model"),
         ({"checkpoints": []}, "there are none"),

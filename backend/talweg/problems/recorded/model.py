@@ -1,5 +1,6 @@
 """What a landscape needs of the user's model, whichever library it is written in."""
 
+import inspect
 import math
 import random
 import sys
@@ -113,9 +114,20 @@ def is_torch(model: Any) -> bool:
     return "torch" in sys.modules and isinstance(model, sys.modules["torch"].nn.Module)
 
 
+def _takes_one(function: Callable[..., Any]) -> bool:
+    try:
+        inspect.signature(function.forward if is_torch(function) else function).bind(None)  # type: ignore[attr-defined]
+    except TypeError:
+        return False
+    except ValueError:
+        # It has no signature to read.
+        pass
+    return True
+
+
 def model_of(model: Any, loss: Callable[[Any], Any]) -> Model:
-    if not callable(loss):
-        raise SceneError("loss", "give a function of the model, such as lambda model: model(x).square().mean().")
+    if not _takes_one(loss):
+        raise SceneError("loss", "give a function of the model alone, such as lambda model: criterion(model(x), y).")
     if is_torch(model):
         from talweg.problems.recorded.torch_model import TorchModel
 

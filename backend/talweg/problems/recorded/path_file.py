@@ -100,7 +100,7 @@ def paths_in(table: Table, coordinates: Sequence[str]) -> FoundPaths:
     places = named if len(named) == len(wanted) and (step or len(rest) == len(wanted)) else rest
     try:
         if len(places) != len(wanted) or any(column.labels for column in places):
-            found = quoted([column.name for column in rest])
+            found = quoted(", ".join(column.name for column in rest))
             raise SceneError("path", f"a point here has {len(wanted)} coordinates, and the file's columns are {found}.")
         runs = _runs(table, places, step, owners)
     except SceneError as error:

@@ -46,7 +46,8 @@ function Standing() {
 
 function HandIn({ onClose }: { onClose(): void }) {
   const { goal, offers, scene } = useFigure();
-  const base = offers("lessons") && /^https?:/.test(location.href) ? location.href.split("#")[0] : LOCAL_APP;
+  const isServed = offers("lessons") && /^https?:/.test(location.href);
+  const base = isServed ? location.href.split("#")[0] : LOCAL_APP;
   const link = base + toFragment({ ...scene.value, view: { ...scene.value.view, embed: null, conceal: false } });
   return (
     <Dialog title="Hand in" class="hand-in" onClose={onClose}>
@@ -55,6 +56,7 @@ function HandIn({ onClose }: { onClose(): void }) {
       </p>
       <CopyField label="Your link" action="Copy link" text={link} />
       <p class="hint">Send all of it to your teacher. It holds your settings as they are now, and nothing about you.</p>
+      {!isServed && <p class="hint">It opens only where Talweg is running, so it may not open for you.</p>}
     </Dialog>
   );
 }
