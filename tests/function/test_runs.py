@@ -132,3 +132,9 @@ def test_inner_products_of_any_length_may_join_a_kernel_and_outer_ones_may_not()
     assert run.loss[-1] < 1e-20
     for subscripts, left_out in (("i,i->", set()), ("i,j->ij", {"dot_general"})):
         assert unsuited(jax.make_jaxpr(partial(jnp.einsum, subscripts))(EIGENVALUES, EIGENVALUES).jaxpr) == left_out
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_chosen_start_is_not_behind_a_shelf(side):
+    result = talweg.run({"surface": {"formula": f"x^4 - ({3 * side})x^3 + 2"}, "runs": ["sgd", "newton"]})
+    assert [run.path[-1, 0] for run in result.runs] == pytest.approx([2.25 * side] * 2, abs=1e-3)

@@ -88,7 +88,7 @@ GOOD, POOR = link(runs=[SOLVED]), link()
     [
         ("links.txt", f"김민수: {GOOD}\n\nBo <{POOR}>.\nCy\n", "utf-8"),
         ("sheet.csv", f"Homework 3;\r\n\r\nStudent;Link\r\n김민수;{GOOD}\r\nBo;{POOR}\r\nCy;\r\n", "utf-8-sig"),
-        ("unicode.txt", f"김민수\t{GOOD}\rBo\t{POOR}\rCy\t\r", "utf-16"),
+        ("tabs.txt", f"김민수\t{GOOD}\rBo\t{POOR}\rCy\t\r", "utf-8"),
         (
             "form.csv",
             f'Name,Your link\n김민수,"Here:\n{GOOD}"\nBo,https://mail.test/?u={quote(POOR)}&x=1\nCy,?',
@@ -105,6 +105,12 @@ def test_a_list_as_it_was_collected(tmp_path, name, text, encoding):
         ("Bo", False, False),
         ("Cy", False, True),
     ]
+
+
+def test_a_list_in_another_encoding_is_refused(tmp_path):
+    (tmp_path / "unicode.txt").write_text(f"Bo\t{GOOD}", encoding="utf-16")
+    with pytest.raises(ValueError, match="Save it as CSV UTF-8"):
+        talweg.check(EXERCISE, tmp_path / "unicode.txt")
 
 
 def test_a_link_behind_a_cells_words(tmp_path):

@@ -87,14 +87,11 @@ def _content(file: IO[bytes]) -> bytes:
     return content
 
 
-def _decoded(content: bytes, errors: str = "strict") -> str:
+def _decoded(content: bytes) -> str:
     try:
-        text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors)
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text and errors == "strict":
-        raise SceneError("", "this is not UTF-8 text. Save it as CSV UTF-8, or as .xlsx.")
-    return text
+        raise SceneError("", "this is not UTF-8 text. Save it as CSV UTF-8, or as .xlsx.") from None
 
 
 def _cells(text: str) -> list[list[str]]:
@@ -142,10 +139,10 @@ def _of_file(name: PurePath, file: Path | zipfile.Path) -> Submission:
     try:
         with file.open("rb") as stream:
             content = _content(stream)
-        text = _word_text(content) if name.suffix.lower() == ".docx" else _decoded(content, "replace")
+        text = _word_text(content) if name.suffix.lower() == ".docx" else content.decode("utf-8-sig", "replace")
     except (SceneError, OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         return Submission(who, "", f"The file cannot be read: {error}")
-    if not _LINK.search(text) and text.startswith(("%PDF", "PK\3\4")):
+    if not _LINK.search(text) and (text.startswith("%PDF") or "\0" in text):
         return Submission(who, "", f"No link can be read from this {name.suffix} file. Open it, and check its link.")
     return (
         Submission(who, text) if text.lstrip().startswith("{") and name.suffix != ".rtf" else [*_of_text(who, text)][-1]

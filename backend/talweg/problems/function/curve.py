@@ -71,6 +71,15 @@ def _dips(values: np.ndarray) -> np.ndarray:
         return 1 + np.flatnonzero((values[1:-1] + rounding < values[:-2]) & (values[1:-1] <= values[2:]))
 
 
+def _has_shelf(values: np.ndarray) -> bool:
+    """Whether the slope all but vanishes somewhere, and then goes on the same way."""
+    with np.errstate(invalid="ignore"):
+        slopes = np.diff(values)
+    flattest = _dips(np.abs(slopes))
+    is_level = np.abs(slopes[flattest]) < 1e-3 * np.nanmax(np.abs(slopes), initial=0)
+    return bool(np.any(is_level & (slopes[flattest - 1] * slopes[flattest + 1] > 0)))
+
+
 @lru_cache(maxsize=64)
 def good_span(loss: FunctionLoss, sliders: Sliders, start: float | None) -> Span:
     """Holds the start, and the places where the curve is most nearly level, without the high walls beyond them."""
@@ -88,14 +97,18 @@ def good_span(loss: FunctionLoss, sliders: Sliders, start: float | None) -> Span
 
 @lru_cache(maxsize=64)
 def good_start(loss: FunctionLoss, sliders: Sliders, span: Span) -> float:
-    """Near the end that has the longer way down."""
+    """Near the end that has the longer way down, unless runs would stall on a shelf there and not on the other."""
     x, values = sampled(loss, dict(sliders), span)
     defined = np.flatnonzero(np.isfinite(values))
     if not len(defined):
         return float(x[SAMPLES // 8])
     first, last = (defined[int(share * len(defined))] for share in (0.08, 0.92))
     bottom = defined[np.argmin(values[defined])]
-    place = x[first if values[last] == values[bottom] or bottom - first >= 0.99 * (last - bottom) else last]
+    is_first_longer = values[last] == values[bottom] or bottom - first >= 0.99 * (last - bottom)
+    longer, other = (first, last) if is_first_longer else (last, first)
+    ways = [values[min(end, bottom) : max(end, bottom) + 1] for end in (longer, other)]
+    is_other_better = _has_shelf(ways[0]) and len(ways[1]) > SAMPLES / 20 and not _has_shelf(ways[1])
+    place = x[other if is_other_better else longer]
     return round(float(place), 2 - int(np.floor(np.log10(span[1] - span[0]))))
 
 
