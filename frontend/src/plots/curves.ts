@@ -1,6 +1,6 @@
 /** Curves against the timeline: their axes, and their marks. */
 
-import { formatNumber, formatRound, formatShare, powerOfTen } from "../format.ts";
+import { formatNumber, formatShare } from "../format.ts";
 import type { Run } from "../generated.ts";
 import type { Point, Window } from "../geometry.ts";
 import { runColor } from "../state/theme.ts";
@@ -10,6 +10,9 @@ import { axisTitles, type KeyEntry, lineKey, tooltip } from "./legend.ts";
 import { type Mark, runDash } from "./marks.ts";
 import { headMark, lineWidth } from "./paths.ts";
 import { type Backdrop, flatLayout } from "./plotly.ts";
+import { lifted, logTicks, type Scale, signedTicks } from "./ticks.ts";
+
+export type { Scale };
 
 export interface Curve {
   run: Run;
@@ -26,28 +29,12 @@ export interface Curve {
   runaway?: boolean;
 }
 
-/** How values become heights on the chart. */
-export interface Scale {
-  log: boolean;
-  /** A log axis shows the gap to this. */
-  floor: number;
-  /** With this, a log axis goes on through zero to negative values, and is nearly linear within this of zero. */
-  linearWithin?: number;
-  /** Whether a linear axis reads in percent. */
-  percent?: boolean;
-}
-
 /** A log axis goes no further than this below its top: the rest is rounding. */
 const MAX_DECADES = 14;
 
 /** In rem: the room for the vertical axis's numbers and title. */
 const MARGIN = 3.9;
 const DOTS = [1.3, 1];
-
-function lifted(value: number, { log, floor, linearWithin }: Scale): number {
-  if (!log) return value;
-  return linearWithin ? Math.asinh(value / linearWithin / 2) / Math.LN10 : Math.log10(Math.max(value - floor, 0));
-}
 
 /** A log scale of the values themselves, which goes on through zero if any is negative. */
 export function logScale(curves: Pick<Curve, "y" | "runaway">[]): Scale {
@@ -78,27 +65,6 @@ export function curveWindow(curves: Pick<Curve, "y" | "runaway">[], scale: Scale
   const top = high > scale.floor ? Math.ceil(2 * lifted(high, scale) + 0.1) / 2 : 0;
   const bottom = Math.max(top - MAX_DECADES, Math.floor(2 * lifted(low, scale) - 0.1) / 2);
   return [across, [Math.min(bottom, top - 1), top]];
-}
-
-/** An axis that holds few powers of ten gets their doubles and halves too, or it could not be read. */
-function logTicks(decades: number[], [low, high]: Point, room: number): object {
-  if (high - low > Math.min(1.5, room / 2.1) || Math.abs(low) > 2 || Math.abs(high) > 3) {
-    return { tickvals: decades, ticktext: decades.map((power) => power ? powerOfTen(power) : "1") };
-  }
-  const values = [0, 1, 2].flatMap((up) => [1, 2, 5].map((times) => times * 10 ** (Math.floor(low) + up)));
-  return { tickvals: values.map(Math.log10), ticktext: values.map((value) => formatNumber(value)) };
-}
-
-/** Zero, and powers of ten on both sides of it. */
-function signedTicks(scale: Scale, [low, high]: Point, room: number): object {
-  const stride = Math.ceil((high - low) / room);
-  const least = Math.round(Math.log10(scale.linearWithin!));
-  const sizes = Array.from(
-    { length: Math.ceil(Math.max(-low, high) / stride) },
-    (_, up) => +`1e${least + (up + 1) * stride}`,
-  );
-  const values = [0, ...sizes, ...sizes.map((size) => -size)];
-  return { tickvals: values.map((value) => lifted(value, scale)), ticktext: values.map(formatRound) };
 }
 
 interface Axes {

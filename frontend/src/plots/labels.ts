@@ -33,7 +33,8 @@ export const toolsRoom = ({ box, rem, hasTools }: Frame): Box => (
 /** Where the upright text among some marks lies. */
 export const textBoxes = (marks: Mark[]): Box[] =>
   marks.flatMap((mark) => {
-    if (mark.kind !== "text") return mark.kind === "group" && !mark.matrix ? textBoxes(mark.marks) : [];
+    if (mark.kind === "group" && !mark.matrix) return [...mark.room ? [mark.room] : [], ...textBoxes(mark.marks)];
+    if (mark.kind !== "text") return [];
     const width = textWidth(mark);
     const left = mark.x - width * { left: 0, center: 0.5, right: 1 }[mark.align ?? "left"];
     return [{ left, top: mark.y - mark.size / 2, width, height: mark.size }];

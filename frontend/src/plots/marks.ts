@@ -69,6 +69,8 @@ export interface Group {
   matrix?: Matrix;
   /** SVG path data, in the same coordinates as the marks. */
   clip?: string;
+  /** What names keep clear of, as they do of text. */
+  room?: Box;
 }
 
 export type Mark = Line | Area | Dots | Label | Picture | Shape | Group;

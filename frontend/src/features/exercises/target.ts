@@ -4,6 +4,7 @@ import type { Goal, Grid } from "../../generated.ts";
 import type { Point } from "../../geometry.ts";
 import { contains, type Frame, linePoints, span } from "../../plots/frame.ts";
 import { goalArea, goalBand, goalLine } from "../../plots/goalMarks.ts";
+import { around } from "../../plots/labels.ts";
 import { smallPrint } from "../../plots/legend.ts";
 import { levelLine } from "../../plots/levelLine.ts";
 import { type Mark, markerPoints } from "../../plots/marks.ts";
@@ -34,7 +35,8 @@ function ringMarks(frame: Frame, [x, y]: Point, radius: number): Mark[] {
   const points = isSmall ? markerPoints(0, px, py, least) : linePoints(frame, xs, ys);
   const foot = Math.max(py, ...points.filter((value, at) => at % 2 && Number.isFinite(value)));
   const ring = goalLine(frame, isSmall ? [...points, ...points.slice(0, 2)] : points);
-  return [goalArea(frame, points), ring, name(frame, px, foot + 0.7 * frame.rem)];
+  const marks = [goalArea(frame, points), ring, name(frame, px, foot + 0.7 * frame.rem)];
+  return [{ kind: "group", marks, room: around([px, py], least) }];
 }
 
 const levelMarks = (level: number) =>
