@@ -36,7 +36,6 @@ def test_a_bad_scene_gets_one_line():
 # Says when XLA has been handed a program that takes it many seconds.
 SLOW_TO_COMPILE = """
 import random, threading, jax, jax.numpy as jnp, talweg
-from live_server import LiveServer
 def chain(point):
     x, y = point
     for _ in range(300):
@@ -44,8 +43,11 @@ def chain(point):
     return x + y
 talweg.add_surface("chain", chain)
 def lowered(event, seconds, **_):
-    if event.endswith("jaxpr_to_mlir_module_duration") and seconds > 0.1:
-        threading.Timer(0.3, print, ["compiling"], {"flush": True}).start()
+    global timer
+    timer.cancel()
+    if event.endswith("jaxpr_to_mlir_module_duration"):
+        (timer := threading.Timer(0.5, print, ["compiling"], {"flush": True})).start()
+timer = threading.Timer(0, print)
 jax.monitoring.register_event_duration_secs_listener(lowered)
 """
 

@@ -31,6 +31,8 @@ def _open(context: typer.Context) -> None:
 def main() -> None:
     # This process and its children are Talweg's own, so JAX need not open a GPU at all.
     os.environ["JAX_PLATFORMS"] = "cpu"
+    # NumPy's products here are small, and its idle threads spin: a drag in 100 dimensions took three times the CPU.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing JAX makes many objects and little garbage.
     gc.set_threshold(20_000)
     try:
