@@ -19,6 +19,19 @@ PATIENCE_SECONDS = 60
 expect.set_options(timeout=1000 * PATIENCE_SECONDS)
 
 
+# Keeps the page's short timers that are still due: a pause in typing, the next write of the address, a redraw.
+KEEP_TIMERS = """{
+    const [start, stop] = [setTimeout, clearTimeout];
+    globalThis.timersDue ??= new Set();
+    globalThis.setTimeout = (act, delay = 0, ...given) => {
+        const timer = start(() => (timersDue.delete(timer), act(...given)), delay);
+        if (delay < 500) timersDue.add(timer);
+        return timer;
+    };
+    globalThis.clearTimeout = (timer) => (timersDue.delete(timer), stop(timer));
+}"""
+
+
 @contextmanager
 def chromium(*flags):
     """The Chromium on PATH, or else the one that Playwright installed. The bare shell opens pages faster."""
@@ -38,6 +51,7 @@ class App:
     def __init__(self, page, frame=None):
         self.page, self.frame, self.errors = page, frame or page, []
         page.set_default_timeout(2000 * PATIENCE_SECONDS)
+        page.add_init_script(KEEP_TIMERS)
         page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
         self.handle = self.frame.get_by_test_id("start-handle")
         self.results = self.frame.get_by_test_id("results")
@@ -49,11 +63,12 @@ class App:
         return self.settle()
 
     def settle(self):
-        """Wait until nothing has been pending for a few frames."""
+        """Wait until nothing has been pending for a few frames. A figure that plays may never run out of timers."""
         self.frame.evaluate("""async () => {
-            for (let quiet = 0; quiet < 10; quiet++) {
+            for (let quiet = 0, waited = 0; quiet < 10; quiet++) {
                 await new Promise(requestAnimationFrame);
                 if (document.querySelector("[data-testid=busy]")?.dataset.busy !== "false") quiet = 0;
+                else if (globalThis.timersDue?.size && waited++ < 120) quiet = Math.min(quiet, 6);
             }
         }""")
         return self
@@ -84,8 +99,9 @@ class App:
         self.settle()
 
     def pixels(self, locator=None):
-        """A screenshot as [row, column, RGB]."""
-        return np.asarray(Image.open(io.BytesIO((locator or self.plot).screenshot())).convert("RGB")).astype(int)
+        """A screenshot as [row, column, RGB]. It is taken again if the page replaces the element meanwhile."""
+        shot = eventually(self.page, (locator or self.plot).screenshot)
+        return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB")).astype(int)
 
 
 class Fingers:
@@ -159,12 +175,12 @@ class BreakableSocket:
 
 
 def eventually(page, check):
-    """Retry until a check passes: the address and the plots trail the scene by a moment."""
+    """Retry until a check passes. A page caught in mid-change may break it in any way, not only by an assertion."""
     began = time.monotonic()
     while True:
         try:
             return check()
-        except AssertionError:
+        except Exception:
             if (waited := time.monotonic() - began) > PATIENCE_SECONDS:
                 raise
             page.wait_for_timeout(50 + 250 * waited)
@@ -191,8 +207,13 @@ def saved(app):
     return json.loads(downloaded(app.settle(), "Save the scene as a file"))
 
 
+def box_of(locator):
+    """Its place on the page. It is measured again if the page replaces the element meanwhile."""
+    return eventually(locator.page, lambda: dict(locator.bounding_box()))
+
+
 def centre(locator):
-    box = locator.bounding_box()
+    box = box_of(locator)
     return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
 
 

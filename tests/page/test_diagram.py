@@ -7,7 +7,7 @@ import pytest
 
 import talweg
 from diagrams import diagrams, layers_of
-from driver import PHONE, DelayedSocket, ink, serious_findings
+from driver import PHONE, DelayedSocket, box_of, ink, serious_findings
 from network_page import MOONS, embedded, open_network, seek, with_view
 from picture_readers import mp4_frames, picture
 
@@ -44,7 +44,7 @@ def drawn(app, what):
 
 def on_tile(app, index, across=0.5):
     """A point on the page, half way down a unit's picture."""
-    (left, top, width, height), box = drawn(app, "tiles")[index], canvas(app).bounding_box()
+    (left, top, width, height), box = drawn(app, "tiles")[index], box_of(canvas(app))
     return np.array([box["x"] + left + across * width, box["y"] + top + height / 2])
 
 
@@ -134,7 +134,7 @@ def test_on_a_phone_a_tap_gives_the_numbers_and_the_tools(new_app, server):
     app = opened(new_app(viewport=PHONE, has_touch=True, is_mobile=True), server.url, MOONS)
     app.page.touchscreen.tap(*on_tile(app, 5))
     assert card(app).startswith("Layer 1, unit 4")
-    box = app.page.get_by_test_id("diagram-numbers").bounding_box()
+    box = box_of(app.page.get_by_test_id("diagram-numbers"))
     assert 0 <= box["x"] <= PHONE["width"] - box["width"]
     app.button("Add a unit to layer 1").tap(trial=True)
 

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import talweg
-from driver import KEEP_WRITING, centre, ink, written
+from driver import KEEP_WRITING, box_of, centre, ink, written
 
 BLUE = "#0072b2"
 DESCENT = [{"optimizer": "sgd", "lr": 0.1}]
@@ -91,7 +91,7 @@ def test_the_menu_a_searchs_trials_and_the_simplex_are_on_show(new_app, server):
     simplex = {"surface": "rosenbrock", "runs": [{"optimizer": "nelder_mead", "lr": 1}], "view": {"step": 0}}
     app = new_app().open(server.url, simplex | {"steps": 2})
     # Its first sides run right and up from the start, and are as long as each other.
-    corner = centre(app.handle) - [app.plot.bounding_box()[axis] for axis in "xy"]
+    corner = centre(app.handle) - [box_of(app.plot)[axis] for axis in "xy"]
     across, up = (np.abs(ink(app.pixels(), BLUE) - corner).T[::order] for order in (1, -1))
     sides = [along[aside < 3].max() for along, aside in (across, up)]
     assert sides[0] == pytest.approx(sides[1], abs=6)

@@ -3,7 +3,7 @@
 import pytest
 
 import talweg
-from driver import LAPTOP, App
+from driver import LAPTOP, App, box_of
 from figures import SMALL, embedded
 from layout_audit import SIZES, SLIDE, Audit
 from talweg.lessons.shelf import find_lesson, shelf
@@ -66,7 +66,7 @@ def test_present(audit):
         audit.check(f"Present {name}", ["picker", "landscape", "runs", "Predict first", *parts])
     audit.present(ROSENBROCK)
     audit.at((1024, 768))
-    assert audit.app.plot.bounding_box()["width"] == 1024
+    assert box_of(audit.app.plot)["width"] == 1024
     for keys in ("s", "s++++++"):
         audit.page.keyboard.type(keys)
         audit.check(f"Present after {keys}", ["picker", "formula", "runs", "Predict first"], scrolls_at=SIZES)

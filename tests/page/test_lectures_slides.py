@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import talweg
-from driver import centre, ink
+from driver import box_of, centre, ink
 from figures import SMALL, ask, assert_true_to_jax, embedded, exported, inside, show
 
 ROOT = Path(__file__).parents[2]
@@ -74,7 +74,7 @@ def test_a_figure_made_while_hidden_fills_its_frame(new_app, folder):
     host.page.frames[1].locator(".landscape").wait_for(state="attached")
     host.page.evaluate("document.querySelector('div').hidden = false")
     app = inside(host)
-    room, drawn = app.plot.bounding_box(), app.frame.locator(".landscape .main-svg").first.bounding_box()
+    room, drawn = box_of(app.plot), box_of(app.frame.locator(".landscape .main-svg").first)
     assert room["width"] > 450
     assert drawn == pytest.approx(room, abs=1)
     assert len(ink(app.pixels(), "#0072b2")) > 100

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from driver import PHONE, PROJECTOR, ink, serious_findings
+from driver import PHONE, PROJECTOR, box_of, ink, serious_findings
 from lesson_files import lesson_text, write_lesson
 from live_server import LiveServer
 from talweg.export.lessons import save_lessons
@@ -113,7 +113,7 @@ def test_on_a_phone_nothing_is_cut_off_and_the_answer_is_in_sight_with_the_scene
     app = answer(visit(new_app(viewport=PHONE, has_touch=True), server.url + SLOPE))
     expect(app.button("Next step")).to_be_in_viewport(ratio=1)
     assert app.page.locator(".lesson").evaluate("lesson => lesson.scrollWidth") <= PHONE["width"]
-    plot, explanation = app.plot.bounding_box(), app.page.locator(".explanation").bounding_box()
+    plot, explanation = box_of(app.plot), box_of(app.page.locator(".explanation"))
     assert plot["height"] > 200
     assert explanation["y"] > plot["y"] + plot["height"]
     expect(app.plot).to_be_in_viewport(ratio=1)

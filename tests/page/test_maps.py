@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import talweg
-from driver import PHONE, centre, ink, serious_findings
+from driver import PHONE, box_of, centre, ink, serious_findings
 from map_scenes import BASINS, BOWL, NOISY, basin_at, handle_of, shares_shown, showing
 
 BLUE, RED, DIVERGED = "#0072b2", "#b3261e", "#343a46"
@@ -49,7 +49,7 @@ def test_basins_have_pythons_shares_and_one_colour_for_each_minimum(opened):
     result = talweg.basins(BASINS, 96)
     assert_shares(app, result)
     # A click puts the start there, which tells what point the pixel stands for.
-    pixels, box = app.pixels(), app.plot.bounding_box()
+    pixels, box = app.pixels(), box_of(app.plot)
     seen = set()
     for panel, run in enumerate(result.runs):
         origin = centre(handle_of(app, panel))
@@ -148,7 +148,7 @@ def test_the_drawn_limit_and_optimum_are_the_closed_forms(opened):
     axes = [{"option": "lr", "range": [0.01, 0.3], "scale": "linear"}, {"option": "momentum", "range": [0, 0.9]}]
     app = opened(showing(BOWL, "hypermap", axes=axes))
     canvas, handle = app.page.locator(".hypermap > canvas"), app.page.get_by_test_id("setting-handle")
-    pixels, box = app.pixels(canvas), canvas.bounding_box()
+    pixels, box = app.pixels(canvas), box_of(canvas)
 
     def pixel_of(lr, momentum):
         app.type_into("Momentum Learning rate value", str(lr))

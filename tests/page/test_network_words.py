@@ -2,7 +2,7 @@
 
 import pytest
 
-from driver import KEEP_WRITING, ink, written
+from driver import KEEP_WRITING, box_of, ink, written
 from network_page import MOONS, embedded, open_network
 
 
@@ -32,7 +32,7 @@ def test_a_histogram_gives_its_shares_under_the_pointer(new_app, server):
     app = new_app()
     app.page.add_init_script(KEEP_WRITING)
     open_network(app, server.url, embedded({**MOONS, "runs": ["adam"]}, "diagnostics:activations"))
-    box, shares = app.page.locator(".plot").bounding_box(), {}
+    box, shares = box_of(app.page.locator(".plot")), {}
     for x in range(0, int(box["width"]), 30):
         app.page.mouse.move(box["x"] + x, box["y"] + box["height"] / 2)
         app.page.evaluate("new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted)))")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import talweg
-from driver import LAPTOP, PHONE, centre, ink, serious_findings
+from driver import LAPTOP, PHONE, box_of, centre, ink, serious_findings
 from network_page import MOONS, asked_jobs, embedded, open_network, predictions, seek, with_view
 
 PURPLE, AMBER = "#8060c8", "#e2a018"
@@ -133,7 +133,7 @@ def test_a_view_that_is_left_out_is_not_computed(new_app, server, parts, jobs):
     open_network(app, server.url, embedded(MOONS, *parts))
     assert set(asked) == {"describe", "paths", *jobs}
     assert app.page.locator(".notice").count() == 0
-    widest = max(figure.bounding_box()["width"] for figure in app.page.locator(".plot").all())
+    widest = max(box_of(figure)["width"] for figure in app.page.locator(".plot").all())
     assert widest > 0.7 * LAPTOP["width"]
 
 

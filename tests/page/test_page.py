@@ -2,7 +2,7 @@
 
 import pytest
 
-from driver import LAPTOP, PHONE, PROJECTOR, App, centre, serious_findings
+from driver import LAPTOP, PHONE, PROJECTOR, App, box_of, centre, serious_findings
 
 
 @pytest.mark.parametrize(("viewport", "scheme"), [(LAPTOP, "light"), (PROJECTOR, "dark"), (PHONE, "light")])
@@ -10,7 +10,7 @@ def test_it_fits_and_has_no_serious_accessibility_finding(new_app, server, viewp
     app = new_app(viewport=viewport, color_scheme=scheme).open(server.url)
     assert app.page.evaluate("document.documentElement.scrollWidth") == viewport["width"]
     assert (app.pixels().mean() > 128) == (scheme == "light")
-    box = app.plot.bounding_box()
+    box = box_of(app.plot)
     assert box["width"] * box["height"] > (0.4 if viewport is PHONE else 0.6) * viewport["width"] * viewport["height"]
     app.button("Options of Adam").click()
     assert serious_findings(app.page) == []

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_less
 
 import talweg
-from driver import PHONE, Fingers, centre, eventually, ink
+from driver import PHONE, Fingers, box_of, centre, eventually, ink
 
 BLUE = "#0072b2"
 BOWL = {"surface": {"formula": "x^2 + 5y^2"}, "start": [-2, 2], "runs": [{"optimizer": "sgd", "lr": 0.01}]}
@@ -32,7 +32,7 @@ def test_paths_table_and_chart_follow_a_drag_before_it_ends(app):
     assert np.abs(centre(app.handle) - target).max() < 1
     assert app.results.inner_text() != before[0]
     assert (app.pixels(chart) != before[1]).any()
-    corner = [app.plot.bounding_box()[axis] for axis in "xy"]
+    corner = [box_of(app.plot)[axis] for axis in "xy"]
     assert np.linalg.norm(ink(app.pixels(), "#b5448f") + corner - target, axis=1).min() < 25
 
     app.page.mouse.up()
@@ -115,7 +115,7 @@ def test_3d_shows_paths_takes_a_click_and_keeps_its_camera(new_app, server):
     point = np.array([*app.scene().start, drawn["z"][row][column]]) * drawn["dataScale"]
     clip = np.linalg.multi_dot([*(np.reshape(matrix, (4, 4)).T for matrix in drawn["matrices"]), [*point, 1]])
     drawn_on = app.page.locator(".gl-container canvas")
-    box = drawn_on.bounding_box()
+    box = box_of(drawn_on)
     pixel = centre(drawn_on) + clip[:2] / clip[3] * [box["width"] / 2, -box["height"] / 2]
     assert np.abs(pixel - centre(app.handle)).max() < 3
 

@@ -4,7 +4,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 import talweg
-from driver import drop, eventually, ink
+from driver import box_of, drop, eventually, ink
 from picture_readers import picture
 from talweg.api.colors import COLORS
 from talweg.api.scenes import problem_of
@@ -73,7 +73,7 @@ def test_exported_files_stay_live_around_it(new_app, tmp_path):
     app = new_app().open(talweg.save(RACE, tmp_path / "race.html").as_uri())
     assert_raced(app, 6.5)
     before = app.results.locator(".run").first.inner_text()
-    app.drag(np.add([app.handle.bounding_box()[axis] for axis in "xy"], 12), 80, 150)
+    app.drag(np.add([box_of(app.handle)[axis] for axis in "xy"], 12), 80, 150)
     expect(app.results.locator(".run").first).not_to_have_text(before, use_inner_text=True)
     assert_raced(app, 6.5)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import talweg
-from driver import Fingers, centre
+from driver import Fingers, box_of, centre
 from figures import SMALL, ask, embedded, inside
 
 UP, RIGHT = np.array([3, -70]), np.array([45, 2])
@@ -16,7 +16,7 @@ def phone(new_app):
 
 
 def along(slider, share):
-    box = slider.bounding_box()
+    box = box_of(slider)
     return np.array([box["x"] + share * box["width"], box["y"] + box["height"] / 2])
 
 
