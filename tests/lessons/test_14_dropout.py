@@ -7,7 +7,7 @@ from diagrams import layers_of
 from lesson_networks import diagnostics, diagrams, last, layers, training_inputs, trainings
 from lesson_numbers import Says
 from lesson_steps import over_seeds, scene
-from talweg.problems.network.plan import MONTE_CARLO_PASSES
+from talweg.problems.network.regularisers import MONTE_CARLO_PASSES
 
 LESSON = "dropout"
 says = Says(LESSON)

@@ -1,5 +1,6 @@
 """Judges from a run's checkpoints so far whether it has ended, and how."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from talweg.core.status import STATUSES
 from talweg.core.tracing import xp
 from talweg.optimizers.base import Optimizer, Values, branch
+from talweg.problems.network.regularisers import STOPPING, Stopping
 from talweg.problems.network.trainer import SERIES
 
 RUNNING = -1
@@ -47,19 +49,20 @@ def judged(
     count, loss = steps.shape[0], table[:, _LOSS]
     sound = finite & (xp.abs(loss) <= _DIVERGED * xp.fmax(1, xp.abs(loss[0]).astype(float)))
     good = xp.where(sound.all(), count, xp.maximum(1, sound.argmin()))
-    verdict = branch(
-        values["early_stopping"],
-        lambda: _stopped_early(values, steps, table[:, _VALIDATION], good),
-        lambda: _verdict(_code(good < count, "diverged", RUNNING), good, good - 1, -1),
-    )
+
+    def stopped(stopping: Stopping) -> Verdict:
+        return _stopped(steps, *stopping.stops(values, steps, table[:, _VALIDATION]), good)
+
+    judge = partial(_verdict, _code(good < count, "diverged", RUNNING), good, good - 1, -1)
+    for name, stopping in STOPPING.items():
+        judge = partial(branch, values[name], partial(stopped, stopping), judge)
+    verdict = judge()
     is_over = (verdict.status == RUNNING) & (steps[-1] == values["steps"])
     return branch(is_over, lambda: _at_the_end(optimizer, steps, table, weights), lambda: verdict)
 
 
-def _stopped_early(values: Values, steps: np.ndarray, validation: np.ndarray, good: Any) -> Verdict:
-    row = xp.arange(count := steps.shape[0])
-    best = xp.where((row <= row[:, None]) & ~xp.isnan(validation), validation, np.inf).argmin(axis=1)
-    is_due = (row < good) & ((steps - steps[best] >= values["patience"]) | ((best < row) & (steps == values["steps"])))
+def _stopped(steps: np.ndarray, is_due: np.ndarray, best: np.ndarray, good: Any) -> Verdict:
+    is_due = is_due & (xp.arange(count := steps.shape[0]) < good)
     stop = is_due.argmax()
     return branch(
         is_due.any(),

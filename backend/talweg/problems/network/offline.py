@@ -47,7 +47,7 @@ from talweg.problems.network.plan import (
     refusals,
     starting_from,
 )
-from talweg.problems.network.regularisers import per_step_draws
+from talweg.problems.network.regularisers import COPIES, OPTIONS, STOPPING, per_step_draws
 from talweg.problems.network.seeding import batch_block
 from talweg.problems.network.settings import MODEL_OVERRIDES, network_options
 from talweg.problems.network.trainer import Carry, RunInputs, run_inputs
@@ -113,9 +113,9 @@ def obstacle(scene: Scene, with_data: bool) -> str:
 
 
 def is_live(run: Run, option: Option) -> bool:
-    """Whether the page can change it. Snapshots take programs of their own, so only a cyclic run is given those."""
-    if option.name == "snapshots":
-        return run.options["schedule"] == "cyclic" and run.options["ensemble"] == 1
+    """Whether the page can change it. Copies take programs of their own, so only a run that they suit gets those."""
+    if option.name in COPIES:
+        return run.options["ensemble"] == 1 and (not option.when or run.options[option.when.name] in option.when.values)
     return option.traceable and option not in MODEL_OVERRIDES
 
 
@@ -135,7 +135,7 @@ class Kind:
     @cached_property
     def options(self) -> list[Option]:
         options = network_options(optimizer_of(self.run))
-        return [option for option in options if option.name != "snapshots" and is_live(self.run, option)]
+        return [option for option in options if option.name not in COPIES and is_live(self.run, option)]
 
     @cached_property
     def fixed(self) -> dict[str, Any]:
@@ -264,8 +264,9 @@ class OfflineNetwork:
         with jax.enable_x64(True):
             self.data = jax.eval_shape(self._data, NUMBER, NUMBER)
         runs = [*scene.runs, *(self.network.plane.runs if self.network.plane else ())]
-        cyclic = [run for run in runs if run.options["schedule"] == "cyclic" and run.options["ensemble"] == 1]
-        runs += [run.with_options(run.options | {"snapshots": not run.options["snapshots"]}) for run in cyclic]
+        for option in (option for option in OPTIONS if option.name in COPIES):
+            suited = [run for run in runs if is_live(run, option)]
+            runs += [run.with_options(run.options | {option.name: not run.options[option.name]}) for run in suited]
         kinds = (Kind(scene, run, self.data) for run in runs)
         self.kinds = list({frozenset(kind.fixed.items()): kind for kind in kinds}.values())
         self.models = list(dict.fromkeys([model_of(scene), *(kind.model for kind in self.kinds)]))
@@ -316,7 +317,7 @@ class OfflineNetwork:
             )
             for kind, step, view, starts in zip(self.kinds, self._steps, self._views, self._starts, strict=True)
         ]
-        optional = {"early_stopping": ["validation_loss"]}
+        optional = {name: ["validation_loss"] for name in STOPPING}
         return Live(
             programs, NetworkLayout(handler="training", kinds=kinds, statuses=list(STATUSES), optional_series=optional)
         )

@@ -90,6 +90,10 @@ def pool(is_on: Any, images: jax.Array, at: Context) -> jax.Array:
     return branch(is_on, lambda: augmentations.pooled(images, offsets), lambda: images)
 
 
+def pooled_evenly(images: jax.Array) -> jax.Array:
+    return augmentations.pooled(images, jnp.full((2, images.shape[0]), 0.4))
+
+
 def mixup(alpha: Any, batch: Batch, at: Context) -> Batch:
     inputs, target = (
         own + at.drawn["mixup"] * (other - own)

@@ -23,15 +23,13 @@ from talweg.problems.network.data import STATIC, Data, bucket, prepared
 from talweg.problems.network.losses import losses_for
 from talweg.problems.network.members import RESAMPLE, member_starts, own_rows
 from talweg.problems.network.model import Model, first_weights
-from talweg.problems.network.regularisers import REGULARISERS
+from talweg.problems.network.regularisers import COPIES, OF_THE_ANSWER, REGULARISERS, STOPPING, Copies
 from talweg.problems.network.resolving import rows_of
 from talweg.problems.network.settings import MODEL_OVERRIDES, NETWORK_OPTIONS, network_options
 from talweg.problems.runs import optimizer_of, python_rule
 from talweg.scene import Run, Scene
 from talweg.scene.network import WIDTH, NetworkSpec
 
-SNAPSHOTS = 5
-MONTE_CARLO_PASSES = 16
 MAX_INTERVALS = 100
 PRETRAINING_BATCH = 32
 # A large network keeps fewer checkpoints, so that a run's fit in about this many bytes.
@@ -75,9 +73,14 @@ class TrainingConfig(NamedTuple):
         return (self.ensemble,) * (self.ensemble > 1)
 
     @property
+    def copies(self) -> dict[str, Copies]:
+        """Those that may be on."""
+        return {name: copies for name, copies in COPIES.items() if self.has(name) or name in self.free}
+
+    @property
     def members(self) -> int:
-        """Networks in a checkpoint: those of an ensemble, or the run's own and then its snapshots."""
-        return self.ensemble + SNAPSHOTS * (self.has("snapshots") or "snapshots" in self.free)
+        """Networks in a checkpoint: those of an ensemble, or the run's own and then its copies."""
+        return self.ensemble + sum(copies.number for copies in self.copies.values())
 
     @property
     def checkpoint_shape(self) -> tuple[int, int]:
@@ -89,8 +92,7 @@ class TrainingConfig(NamedTuple):
 
     def for_prediction(self) -> "TrainingConfig":
         """Without what only training needs, so that the runs of one model share a program."""
-        read = {*(each.name for each in REGULARISERS if each.monte_carlo), "period", "snapshots", "dropout_test"}
-        read |= {"ensemble", "resample", "fractional_pooling"}
+        read = {*OF_THE_ANSWER, "ensemble", "resample"}
         fixed, free = tuple(pair for pair in self.fixed if pair[0] in read), tuple(sorted(read.intersection(self.free)))
         return TrainingConfig(self.model, SGD, fixed, free, 0, 0, False, self.pixels)
 
@@ -114,7 +116,7 @@ class TrainingConfig(NamedTuple):
     @property
     def passes(self) -> int:
         """Forward passes in one prediction."""
-        return self.members * (MONTE_CARLO_PASSES if self.has("dropout_test") else 1)
+        return self.members * max(1, *(each.passes * self.has(each.name) for each in REGULARISERS))
 
 
 def checkpoint_steps(steps: int, most_intervals: int) -> np.ndarray:
@@ -282,12 +284,13 @@ def planned(scene: Scene, run: Run, data: Data, model: Model, starts: np.ndarray
     rule, chosen = as_compiled(optimizer, run.options)
     options = {option.name: option for option in network_options(rule)}
     given = {name: option.number(chosen[name]) for name, option in options.items() if name not in _OF_THE_MODEL}
-    given["snapshots"] = given["snapshots"] and given["schedule"] == options["schedule"].number("cyclic")
+    for name in COPIES:
+        if given[name] and (when := options[name].when):
+            given[name] = sum(given[when.name] == options[when.name].number(value) for value in when.values)
     given["resample"] = RESAMPLE.number(_resample(run))
     del given["seed"], given["noise"]
     used = xp.minimum(_unless_zero(given.pop("data_size"), data.train), data.train)
-    share = xp.minimum(used - 1, xp.maximum(1, xp.rint(used * given["validation_share"])))
-    held_out = given["early_stopping"] * share
+    held_out = sum(given[name] * stopping.held_out(given, used) for name, stopping in STOPPING.items())
     rows = xp.maximum(1, own_rows(_resample(run), run.options["ensemble"], used - held_out))
     batch_size = xp.minimum(_unless_zero(given.pop("batch_size"), scene.batch_size), rows)
     data = data.fitted_on(plain(xp.where(held_out, used - held_out, data.train).astype(int)))
@@ -309,7 +312,7 @@ def planned(scene: Scene, run: Run, data: Data, model: Model, starts: np.ndarray
     }
     for name in sorted({option.name for option in rule.options} & {*of_the_scene, *_OWN_OPTIONS, "layout"}):
         raise SceneError("runs", f"a network's run already has {name!r}. Give that slider of {rule.name} another name.")
-    live = {name for name in given if options[name].traceable} - {"snapshots"} if translated or is_translated() else ()
+    live = {name for name in given if options[name].traceable} - {*COPIES} if translated or is_translated() else ()
     free = {
         name: value
         for name, value in given.items()

@@ -1,6 +1,7 @@
-"""What a run answers at test time: one network, or the pool of its members, snapshots and dropout passes."""
+"""What a run answers at test time: one network, or the pool of its members, copies and dropout passes."""
 
-from functools import reduce
+from collections.abc import Callable
+from functools import partial, reduce
 
 import jax
 import jax.numpy as jnp
@@ -9,8 +10,8 @@ from talweg.optimizers.base import Values, branch
 from talweg.problems.network.losses import pooled
 from talweg.problems.network.noise import TEST, CounterRng
 from talweg.problems.network.perturbations import Context
-from talweg.problems.network.plan import MONTE_CARLO_PASSES, SNAPSHOTS, TrainingConfig
-from talweg.problems.network.regularisers import as_tested, noisy_batch, weight_noise
+from talweg.problems.network.plan import TrainingConfig
+from talweg.problems.network.regularisers import REGULARISERS, any_on, as_tested, noisy_batch, weight_noise
 
 
 def values_of(config: TrainingConfig, numbers: jax.Array) -> Values:
@@ -61,21 +62,24 @@ def member_outputs(
             thinned = weights * noise.factor + noise.offset
             return model.forward(thinned, inputs * input_mask, statistics=statistics, masks=masks).output
 
-        def monte_carlo() -> jax.Array:
-            outputs = jax.lax.map(noisy_pass, jnp.arange(MONTE_CARLO_PASSES))
-            return pooled(model, outputs, jnp.full(MONTE_CARLO_PASSES, 1 / MONTE_CARLO_PASSES))
+        def one_pass() -> jax.Array:
+            return model.forward(weights, inputs, statistics=statistics).output
 
-        return branch(
-            values["dropout_test"], monte_carlo, lambda: model.forward(weights, inputs, statistics=statistics).output
-        )
+        def monte_carlo(passes: int) -> jax.Array:
+            return pooled(model, jax.lax.map(noisy_pass, jnp.arange(passes)), jnp.full(passes, 1 / passes))
 
-    def of_snapshots() -> jax.Array:
-        taken = jnp.minimum(step // values["period"].astype(int), SNAPSHOTS)
-        # Until the first cycle ends, the run's own weights answer.
-        present = jnp.append(taken == 0, jnp.arange(SNAPSHOTS) < taken)
+        chosen: Callable[[], jax.Array] = one_pass
+        for each in REGULARISERS:
+            if each.passes:
+                chosen = partial(branch, values[each.name], partial(monte_carlo, each.passes), chosen)
+        return chosen()
+
+    def of_copies() -> jax.Array:
+        taken = jnp.hstack([each.answering(values, step) & (values[name] != 0) for name, each in config.copies.items()])
+        present = jnp.append(~taken.any(), taken)
         return pooled(model, jax.lax.map(answer, checkpoint), present / present.sum())
 
     if config.ensemble == 1:
-        return branch(values["snapshots"], of_snapshots, lambda: answer(checkpoint[0]))[None]
+        return branch(any_on(values, config.copies), of_copies, lambda: answer(checkpoint[0]))[None]
     outputs = jax.lax.map(answer, checkpoint)
     return outputs.cumsum(axis=0) if config.resample == "boosting" else outputs

@@ -22,7 +22,7 @@ from talweg.problems.network.padding import likely_networks
 from talweg.problems.network.plan import before_dragging, check_plans, data_of, model_of, network_of, plan_of
 from talweg.problems.network.plane import started_plan, trained
 from talweg.problems.network.reader import read_file
-from talweg.problems.network.regularisers import IMAGES, REGULARISERS
+from talweg.problems.network.regularisers import IMAGES, REGULARISERS, STOPPING, any_on
 from talweg.problems.network.resolving import dataset_of, resolved_network
 from talweg.problems.network.settings import PRETRAIN, run_options
 from talweg.problems.network.sketch import data_sketch
@@ -181,7 +181,7 @@ class NetworkProblem(Problem):
     def trial_path(self, run: Run, intervals: int) -> Stream[PathRows]:
         plan = yield from started_plan(self.scene, run)
         # Early stopping judges at checkpoints, so fewer of them would change the run.
-        yield from Training(plan if run.options["early_stopping"] else replace(plan, most_intervals=intervals)).path()
+        yield from Training(plan if any_on(run.options, STOPPING) else replace(plan, most_intervals=intervals)).path()
 
     def cost(self, run: Run) -> int:
         return 1 + replace(plan_of(self.scene, run), most_intervals=2).work * MAX_WORK // MAX_NETWORK_WORK
@@ -191,7 +191,7 @@ class NetworkProblem(Problem):
 
     def axis_options(self, run: Run) -> dict[str, Option]:
         """A count of rows runs from the fewest that can be trained on to all of them."""
-        fewest = 2 if model_of(self.scene, run).batch_norm or run.options["early_stopping"] else 1
+        fewest = 2 if model_of(self.scene, run).batch_norm or any_on(run.options, STOPPING) else 1
         options, rows = super().axis_options(run), (fewest, max(fewest + 1, data_of(self.scene).train))
         idle = () if model_of(self.scene, run).hidden else _NEED_HIDDEN_LAYERS
         options = {name: option for name, option in options.items() if name not in idle}

@@ -4,8 +4,8 @@ A strength is an argument of the compiled program, so turning a regulariser on c
 must therefore change nothing at a strength of zero.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,11 +14,10 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from talweg.core.limits import MAX_STEPS
-from talweg.core.options import Condition, Option, choice, toggle
+from talweg.core.options import Option, choice, toggle
 from talweg.core.tracing import xp
 from talweg.optimizers.base import Values, branch
-from talweg.problems.network import augmentations, perturbations
+from talweg.problems.network import augmentations, early_stopping, perturbations, snapshots
 from talweg.problems.network.model import Model
 from talweg.problems.network.perturbations import Batch, Context, WeightNoise
 from talweg.problems.network.seeding import mixup_shares
@@ -31,6 +30,26 @@ class Requirement(NamedTuple):
     # Completes "this needs ...".
     what: str
     is_met: Callable[["Plan"], Any]
+
+
+class Stopping(NamedTuple):
+    """Ends a run by its loss on rows that it does not train on."""
+
+    # How many of this many rows it holds out.
+    held_out: Callable[[Values, Any], Any]
+    # Given each checkpoint's step and that loss: whether to stop there, and the checkpoint to go back to.
+    stops: Callable[[Values, np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
+
+
+class Copies(NamedTuple):
+    """Earlier states of a run's one network, which answer in its place. They widen its checkpoints."""
+
+    number: int
+    # The copies after a step: (values, copies, network, step).
+    kept: Callable[[Values, jax.Array, jax.Array, jax.Array], jax.Array]
+    # Which of them answer at a step, and the further options that this reads. If none does, the network itself does.
+    answering: Callable[[Values, jax.Array], jax.Array]
+    reads: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -56,6 +75,12 @@ class Regulariser:
     # Whether its `batch` or `weights` effect stays on in Monte Carlo prediction.
     monte_carlo: bool = False
 
+    # Its effects in testing: on images, and the number of noisy passes that make one answer.
+    tested_image: Callable[[jax.Array], jax.Array] | None = None
+    passes: int = 0
+    copies: Copies | None = None
+    stopping: Stopping | None = None
+
     @property
     def name(self) -> str:
         return self.option.name
@@ -63,6 +88,10 @@ class Regulariser:
     @property
     def changes_the_step(self) -> bool:
         return any((self.image, self.batch, self.weights, self.target, self.penalty, self.constraint))
+
+    @property
+    def changes_the_answer(self) -> bool:
+        return any((self.monte_carlo, self.tested_image, self.passes, self.copies))
 
 
 def _strength(name: str, label: str, help: str, group: str, low: float, high: float) -> Option:
@@ -75,7 +104,7 @@ def _probability(name: str, label: str, help: str, group: str = "Dropout") -> Op
 
 IMAGES = "Images"
 _PIXELS = Requirement("images, given as pixels", lambda plan: bool(plan.config.pixels))
-_STOPPING = Condition("early_stopping", (True,))
+MONTE_CARLO_PASSES = 16
 
 # Effects are applied, and draw their random numbers, in this order. Changing it changes saved scenes' results.
 REGULARISERS = (
@@ -132,6 +161,7 @@ REGULARISERS = (
         ),
         needs=_PIXELS,
         image=perturbations.on_images(perturbations.pool),
+        tested_image=perturbations.pooled_evenly,
     ),
     Regulariser(
         Option("shift", "Shift", 0.0, "The chance that an image moves by up to a pixel.", group=IMAGES),
@@ -188,59 +218,33 @@ REGULARISERS = (
         needs=Requirement("classes", lambda plan: plan.config.model.classes),
         target=lambda share, target: optax.smooth_labels(target, share),
     ),
-    # These three leave the step alone, and choose which networks answer: see prediction.py and ending.py.
     Regulariser(
         choice(
             "dropout_test",
             "At test time",
             ("weight_scaling", "monte_carlo"),
-            "One pass with nothing dropped, or the mean of 16 passes that drop as in training.",
+            f"One pass with nothing dropped, or the mean of {MONTE_CARLO_PASSES} passes that drop as in training.",
             "Dropout",
-        )
+        ),
+        passes=MONTE_CARLO_PASSES,
     ),
     Regulariser(
-        toggle(
-            "early_stopping",
-            "Early stopping",
-            False,
-            "Stops once the validation loss no longer falls, and always ends at its best weights.",
-            "Stopping",
-        ),
-        settings=(
-            Option(
-                "validation_share",
-                "Validation share",
-                0.2,
-                "The share of the training rows that is held out.",
-                range=(0.05, 0.5),
-                limits=(0.01, 0.9),
-                group="Stopping",
-                when=_STOPPING,
-            ),
-            Option(
-                "patience",
-                "Patience",
-                200,
-                "Steps to wait for a new best.",
-                "integer",
-                range=(1, MAX_STEPS),
-                scale="log",
-                limits=(1, MAX_STEPS),
-                group="Stopping",
-                when=_STOPPING,
-            ),
-        ),
+        early_stopping.SWITCH,
+        early_stopping.SETTINGS,
         needs=Requirement("at least 2 training rows", lambda plan: plan.values["validation_end"] >= 2),
+        stopping=Stopping(early_stopping.held_out, early_stopping.stops),
     ),
     Regulariser(
-        replace(
-            toggle(
-                "snapshots", "Snapshot ensemble", False, "Predicts with the ends of the last five cycles.", "Averaging"
-            ),
-            when=Condition("schedule", ("cyclic",)),
-        ),
+        snapshots.SWITCH,
         needs=Requirement("a run with one member", lambda plan: plan.config.ensemble == 1),
+        copies=Copies(snapshots.COUNT, snapshots.kept, snapshots.answering, reads=("period",)),
     ),
+)
+STOPPING = {each.name: each.stopping for each in REGULARISERS if each.stopping}
+COPIES = {each.name: each.copies for each in REGULARISERS if each.copies}
+# The options that a prediction reads.
+OF_THE_ANSWER = {each.name for each in REGULARISERS if each.changes_the_answer}.union(
+    *(copies.reads for copies in COPIES.values())
 )
 
 _GROUPS = ("Penalties", "Dropout", "Noise", IMAGES, "Stopping", "Averaging")
@@ -262,7 +266,7 @@ def _if_any_on(effects: Mapping[str, Callable[..., Any]], plain: Any, at: Contex
             result = effect(at.values[name], result, at)
         return result
 
-    return branch(sum(at.values[name] for name in effects), applied, lambda: plain)
+    return branch(any_on(at.values, effects), applied, lambda: plain)
 
 
 def augmented(inputs: jax.Array, target: jax.Array, at: Context) -> tuple[jax.Array, jax.Array]:
@@ -274,14 +278,20 @@ def augmented(inputs: jax.Array, target: jax.Array, at: Context) -> tuple[jax.Ar
 
 
 def as_tested(values: Values, pixels: tuple[int, ...], inputs: jax.Array) -> jax.Array:
-    """A network that learnt from pooled images is tested on them."""
+    def changed(change: Callable[[jax.Array], jax.Array], strength: Any, inputs: jax.Array) -> jax.Array:
+        def applied() -> jax.Array:
+            return perturbations.with_images(inputs, change(perturbations.images_in(inputs, pixels)))
 
-    def pooled() -> jax.Array:
-        return perturbations.with_images(
-            inputs, augmentations.pooled(perturbations.images_in(inputs, pixels), jnp.full((2, len(inputs)), 0.4))
-        )
+        return branch(strength, applied, lambda: inputs)
 
-    return branch(bool(pixels) and values["fractional_pooling"], pooled, lambda: inputs)
+    for each in REGULARISERS:
+        inputs = changed(each.tested_image, values[each.name], inputs) if pixels and each.tested_image else inputs
+    return inputs
+
+
+def any_on(values: Mapping[str, Any], names: Iterable[str]) -> Any:
+    """For `branch` and `is_off`: zero if all of them are off."""
+    return sum(values[name] for name in names)
 
 
 def noisy_batch(inputs: jax.Array, target: jax.Array, at: Context, testing: bool = False) -> Batch:

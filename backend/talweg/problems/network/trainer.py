@@ -19,7 +19,7 @@ from talweg.problems.network.losses import class_scores, in_units, row_losses
 from talweg.problems.network.model import NORM_MOMENTUM, mean_of
 from talweg.problems.network.noise import CounterRng
 from talweg.problems.network.perturbations import Batch, Context, WeightNoise
-from talweg.problems.network.plan import SNAPSHOTS, Plan, TrainingConfig
+from talweg.problems.network.plan import Plan, TrainingConfig
 from talweg.problems.network.prediction import predict, values_of
 
 SERIES = ("loss", "test_loss", "validation_loss", "accuracy", "test_accuracy", "gradient_norm", "lr", "evaluations")
@@ -59,7 +59,8 @@ class Carry(NamedTuple):
     state: State
     # Batch normalisation's running statistics.
     statistics: jax.Array
-    snapshots: jax.Array
+    # Of each regulariser that keeps some.
+    copies: tuple[jax.Array, ...]
     # The gradient of the last step.
     gradient: jax.Array
     last: LastStep
@@ -83,8 +84,9 @@ class Trainer:
 
     def begin(self) -> Carry:
         start, statistics = self.given.start, jnp.asarray(self.model.first_statistics)
-        snapshots = jnp.tile(jnp.append(start, statistics), (self.config.members - self.config.ensemble, 1))
-        return Carry(self.stepper.init(start), statistics, snapshots, jnp.zeros_like(start), LastStep.none(self.model))
+        network = jnp.append(start, statistics)
+        copies = tuple(jnp.tile(network, (each.number, 1)) for each in self.config.copies.values())
+        return Carry(self.stepper.init(start), statistics, copies, jnp.zeros_like(start), LastStep.none(self.model))
 
     def _rows(self, places: jax.Array) -> tuple[jax.Array, jax.Array]:
         rows = self.order(places)
@@ -115,18 +117,16 @@ class Trainer:
         # The running variance is the unbiased one.
         unbiased = report.aux * (1 + model.first_statistics / jnp.maximum(1, values["batch_size"] - 1))
         statistics = optax.incremental_update(unbiased, carry.statistics, NORM_MOMENTUM)
-        snapshots = carry.snapshots
-        if len(snapshots):
-            cycle, place = jnp.divmod(done + 1, values["period"].astype(int))
-            slot = (cycle - 1) % SNAPSHOTS
-            member = jnp.append(self.stepper.position(state), statistics)
-            snapshots = snapshots.at[slot].set(jnp.where(place == 0, member, snapshots[slot]))
+        copies = tuple(
+            each.kept(values, held, jnp.append(self.stepper.position(state), statistics), done + 1)
+            for each, held in zip(self.config.copies.values(), carry.copies, strict=True)
+        )
         update = self.stepper.position(state) - self.stepper.position(carry.state)
         inputs_kept = (batch.inputs[0] != 0) | (values["input_dropout"] == 0)
         last = LastStep(
             update, added.factor, jnp.concatenate([inputs_kept, *model.kept_units(batch.masks)], dtype=float)
         )
-        return Carry(state, statistics, snapshots, report.gradient, last)
+        return Carry(state, statistics, copies, report.gradient, last)
 
     @property
     def _is_held(self) -> jax.Array:
@@ -161,7 +161,7 @@ class Trainer:
             lambda: model.forward(weights, self.given.inputs, counted=self.train).statistics,
             lambda: carry.statistics,
         )
-        return jnp.vstack([jnp.append(weights, statistics), carry.snapshots])
+        return jnp.vstack([jnp.append(weights, statistics), *carry.copies])
 
     def scores(self, output: jax.Array) -> tuple[jax.Array, jax.Array]:
         """For each row of the data: the loss, and 1 if the class is right."""

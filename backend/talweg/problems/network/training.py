@@ -27,7 +27,7 @@ from talweg.problems.network.ensemble import member_series
 from talweg.problems.network.following import Following
 from talweg.problems.network.members import member_seeds
 from talweg.problems.network.plan import Plan
-from talweg.problems.network.regularisers import per_step_draws
+from talweg.problems.network.regularisers import STOPPING, any_on, per_step_draws
 from talweg.problems.network.seeding import batches
 from talweg.problems.network.trainer import REACHED, SERIES, run_inputs
 from talweg.problems.results import Ending, PathRows, failure
@@ -64,7 +64,7 @@ class Trained:
         }
         last = member_series(self.plan.config)
         series |= {name: self.table[:, place - len(last)] for place, name in enumerate(last)}
-        if is_off(self.plan.values["early_stopping"]):
+        if is_off(any_on(self.plan.values, STOPPING)):
             del series["validation_loss"]
         return series
 
