@@ -1,4 +1,3 @@
-import gc
 import os
 import signal
 import tempfile
@@ -8,11 +7,11 @@ from hypothesis import settings
 
 from driver import LAPTOP, App, chromium
 from live_server import LiveServer
+from talweg.core.processes import collect_garbage_rarely
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
-# As the command does: tracing makes many objects, and few are garbage.
-gc.set_threshold(20_000)
+collect_garbage_rarely()
 
 
 def pytest_configure(config):

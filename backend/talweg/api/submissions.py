@@ -11,8 +11,8 @@ from itertools import takewhile
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
+from talweg.core.data_files import decoded, is_workbook, within_limit
 from talweg.core.errors import SceneError, quoted
-from talweg.core.limits import MAX_DATA_FILE_BYTES
 from talweg.problems.network.workbook import read_sheet
 
 # A mail program may wrap a link in another, which escapes it.
@@ -20,7 +20,6 @@ _LINK = re.compile(r"(?:#|%(?:25)*23)scene(?:=|%(?:25)*3D)([\w-]*)", re.ASCII | 
 _HEADING = re.compile(r"\b(name|student|e-?mail|id|timestamp|link|url)s?\b", re.IGNORECASE)
 _ONE_STUDENTS = (".json", ".html", ".htm", ".url", ".webloc", ".docx")
 _MAX_FILES = 5000
-_TOO_LARGE = f"it is larger than {MAX_DATA_FILE_BYTES // 2**20} MB."
 
 
 class Submission(NamedTuple):
@@ -52,9 +51,8 @@ def submissions(source: str | os.PathLike[str]) -> list[Submission]:
 def listed(file: IO[bytes], name: str) -> list[Submission]:
     """A row for each student: a link with anything around it, in a text file, a CSV file or a workbook."""
     try:
-        content = _content(file)
-        is_workbook = name.lower().endswith((".xlsx", ".xlsm"))
-        cells = read_sheet(content, _LINK)[1] if is_workbook else _cells(_decoded(content))
+        content = within_limit(file)
+        cells = read_sheet(content, _LINK)[1] if is_workbook(name) else _cells(decoded(content))
     except SceneError as error:
         raise SceneError(name, error.remedy) from None
     rows = {number: row for number, row in enumerate(cells, 1) if "".join(row).strip()}
@@ -79,19 +77,6 @@ def _titles(row: list[str]) -> int:
     """How much it reads like a header. One such word among others may be a student's "no link yet"."""
     cells = (cell.strip() for cell in row if "@" not in cell and "://" not in cell)
     return sum(bool(_HEADING.search(cell)) + bool(_HEADING.fullmatch(cell)) for cell in cells)
-
-
-def _content(file: IO[bytes]) -> bytes:
-    if len(content := file.read(MAX_DATA_FILE_BYTES + 1)) > MAX_DATA_FILE_BYTES:
-        raise SceneError("", _TOO_LARGE)
-    return content
-
-
-def _decoded(content: bytes) -> str:
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise SceneError("", "this is not UTF-8 text. Save it as CSV UTF-8, or as .xlsx.") from None
 
 
 def _cells(text: str) -> list[list[str]]:
@@ -126,7 +111,7 @@ def _word_text(content: bytes) -> str:
     """The addresses behind a Word document's words, and then the words, which it may split anywhere."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         addresses, words = (
-            _content(archive.open(part)).decode(errors="replace") if part in archive.namelist() else ""
+            within_limit(archive.open(part)).decode(errors="replace") if part in archive.namelist() else ""
             for part in ("word/_rels/document.xml.rels", "word/document.xml")
         )
     words = re.sub(r"</w:p>|<w:(?:br|tab)/>", " ", words)
@@ -138,7 +123,7 @@ def _of_file(name: PurePath, file: Path | zipfile.Path) -> Submission:
     who = {"student": name.with_suffix("").as_posix()}
     try:
         with file.open("rb") as stream:
-            content = _content(stream)
+            content = within_limit(stream)
         text = _word_text(content) if name.suffix.lower() == ".docx" else content.decode("utf-8-sig", "replace")
     except (SceneError, OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         return Submission(who, "", f"The file cannot be read: {error}")

@@ -1,6 +1,5 @@
 """The `talweg` command. Each file in `commands/` is the subcommand of its name."""
 
-import gc
 import os
 import pkgutil
 import sys
@@ -12,6 +11,7 @@ import typer
 from talweg.cli import commands
 from talweg.cli.commands import serve
 from talweg.core.errors import SceneError
+from talweg.core.processes import collect_garbage_rarely
 
 # The exit status after Ctrl+C.
 _INTERRUPTED = 130
@@ -33,8 +33,7 @@ def main() -> None:
     os.environ["JAX_PLATFORMS"] = "cpu"
     # NumPy's products here are small, and its idle threads spin: a drag in 100 dimensions took three times the CPU.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Importing JAX makes many objects and little garbage.
-    gc.set_threshold(20_000)
+    collect_garbage_rarely()
     try:
         app()
     except SystemExit as stop:

@@ -1,13 +1,9 @@
-"""The options of `talweg export` that shape a picture or a video, and its progress bar."""
+"""The options of `talweg export` that shape a picture or a video."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import Progress
 
 from talweg.core.errors import SceneError, quoted
 
@@ -39,12 +35,3 @@ def chosen(size: str | None, **others: object) -> dict[str, Any]:
             raise SceneError("size", f"give the width and height in pixels, such as 1920x1080, not {quoted(size)}.")
         given["size"] = (int(sides[1]), int(sides[2]))
     return given
-
-
-@contextmanager
-def progress_bar() -> Iterator[Callable[[float], None]]:
-    """Shows on a terminal only, and leaves no trace."""
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Drawing", total=None)
-        yield lambda share: bar.update(task, total=1, completed=share)

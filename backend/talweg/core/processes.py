@@ -1,10 +1,15 @@
-"""Processes that work for another."""
+"""Talweg's own processes."""
 
 import gc
 import multiprocessing
 import os
 import signal
 import threading
+
+
+def collect_garbage_rarely() -> None:
+    """Importing JAX and tracing make many objects, and little garbage."""
+    gc.set_threshold(20_000)
 
 
 def become_helper(niceness: int = 0) -> None:
@@ -17,7 +22,6 @@ def become_helper(niceness: int = 0) -> None:
     # Ctrl+C reaches the whole group, and is the parent's to answer.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_with_parent, daemon=True).start()
-    # Tracing makes many objects and little garbage.
-    gc.set_threshold(20_000)
+    collect_garbage_rarely()
     if hasattr(os, "nice"):
         os.nice(niceness)

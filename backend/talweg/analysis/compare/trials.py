@@ -12,9 +12,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from talweg.core.generators import Generators
 from talweg.optimizers import Optimizer, all_options
 from talweg.optimizers.in_python.faults import fault_of
-from talweg.optimizers.in_python.generators import Generators
 from talweg.optimizers.in_python.rule import BoundRule, Layout, Objective
 from talweg.optimizers.stepping import Stepper
 

@@ -20,17 +20,14 @@ def command(
     surfaces: SurfaceFolders = None,
 ) -> None:
     """Run each student's link against the exercise's own goal and locks, and print a CSV for the grade book."""
-    from rich.console import Console
-    from rich.progress import track
-
     from talweg.api.grading import exercise_in, grade, grade_book
     from talweg.api.submissions import listed, submissions
+    from talweg.core.progress import is_watched, progress_bar
 
     load_additions(plugin, surfaces, lessons)
-    problem, console = exercise_in(with_data(exercise, data)), Console(stderr=True)
+    problem = exercise_in(with_data(exercise, data))
     found = [one for name in links for one in (listed(sys.stdin.buffer, "input") if name == "-" else submissions(name))]
-    checking = track(found, "Checking", console=console, transient=True, disable=not console.is_terminal)
-    grades = [grade(problem, one) for one in checking]
+    grades = [grade(problem, one) for one in progress_bar("Checking", found, is_shown=is_watched(), unit=" links")]
     # Without a byte-order mark, Excel garbles the names.
     typer.echo(grade_book(grades).encode("utf-8-sig"), nl=False)
     typer.echo(f"{sum(one.passed for one in grades)} of {len(grades)} passed.", err=True)

@@ -56,6 +56,7 @@ def command(
         context.with_resource(started_browser())
     from talweg import save
     from talweg.core.errors import SceneError
+    from talweg.core.progress import is_watched, share_bar
     from talweg.export.lessons import save_lessons
     from talweg.lessons.shelf import named_lessons, shelf
 
@@ -77,7 +78,7 @@ def command(
         typer.echo(f"Left out: {problem}", err=True)
     if named and (misplaced := [*settings, *["data"] * bool(data), *["with_pickers"] * with_pickers]):
         raise SceneError(misplaced[0], "this is for a scene. A lesson is saved as its file has it.")
-    with picture.progress_bar() as progress:
+    with share_bar("Exporting", is_shown=is_watched()) as progress:
         if named and scene == "app":
             from talweg.core.compilers import Compilers
             from talweg.site.contents import Selection

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from talweg.core.generators import Generators
 from talweg.optimizers.in_python.faults import Fault, fault_of
-from talweg.optimizers.in_python.generators import Generators
 from talweg.optimizers.in_python.rule import BoundRule, Instance, Layout, Objective
 
 # The loop hands back after this long, so that a newer request can stop it.

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from talweg.core.errors import quoted
+from talweg.core.generators import Generators
 from talweg.core.options import Value
 from talweg.optimizers.in_python.faults import MisuseError
-from talweg.optimizers.in_python.generators import Generators
 from talweg.optimizers.in_python.rule import Instance, Layout, Objective, PythonRule
 from talweg.optimizers.in_python.sliders import REQUIRED, Argument, is_number
 

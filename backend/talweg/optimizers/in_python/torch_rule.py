@@ -9,9 +9,9 @@ from typing import Any, Literal
 import numpy as np
 import torch
 
+from talweg.core.generators import Generators
 from talweg.core.options import Value
 from talweg.optimizers.in_python.faults import MisuseError
-from talweg.optimizers.in_python.generators import Generators
 from talweg.optimizers.in_python.rule import Instance, Layout, Objective, PythonRule
 from talweg.optimizers.in_python.trial import LAYER, VECTOR, Trial, tried
 

@@ -8,11 +8,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
+from talweg.core.data_files import NOT_TEXT, decoded, is_workbook, within_limit
 from talweg.core.errors import SceneError, quoted
-from talweg.core.limits import MAX_CLASSES, MAX_DATA_FILE_BYTES, MAX_ROWS, MAX_TABLE_BYTES
+from talweg.core.limits import MAX_CLASSES, MAX_ROWS, MAX_TABLE_BYTES
 from talweg.problems.network.layout import LOOK_AHEAD, Body, Row, body_of, is_row_count
 from talweg.problems.network.numerals import Readings, is_missing, is_number
 from talweg.problems.network.table import is_identifier
@@ -26,30 +28,28 @@ _REMARKS = re.compile(r"(?i)(.*[\W_])?(remarks?|notes?|comments?|description|mem
 _PLAIN = {0xFEE0 + code: code for code in range(0x21, 0x7F)} | {0x200B: None}
 # The least that a value takes in JSON: `1.0,`.
 _VALUE_BYTES = 4
-_NOT_TEXT = "this is not UTF-8 text. Save it as CSV UTF-8, or as .xlsx."
 
 
 def read_file(path: Path) -> Table:
     with path.expanduser().open("rb") as file:
-        return read_bytes(file.read(MAX_DATA_FILE_BYTES + 1), path.name)
+        return _read(file, path.name)
 
 
 def read_bytes(content: bytes, name: str) -> Table:
-    if len(content) > MAX_DATA_FILE_BYTES:
-        limit = f"{MAX_DATA_FILE_BYTES // 2**20} MB, the limit for a data file"
-        raise SceneError("data", f"{quoted(name)} is larger than {limit}. Keep fewer rows or columns.")
-    if name.lower().endswith((".xlsx", ".xlsm")):
+    return _read(io.BytesIO(content), name)
+
+
+def _read(file: IO[bytes], name: str) -> Table:
+    content = within_limit(file, quoted(name), "Keep fewer rows or columns.")
+    if is_workbook(name):
         sheet, cells = read_sheet(content)
         return _table(body_of(list(_tidied(cells))), ",", name, sheet)
-    try:
-        return read_table(content.decode(), name)
-    except UnicodeDecodeError:
-        raise SceneError("data", _NOT_TEXT) from None
+    return read_table(decoded(content), name)
 
 
 def read_table(text: str, name: str = "") -> Table:
     if "\0" in text:
-        raise SceneError("data", _NOT_TEXT)
+        raise SceneError("data", NOT_TEXT)
     text = text.replace("\ufeff", "")
     delimiter = _delimiter(text)
     return _table(body_of(list(_rows(text, delimiter)), spaced=delimiter == " "), delimiter, name)

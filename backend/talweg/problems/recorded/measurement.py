@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
-from tqdm import tqdm
 
 from talweg.core.errors import SceneError
 from talweg.core.limits import MAX_CHECKPOINTS, MAX_LANDSCAPE_SIZE, MAX_SEED
+from talweg.core.progress import progress_bar
 from talweg.core.stream import finish
 from talweg.problems.lanczos import STEPS, top_eigenvalue
 from talweg.problems.plane import widened
@@ -65,9 +65,8 @@ class Measurement:
 
     @contextmanager
     def _bar(self, title: str, total: int | None) -> Iterator[Callable[..., object]]:
-        """Only work that takes a while shows one."""
         unit = " points" if total else " checkpoints read"
-        with tqdm(desc=title, total=total, unit=unit, delay=1, leave=False, disable=not self.settings.progress) as bar:
+        with progress_bar(title, is_shown=self.settings.progress, total=total, unit=unit) as bar:
             yield bar.update
 
     def _find_plane(self, advance: Callable[[], object]) -> None:

@@ -3,11 +3,11 @@
 import copy
 import logging
 import pickle
-import random
 import warnings
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from torch.nn.modules.batchnorm import _BatchNorm
 from torch.nn.modules.conv import _ConvTransposeNd
 
 from talweg.core.errors import SceneError
+from talweg.core.generators import Generator, global_generators, restored
 from talweg.problems.lanczos import Product
 from talweg.problems.recorded.model import Array, Losses, Model, Weights, one_number, read_safetensors
 
@@ -162,18 +163,18 @@ class TorchModel(Model):
                 undo.enter_context(norm.register_forward_pre_hook(measure))
             yield
 
-    def _generators(self) -> list[tuple[Callable[[], Any], Callable[[Any], object]]]:
-        """How to get and set the state of each that a loss may draw from."""
-        found: list[Any] = [(random.getstate, random.setstate), (np.random.get_state, np.random.set_state)]
-        found.append((torch.get_rng_state, torch.set_rng_state))
+    def _generators(self) -> list[Generator]:
+        """All that a loss may draw from."""
+        found = global_generators()
         for device in {tensor.device for tensor in self._tensors if tensor.device.type != "cpu"}:
             own = torch.get_device_module(device)
-            found.append((lambda o=own, d=device: o.get_rng_state(d), lambda s, o=own, d=device: o.set_rng_state(s, d)))
+            get, put = (partial(access, device=device) for access in (own.get_rng_state, own.set_rng_state))
+            found.append(Generator(get, put, own.manual_seed))
         return found
 
     def _try_out(self) -> None:
         """Calls the loss twice, to learn what it needs."""
-        before = [(get, put, get()) for get, put in self._generators()]
+        before = [(get, put, get()) for get, put, _ in self._generators()]
         addresses = [tensor.data_ptr() for tensor in self._module.parameters()]
         try:
             first = torch.no_grad()(self._number)()
@@ -255,13 +256,10 @@ class TorchModel(Model):
     def leaving_no_trace(self) -> Iterator[None]:
         """A loss that calls the user's own model by mistake may update its statistics."""
         buffers = [(buffer, buffer.detach().clone()) for buffer in self._given.buffers()]
-        generators = [(put, get()) for get, put in self._generators()]
         try:
-            with torch.inference_mode(False):
+            with restored(self._generators()), torch.inference_mode(False):
                 yield
         finally:
-            for put, state in generators:
-                put(state)
             for buffer, before in buffers:
                 if not torch.equal(buffer, before):
                     buffer.data.copy_(before)
