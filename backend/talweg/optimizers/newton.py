@@ -17,10 +17,19 @@ from talweg.optimizers.parts import Part, StepRecord, as_vector, length_of
 Symmetric = tuple[jax.Array, jax.Array, jax.Array]
 
 
+def taylor_2x2(function: Any, point: Params) -> tuple[jax.Array, Params, Symmetric]:
+    """The value, gradient and Hessian of a function of a pair of scalars, in one pass."""
+
+    def slope(point: Params) -> tuple[Params, tuple[jax.Array, Params]]:
+        value, gradient = jax.value_and_grad(function)(point)
+        return gradient, (value, gradient)
+
+    ((a, b), (_, c)), (value, gradient) = jax.jacfwd(slope, has_aux=True)(point)
+    return value, gradient, (a, b, c)
+
+
 def hessian_2x2(function: Any, point: Params) -> Symmetric:
-    """The Hessian of a function of a pair of scalars."""
-    (a, b), (_, c) = jax.jacfwd(jax.grad(function))(point)
-    return a, b, c
+    return taylor_2x2(function, point)[2]
 
 
 def absolute_2x2(matrix: Symmetric) -> Symmetric:

@@ -3,7 +3,7 @@
 import jax
 import jax.numpy as jnp
 
-from talweg.optimizers.newton import hessian_2x2, solve_2x2
+from talweg.optimizers.newton import solve_2x2, taylor_2x2
 from talweg.problems.surface.descent import descend
 from talweg.problems.surface.grid import mesh
 from talweg.problems.surface.loss_function import XY, Loss
@@ -27,7 +27,8 @@ def critical_points(loss: Loss, low: XY, high: XY) -> dict[str, jax.Array]:
 
     def newton(_: int, search: tuple[XY, jax.Array]) -> tuple[XY, jax.Array]:
         point = search[0]
-        dx, dy = solve_2x2(hessian_2x2(loss, point), jax.grad(loss)(point))
+        _, slope, hessian = taylor_2x2(loss, point)
+        dx, dy = solve_2x2(hessian, slope)
         share = jnp.minimum(1, _REACH / widths(dx, dy))
         return (point[0] - share * dx, point[1] - share * dy), widths(dx, dy)
 

@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from talweg.optimizers.newton import absolute_2x2, hessian_2x2, solve_2x2
+from talweg.optimizers.newton import absolute_2x2, solve_2x2, taylor_2x2
 from talweg.problems.surface.loss_function import XY, Loss
 
 _ROUNDS = 80
@@ -24,8 +24,8 @@ def descend(loss: Loss, point: XY, low: XY, high: XY, reach: float = 0.02) -> tu
 
     def improve(_: int, best: tuple[XY, jax.Array]) -> tuple[XY, jax.Array]:
         here, level = best
-        slope = jax.grad(loss)(here)
-        newton = solve_2x2(absolute_2x2(hessian_2x2(loss, here)), slope)
+        _, slope, hessian = taylor_2x2(loss, here)
+        newton = solve_2x2(absolute_2x2(hessian), slope)
         along = (_SHARES * jnp.minimum(1, reach / length(newton)), _SHARES * reach / length(slope))
         x, y = (
             jnp.clip(here[i] - jnp.concatenate([along[0] * newton[i], along[1] * slope[i]]), low[i], high[i])

@@ -9,7 +9,7 @@ import numpy as np
 from talweg.core.programs import compile_float64, program
 from talweg.core.seam import replaceable
 from talweg.core.stream import Work
-from talweg.optimizers.newton import hessian_2x2
+from talweg.optimizers.newton import taylor_2x2
 from talweg.problems.surface.inputs import Setting, loss_of, scene_vector, spec_of
 from talweg.problems.surface.loss_function import LossFunction
 from talweg.scene import Scene
@@ -31,8 +31,7 @@ def quadratic_function(loss_function: LossFunction) -> Callable[..., list[jax.Ar
 
     def probe(numbers: jax.Array, x: jax.Array, y: jax.Array) -> Any:
         loss = loss_function.bind(Setting.unpack(loss_function, numbers).params)
-        jets = jax.vmap(lambda *point: (*jax.value_and_grad(loss)(point), hessian_2x2(loss, point)))(x, y)
-        return jax.tree.leaves(jets)
+        return jax.tree.leaves(jax.vmap(lambda *point: taylor_2x2(loss, point))(x, y))
 
     return probe
 

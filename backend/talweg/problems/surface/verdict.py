@@ -15,7 +15,7 @@ import numpy as np
 from jax.flatten_util import ravel_pytree
 
 from talweg.core.status import STATUSES, Status
-from talweg.optimizers.newton import hessian_2x2
+from talweg.optimizers.newton import taylor_2x2
 from talweg.problems.surface.inputs import Setting
 from talweg.problems.surface.loss_function import XY, Loss, LossFunction
 from talweg.problems.surface.path_stats import CUTOFF, TOLERANCE, PathStats, distance, remoteness
@@ -62,8 +62,7 @@ def rings(loss: Loss, extent: XY, centre: XY, radii: jax.Array) -> Rings:
         return loss((centre[0] + offset[0] * extent[0], centre[1] + offset[1] * extent[1]))
 
     origin = (jnp.zeros(()), jnp.zeros(()))
-    level, (dx, dy) = jax.value_and_grad(scaled)(origin)
-    a, b, c = hessian_2x2(scaled, origin)
+    level, (dx, dy), (a, b, c) = taylor_2x2(scaled, origin)
     turn = jnp.arctan2(2 * b, a - c) / 2
     cos, sin = (part(jnp.where(jnp.isfinite(turn), turn, 0)) for part in (jnp.cos, jnp.sin))
     spokes = (cos * np.cos(_ANGLES) - sin * np.sin(_ANGLES), sin * np.cos(_ANGLES) + cos * np.sin(_ANGLES))
@@ -104,7 +103,7 @@ def _valley_floor(loss: Loss, extent: XY, centre: XY, across: XY, along: jax.Arr
 
     def halve(_: int, search: tuple[jax.Array, ...]) -> tuple[jax.Array, ...]:
         aside, lowest, step = search
-        left, right = height(aside - step), height(aside + step)
+        left, right = height(jnp.stack([aside - step, aside + step]))
         lower = jnp.minimum(left, right) < lowest
         moved = aside + jnp.where(left < right, -step, step)
         return jnp.where(lower, moved, aside), jnp.where(lower, jnp.minimum(left, right), lowest), step / 2
