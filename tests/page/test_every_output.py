@@ -63,6 +63,8 @@ VIEWS = {
 }
 # Each output, and the one that it must look the same as. That one is checked along with it.
 OUTPUTS = {"page": None, "offline": "embed", "video": "still"}
+# A video blurs colours. A moved path differs by far more.
+MOST_MISMATCH = {"offline": 16, "video": 40}
 
 NOTE_WORDS = """{
     globalThis.written = new Set();
@@ -187,7 +189,6 @@ def test_what_is_drawn(studio, problem, view, output, tmp_path):
             assert inked == {*SHOWN}, name
             assert (pixels.min(axis=2) < 248).mean() > 0.05, f"{name} has no ground under its paths"
         first, *twins = (pixels for pixels, _ in drawn.values())
-        # Rounding may move a value along its contour, and a video blurs colours. A moved path differs by far more.
-        assert all(mismatch(first, twin) < 48 for twin in twins), f"see {tmp_path}"
+        assert all(mismatch(first, twin) < MOST_MISMATCH[output] for twin in twins), f"see {tmp_path}"
 
     eventually(studio.live.page, check)

@@ -108,9 +108,9 @@ function valueMarks(frame: Frame, grid: Grid): Frame["values"] {
           Math.hypot(one.left + one.width / 2 - at[0], one.top + one.height / 2 - at[1]) - one.width / 2 - half
         ),
       );
-      // Level text reads best.
+      // Level text reads best. Along a straight stretch all places tie, and rounding must not choose among them.
       const merit = (apart - 2.5 * rem) * (1 + Math.abs(x1 - x0) / chord);
-      if (merit > best.merit) best = { merit, at, angle: Math.atan((y1 - y0) / (x1 - x0)) };
+      if (merit > 1.001 * best.merit) best = { merit, at, angle: Math.atan((y1 - y0) / (x1 - x0)) };
     }
     if (!best.merit) continue;
     const halo = bandColor(palette, index + 0.5, levels.length + 1);
