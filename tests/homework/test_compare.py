@@ -204,3 +204,9 @@ def test_what_cannot_be_compared_is_refused():
     ]:
         with pytest.raises(ValueError, match=words):
             talweg.compare(*given, **options)
+
+
+def test_pytorchs_muon_differs_only_by_its_half_precision(monkeypatch):
+    assert not talweg.compare(torch.optim.Muon, "muon", bias_correction=False)
+    monkeypatch.setattr(torch.Tensor, "bfloat16", torch.Tensor.clone)
+    assert talweg.compare(torch.optim.Muon, "muon", bias_correction=False)
