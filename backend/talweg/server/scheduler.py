@@ -47,6 +47,8 @@ class Slice(NamedTuple, Generic[Encoded]):
     last: bool = False
     # What the next slice waits for.
     awaited: Future[Any] | None = None
+    # How long it took.
+    seconds: float = 0.0
 
 
 def _take_slice(stream: Stream[Message], slow: bool, encode: Callable[[Message], Encoded]) -> Slice[Encoded]:
@@ -106,8 +108,8 @@ class Scheduler:
         def take(slow: bool) -> Slice[Encoded]:
             nonlocal seconds
             began = time.monotonic()
-            piece = _take_slice(stream, slow, encode)
-            seconds += time.monotonic() - began
+            piece = _take_slice(stream, slow, encode)._replace(seconds=time.monotonic() - began)
+            seconds += piece.seconds
             return piece
 
         try:
@@ -127,7 +129,7 @@ class Scheduler:
                     return
                 while piece.awaited and not piece.awaited.done():
                     await asyncio.sleep(_WAIT_SECONDS)
-                    yield piece._replace(output=[])
+                    yield piece._replace(output=[], seconds=0.0)
                 slow = piece.next_is_slow
         finally:
             # Free what the job holds now, not at the next garbage collection.

@@ -20,6 +20,7 @@ from talweg.jobs.wire import Busy, Failure, encode
 from talweg.scene.sources import TOO_LARGE
 from talweg.server.background import BackgroundProcess, Relay, Slot
 from talweg.server.capacity import Capacity
+from talweg.server.gesture import Gesture
 from talweg.server.scheduler import Scheduler
 from talweg.site.family import member
 from talweg.site.single_file import export_with_pickers
@@ -71,6 +72,7 @@ class Session:
         self.working: set[Slot] = set()
         # Those whose next request begins in the slow queue.
         self.heavy: set[Slot] = set()
+        self.gesture = Gesture()
 
     async def serve(self, greeting: bytes | None = None) -> None:
         """Until the page leaves or stops reading. Its work ends with it."""
@@ -83,6 +85,8 @@ class Session:
                     text = event.get("text") or event.get("bytes") or ""
                     if (request := await self._read(text)) is None:
                         continue
+                    if JOBS[request.job].cost == "drag":
+                        self.gesture.note(request.slot)
                     if relay:
                         request = await self._routed(request, text, relay)
                     self.waiting[request.slot] = request
@@ -137,6 +141,8 @@ class Session:
                     (self.heavy.add if piece.overdue else self.heavy.discard)(slot)
                 if piece.output:
                     await self.send(b"".join(piece.output))
+                if piece.was_slow and JOBS[request.job].cost == "long":
+                    await self.gesture.give_way(piece.seconds)
                 # Yield to a newer request only after one slow slice, or a steady drag would never get compiled.
                 if admitted and piece.was_slow and slot in self.waiting:
                     return
