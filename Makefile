@@ -22,6 +22,7 @@ lint: $(PAGE) types
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/python tools/generate_reference.py --check
+	$(BIN)/python tools/generate_constants.py --check
 	cd frontend && $(BIN)/deno task --quiet check
 
 # The page's TypeScript types, from the Python models.
@@ -30,6 +31,7 @@ types: .venv/dev
 
 reference: .venv/app
 	$(BIN)/python tools/generate_reference.py
+	$(BIN)/python tools/generate_constants.py
 
 page: $(PAGE)
 

@@ -1,13 +1,11 @@
 """Writes the page's copy of `talweg.analysis.verdict.judged`. It is committed, since a wheel is built without JAX."""
 
-import json
 from pathlib import Path
 
 import jax
 
-from talweg.analysis.verdict import LOST, NUMBERS, SERIES, judged
+from talweg.analysis.verdict import NUMBERS, SERIES, judged
 from talweg.export.javascript import translate_named
-from talweg.problems.runs import OF_THE_PROBLEM
 
 TARGET = Path(__file__).parents[1] / "frontend/src/translated.js"
 
@@ -15,7 +13,4 @@ TARGET = Path(__file__).parents[1] / "frontend/src/translated.js"
 number, column = (jax.ShapeDtypeStruct(shape, "float64") for shape in ((), (rows,)))
 examples = {"goal": dict.fromkeys(NUMBERS, number), "series": dict.fromkeys(SERIES, column), "rows": rows}
 program = translate_named(lambda rows, **given: judged(**given), examples | {"has_ended": number, "is_lost": number})
-constants = {"SERIES": SERIES, "LOST": LOST, "OF_THE_PROBLEM": OF_THE_PROBLEM}
-lines = [f"export const {name} = {json.dumps(value)};" for name, value in constants.items()]
-lines = ["// Made by tools/generate_verdict.py.", *lines, f"export const judged = {program};", ""]
-TARGET.write_text("\n".join(lines), encoding="utf-8")
+TARGET.write_text(f"// Made by tools/generate_verdict.py.\nexport const judged = {program};\n", encoding="utf-8")

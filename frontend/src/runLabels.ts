@@ -1,18 +1,14 @@
 /** Keeps runs' names true while their options change. It follows `problems/labels.py`, and shares its test cases. */
 
+import { AS_SCENE, LONGEST_NAME, LOOK } from "./constants.ts";
 import type { Option, Run, RunInfo } from "./generated.ts";
-import { AS_SCENE } from "./overrides.ts";
 
-/** The keys of a run that change no result. */
-export const LOOK = ["label", "auto_label", "color", "dash", "slot", "hidden"];
-
+/** Only the keys that can change a result. */
 export const withoutLook = (run: Run): Record<string, unknown> =>
   Object.fromEntries(Object.entries(run).filter(([key]) => !LOOK.includes(key)));
 
 /** Whether it was taken elsewhere. It then has a `path` and no options, and cannot be mapped, tuned or looked into. */
 export const isRecorded = (run: Partial<Run>): boolean => "path" in run;
-
-const LONGEST = 57;
 
 function text(value: unknown): string {
   if (Array.isArray(value)) return `(${value.map(text).join(", ")})`;
@@ -43,7 +39,7 @@ export function labelled(runs: Run[], infos: Pick<RunInfo, "title" | "options">[
       .map((peer) => phrases(peer, options));
     for (const [key, phrase] of peers.length ? phrases(run, options) : []) {
       const longer = `${name}, ${phrase}`;
-      if (peers.some((peer) => peer.get(key) !== phrase) && longer.length <= LONGEST) name = longer;
+      if (peers.some((peer) => peer.get(key) !== phrase) && longer.length <= LONGEST_NAME) name = longer;
     }
     let label = name;
     for (let number = 2; taken.has(label); number++) label = `${name} (${number})`;

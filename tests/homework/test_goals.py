@@ -9,8 +9,7 @@ import pytest
 
 import talweg
 from javascript_engine import javascript_engine
-from talweg.analysis.verdict import LOST, NUMBERS, SERIES, best_run, judged
-from talweg.problems.runs import OF_THE_PROBLEM
+from talweg.analysis.verdict import NUMBERS, SERIES, best_run, judged
 
 # Each step halves the distance, which starts at 5. So the loss is 12.5 / 4ᵗ.
 HALVING = {"surface": "bowl", "start": [-4, 3], "steps": 30, "runs": [{"optimizer": "sgd", "lr": 0.5}]}
@@ -91,11 +90,6 @@ def test_the_pages_copy_judges_as_python_does():
     """If it does not, run tools/generate_verdict.py."""
     text = (Path(__file__).parents[2] / "frontend/src/translated.js").read_text(encoding="utf-8")
     carried = dict(re.findall(r"^export const (\w+) = (.*);$", text, re.MULTILINE))
-    assert [tuple(json.loads(carried[name])) for name in ("SERIES", "LOST", "OF_THE_PROBLEM")] == [
-        SERIES,
-        LOST,
-        OF_THE_PROBLEM,
-    ]
     random, cases = np.random.default_rng(0), []
     for _ in range(200):
         rows = int(random.integers(1, 30))

@@ -14,7 +14,7 @@ from talweg.scene import Run
 from talweg.scene.run import LOOK
 
 # Leaves room for a number, where runs still have the same name.
-_LONGEST = MAX_LABEL_LENGTH - 3
+LONGEST_NAME = MAX_LABEL_LENGTH - 3
 
 
 def _text(value: Any) -> str:
@@ -49,7 +49,7 @@ def labelled(runs: Sequence[Run], titles: Sequence[str], options: Sequence[Mappi
             continue
         peers = [_phrases(peer, declared) for peer in runs if peer is not run and peer.optimizer == run.optimizer]
         for key, phrase in _phrases(run, declared).items() if peers else ():
-            if any(peer.get(key) != phrase for peer in peers) and len(longer := f"{name}, {phrase}") <= _LONGEST:
+            if any(peer.get(key) != phrase for peer in peers) and len(longer := f"{name}, {phrase}") <= LONGEST_NAME:
                 name = longer
         numbered = (f"{name} ({number})" if number > 1 else name for number in count(1))
         taken.add(label := next(one for one in numbered if one not in taken))

@@ -30,7 +30,6 @@ RECORDED = Optimizer(
     build=lambda _: optax.identity(),
 )
 # The program that measures it: its name in an exported page, the points of one call, and what it gives for each.
-# The page's `engine/offline/recorded.ts` has the same.
 PROGRAM = f"path.{RECORDED_NAME}"
 BATCH = 128
 MEASURES = ("loss", "gradient_norm", "slope")

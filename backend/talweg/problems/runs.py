@@ -22,7 +22,7 @@ UNLIKE_THE_SCENE = "Unlike the scene"
 TRANSFER = "Transfer"
 # Options in these groups change the problem that a run meets, and not how it goes about it.
 OF_THE_PROBLEM = (UNLIKE_THE_SCENE, TRANSFER)
-_OF_THE_SCENE = ("start", "noise", "seed", "batch_size")
+OF_THE_SCENE = ("start", "noise", "seed", "batch_size")
 
 # What PyTorch and optax call the same options.
 _OTHER_NAMES = {
@@ -78,7 +78,7 @@ def override(option: Option, help: str) -> Option:
 
 def as_run(scene: Scene, run: Run) -> Scene:
     """The scene as one run meets it. A key that is also a slider of the optimizer belongs to the optimizer."""
-    given = {name: run.options[name] for name in _OF_THE_SCENE if run.options.get(name, AS_SCENE) != AS_SCENE}
+    given = {name: run.options[name] for name in OF_THE_SCENE if run.options.get(name, AS_SCENE) != AS_SCENE}
     for option in optimizer_of(run).options if given else ():
         given.pop(option.name, None)
     return scene.changed(**given) if given else scene

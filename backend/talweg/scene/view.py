@@ -11,6 +11,8 @@ from talweg.scene.function_view import FunctionView
 from talweg.scene.maps import MapsView
 from talweg.scene.network_view import NetworkView
 
+MAX_NOTES, MAX_NOTE_LENGTH = 20, 200
+
 
 class Chart(Schema):
     quantity: Literal["loss", "gradient_norm", "lr"] = "loss"
@@ -21,7 +23,7 @@ class Chart(Schema):
 class Note(Schema):
     """Words, an arrow or both, in the main plot's own coordinates."""
 
-    text: Annotated[str, Field(max_length=200)] = Field("", description="TeX goes between dollar signs.")
+    text: Annotated[str, Field(max_length=MAX_NOTE_LENGTH)] = Field("", description="TeX goes between dollar signs.")
     at: Point = Field(description="The middle of the words, where the arrow begins.")
     to: Point | None = Field(None, description="The arrow's tip.")
 
@@ -44,7 +46,7 @@ class View(Schema):
         default_factory=list, description="What is drawn on a surface besides the paths."
     )
     inspect: Annotated[int | None, Field(ge=0, lt=MAX_RUNS)] = Field(None, description="The run whose step is shown.")
-    notes: Annotated[list[Note], Field(max_length=20)] = Field(default_factory=list)
+    notes: Annotated[list[Note], Field(max_length=MAX_NOTES)] = Field(default_factory=list)
     speed: Annotated[float, Field(ge=0.01, le=100)] = 1
 
     @property

@@ -3,6 +3,7 @@
 import { batch, type ReadonlySignal, signal } from "@preact/signals";
 import { Check, MessageSquarePlus, MoveUpRight, Trash2 } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { MAX_NOTE_LENGTH, MAX_NOTES } from "../constants.ts";
 import { IconButton } from "../controls/IconButton.tsx";
 import type { Note } from "../generated.ts";
 import type { Point } from "../geometry.ts";
@@ -11,8 +12,6 @@ import { type Frame, span } from "./frame.ts";
 import "./notes.css";
 import { noteLayout } from "./notes.ts";
 import { placed, StartHandle } from "./StartHandle.tsx";
-
-const [MAX_NOTES, MAX_LETTERS] = [20, 200];
 
 /** A point at shares of the window's width and height from another. */
 const beside = (frame: Frame, [x, y]: Point, across: number, up: number): Point =>
@@ -73,7 +72,7 @@ function Editor({ frame, index }: { frame: Frame; index: number }) {
         type="text"
         aria-label="Text of the note"
         placeholder="Words, or $\TeX$"
-        maxLength={MAX_LETTERS}
+        maxLength={MAX_NOTE_LENGTH}
         value={text}
         onInput={(event) => editNote(index, { text: event.currentTarget.value })}
         onKeyDown={({ key, isComposing }) => !isComposing && (key === "Enter" || key === "Escape") && close()}

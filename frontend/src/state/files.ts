@@ -1,7 +1,7 @@
 /** Saving and opening scene files. */
 
+import { MAX_SCENE_BYTES, TOO_LARGE } from "../constants.ts";
 import type { Figure } from "./figure.ts";
-import { MAX_SCENE_BYTES, TOO_LARGE } from "./link.ts";
 
 export function download(figure: Figure, contents: Blob, extension: string): void {
   const { scene } = figure;

@@ -1,11 +1,10 @@
 /** A scene as a link's fragment: deflated JSON in URL-safe base64, as `talweg.link` writes it. */
 
 import { deflateSync, inflateSync, strFromU8, strToU8 } from "fflate";
+import { MAX_LINK_LENGTH, MAX_SCENE_BYTES, TOO_LARGE } from "../constants.ts";
 import type { Scene } from "../generated.ts";
 
 const MARK = "#scene=";
-export const MAX_SCENE_BYTES = 4 * 2 ** 20;
-export const TOO_LARGE = "it is larger than 4 MB, the limit for a scene.";
 
 export function lacksTable(draft: unknown): draft is Scene {
   const network = (draft as Scene | null)?.network;
@@ -22,9 +21,6 @@ export function toFragment(scene: Scene, withTable = false): string {
   const packed = btoa(strFromU8(deflateSync(strToU8(JSON.stringify(shared))), true));
   return MARK + packed.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
-
-/** Firefox opens no longer address, and other browsers not much more. */
-const MAX_LINK_LENGTH = 1_000_000;
 
 /** Null if it would be too long for a browser. The address bar never holds a table; a link does if it is asked to. */
 export function linkTo(scene: Scene, withTable: boolean): string | null {

@@ -1,9 +1,9 @@
 /** Keeps a student from changing what an exercise locks. `talweg/problems/locks.py` has the names, and grades by them. */
 
+import { OF_THE_PROBLEM } from "../constants.ts";
 import type { Goal, RunInfo, Scene } from "../generated.ts";
 import { sameJson } from "../json.ts";
 import { withoutLook } from "../runLabels.ts";
-import { OF_THE_PROBLEM } from "../translated.js";
 
 /** `group` is that of a run's option. A name that no goal can free, such as "problem", is locked in every exercise. */
 export function isLockedBy(goal: Goal | null | undefined, name: string, group?: string): boolean {

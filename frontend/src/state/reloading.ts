@@ -1,7 +1,7 @@
 /** What a figure does when the server has run the user's plugins again. */
 
+import { LOOK } from "../constants.ts";
 import type { Reloaded, Scene } from "../generated.ts";
-import { LOOK } from "../runLabels.ts";
 import { withoutRun } from "./drafts.ts";
 import { runPath } from "./userSet.ts";
 

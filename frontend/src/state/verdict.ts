@@ -1,9 +1,10 @@
 /** Whether a figure's goal is met. The judgement itself is `talweg/analysis/verdict.py`, translated. */
 
 import { computed } from "@preact/signals";
+import { GOAL_SERIES, LOST } from "../constants.ts";
 import type { Goal, Run } from "../generated.ts";
 import { isRecorded } from "../runLabels.ts";
-import { judged, LOST, SERIES } from "../translated.js";
+import { judged } from "../translated.js";
 import { perFigure } from "./context.ts";
 import { type Track, tracksOf } from "./tracks.ts";
 
@@ -17,7 +18,7 @@ export interface Verdict {
 export function verdictOf(goal: Goal, { series, rows, ending }: Track): Verdict {
   const { minimum, loss, test_loss, test_accuracy, within } = goal;
   const lacking = new Float64Array(rows).fill(NaN);
-  const given = Object.fromEntries(SERIES.map((name) => [name, series[name] ?? lacking]));
+  const given = Object.fromEntries(GOAL_SERIES.map((name) => [name, series[name] ?? lacking]));
   if (minimum && !series.distance && series.x) {
     given.distance = series.x.map((x, row) => Math.hypot(x - minimum[0], series.y ? series.y[row] - minimum[1] : 0));
   }

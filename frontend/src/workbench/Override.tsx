@@ -1,9 +1,9 @@
 /** A number of the scene that one run may set for itself: a switch, and once that is on, the value. */
 
+import { AS_SCENE } from "../constants.ts";
 import { NumberBox } from "../controls/NumberBox.tsx";
 import { OptionControl } from "../controls/OptionControl.tsx";
 import type { Option, Run, Scene } from "../generated.ts";
-import { AS_SCENE } from "../overrides.ts";
 import { useFigure } from "../state/context.ts";
 
 export function Override({ index, run, option }: { index: number; run: Run; option: Option }) {

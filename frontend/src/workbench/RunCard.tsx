@@ -2,6 +2,7 @@
 
 import { useSignal } from "@preact/signals";
 import { ChevronDown, ChevronUp, Copy, Eye, EyeOff, Focus, Trash2 } from "lucide-preact";
+import { MAX_LABEL_LENGTH } from "../constants.ts";
 import { Fitted } from "../controls/Fitted.tsx";
 import { IconButton } from "../controls/IconButton.tsx";
 import { Lockable } from "../controls/Lockable.tsx";
@@ -104,7 +105,7 @@ function Name({ index, run }: Omit<Props, "info">) {
         type="text"
         aria-label={`Name of ${run.label}`}
         title="Rename"
-        maxLength={60}
+        maxLength={MAX_LABEL_LENGTH}
         data-settled={typed.value === null}
         value={typed.value ?? run.label}
         onInput={(event) => typed.value = event.currentTarget.value}

@@ -36,7 +36,7 @@ from talweg.scene.goal import Target
 from talweg.scene.model import BATCH_SIZE, NOISE, SEED, STEPS
 
 _NEED_HIDDEN_LAYERS = ("dropout", "stochastic_depth", "width", "freeze", "freeze_rate")
-_COUNTS_ROWS = ("batch_size", "data_size")
+COUNTS_ROWS = ("batch_size", "data_size")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -195,7 +195,7 @@ class NetworkProblem(Problem):
         options, rows = super().axis_options(run), (fewest, max(fewest + 1, data_of(self.scene).train))
         idle = () if model_of(self.scene, run).hidden else _NEED_HIDDEN_LAYERS
         options = {name: option for name, option in options.items() if name not in idle}
-        return options | {name: replace(options[name], range=rows) for name in _COUNTS_ROWS}
+        return options | {name: replace(options[name], range=rows) for name in COUNTS_ROWS}
 
     def main_options(self, run: Run) -> list[str]:
         return ["lr", "batch_size"]

@@ -1,8 +1,9 @@
 /** Fills in a draft and checks it, against what a package can compute. The defaults and the limits are Python's. */
 
+import { LOOK } from "../../constants.ts";
 import type { Description, Offer, Option, Run, Scene } from "../../generated.ts";
 import { hasKeys, merged, sameJson, valueAtPath } from "../../json.ts";
-import { isRecorded, labelled, LOOK } from "../../runLabels.ts";
+import { isRecorded, labelled } from "../../runLabels.ts";
 import { Refusal } from "./live.ts";
 import type { Package } from "./package.ts";
 import { checkRecorded } from "./recorded.ts";

@@ -1,6 +1,7 @@
 /** The author's choices for a figure. */
 
 import type { Signal } from "@preact/signals";
+import { MAX_CAPTION_LENGTH } from "../../constants.ts";
 import { Segmented } from "../../controls/Segmented.tsx";
 import { Tick } from "../../controls/Tick.tsx";
 import type { Embed } from "../../generated.ts";
@@ -10,8 +11,6 @@ import { features } from "../../workbench/feature.ts";
 import { partsOnOffer } from "./embed.ts";
 
 export type Layout = Embed & { parts: string[] };
-
-const MAX_CAPTION_LENGTH = 1000;
 
 export function EmbedChoices({ layout, preview }: { layout: Signal<Layout>; preview: Figure }) {
   const figure = useFigure();

@@ -2,6 +2,7 @@
 
 import { signal } from "@preact/signals";
 import { strFromU8 } from "fflate";
+import { MAX_TABLE_BYTES } from "../../constants.ts";
 import { counted } from "../../format.ts";
 import type { Description, PathsRead, Scene, Table, TableRead } from "../../generated.ts";
 import { sameJson } from "../../json.ts";
@@ -9,8 +10,6 @@ import { perFigure } from "../../state/context.ts";
 import { openSceneFile } from "../../state/files.ts";
 import { addRecordedRuns } from "../../state/recordedRuns.ts";
 import { networkOf } from "./scene.ts";
-
-const MAX_TABLE_BYTES = 3 * 2 ** 20;
 
 type Answer = [string, () => unknown];
 

@@ -1,3 +1,4 @@
+import { MAX_COORDINATE } from "../../constants.ts";
 import { NumberBox } from "../../controls/NumberBox.tsx";
 import { useFigure } from "../../state/context.ts";
 import { surfaceOf } from "../../state/surface.ts";
@@ -16,7 +17,7 @@ export function StartBoxes() {
           key={axis}
           label={`Start ${name}`}
           value={start?.[axis] ?? 0}
-          limits={[-1e12, 1e12]}
+          limits={[-MAX_COORDINATE, MAX_COORDINATE]}
           onChange={(value) => apply(({ start }) => ({ start: start.with(axis, value) as typeof start }))}
         />
       ))}

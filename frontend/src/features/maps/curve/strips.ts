@@ -1,6 +1,7 @@
 /** A curve's basins: beneath it, a strip for each run, coloured by where each start ends. */
 
 import { computed } from "@preact/signals";
+import { UNLISTED } from "../../../constants.ts";
 import type { Strips } from "../../../generated.ts";
 import type { Frame } from "../../../plots/frame.ts";
 import type { Mark } from "../../../plots/marks.ts";
@@ -14,7 +15,6 @@ import { mapsOf } from "../state.ts";
 
 /** In rem: the room for each run, and that of the axis above the first. */
 const [ROW, AXIS] = [2, 2.6];
-const UNLISTED = 240;
 
 export const stripsOf = perFigure((figure) => {
   const { concealed, resource, runs, view } = figure;

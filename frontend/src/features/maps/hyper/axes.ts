@@ -1,6 +1,7 @@
 /** The run and the options that are mapped. The map's plane is their values, bent by their scales. */
 
 import { computed } from "@preact/signals";
+import { COUNTS_ROWS } from "../../../constants.ts";
 import { BENDS } from "../../../controls/scales.ts";
 import type { Axis, AxisInfo, Option } from "../../../generated.ts";
 import type { Point } from "../../../geometry.ts";
@@ -9,7 +10,6 @@ import { mapsOf } from "../state.ts";
 
 type Scaled = Pick<AxisInfo, "scale">;
 
-const COUNTS_ROWS = ["batch_size", "data_size"];
 export const wholeAxis = (option: string): Axis => ({ option, range: null, scale: null });
 
 export const bent = ({ scale }: Scaled, value: number): number => BENDS[scale][0](value);

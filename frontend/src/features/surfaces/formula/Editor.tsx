@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { MAX_COORDINATE } from "../../../constants.ts";
 import { NumberBox } from "../../../controls/NumberBox.tsx";
 import { Popover } from "../../../controls/Popover.tsx";
 import { useFigure } from "../../../state/context.ts";
@@ -42,7 +43,7 @@ function Domain() {
     <NumberBox
       label={label}
       value={domain[axis][end]}
-      limits={[-1e12, 1e12]}
+      limits={[-MAX_COORDINATE, MAX_COORDINATE]}
       onChange={(value) => changeDomain(axis, end, value)}
     />
   );

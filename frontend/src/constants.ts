@@ -1,0 +1,21 @@
+// Made by `make reference`, from the Python names in tools/generate_constants.py.
+export const MAX_COORDINATE = 1000000000000.0;
+export const MAX_LABEL_LENGTH = 60;
+export const MAX_LINK_LENGTH = 1000000;
+export const MAX_SCENE_BYTES = 4194304;
+export const MAX_STEPS = 100000;
+export const MAX_TABLE_BYTES = 3145728;
+export const AS_SCENE = "scene";
+export const COUNTS_ROWS = ["batch_size", "data_size"];
+export const GOAL_SERIES = ["loss", "average_loss", "test_loss", "test_accuracy", "distance", "step", "evaluations"];
+export const LONGEST_NAME = 57;
+export const LOOK = ["auto_label", "color", "dash", "hidden", "label", "slot"];
+export const LOST = ["diverged", "escaped", "undefined", "failed"];
+export const MAX_CAPTION_LENGTH = 1000;
+export const MAX_NOTE_LENGTH = 200;
+export const MAX_NOTES = 20;
+export const OF_THE_PROBLEM = ["Unlike the scene", "Transfer"];
+export const OF_THE_SCENE = ["start", "noise", "seed", "batch_size"];
+export const REPLAY = {"program": "path.recorded", "batch": 128, "measures": ["loss", "gradient_norm", "slope"]};
+export const TOO_LARGE = "it is larger than 4 MB, the limit for a scene.";
+export const UNLISTED = 240;
