@@ -25,6 +25,22 @@ def test_a_dragged_start_stays_on_the_curve_also_in_an_export(new_app, server, t
     assert seen == [True, True]
 
 
+def test_the_chart_shows_the_gap_to_a_known_minimum_also_in_an_export(new_app, server, tmp_path):
+    app, quartic = new_app(), {"formula": "x^4 - 3x^3 + a", "params": {"a": 2}}
+    # At x = 9/4 the quartic is a − 2187/256. A target of strengths 1, 1/3 and 1/9 leaves the last two at rank 1.
+    low_rank = {"name": "matrix_factorisation", "params": {"side": 3, "rank": 1}}
+    for scene, lowest, slider, moved in (
+        ({"surface": quartic, "start": [3.0]}, "−6.543", "a value", "−4.543"),
+        ({"surface": low_rank}, "0.061728", "Condition number value", "0.15625"),
+    ):
+        scene |= {"runs": [{"optimizer": "sgd", "lr": 0.01}], "steps": 20}
+        for url, given in ((server.url, scene), (talweg.save(scene, tmp_path / "page.html").as_uri(), None)):
+            note = expect(app.open(url, given).page.locator(".chart-note"))
+            note.to_contain_text(f"gap to the minimum, {lowest}")
+            app.type_into(slider, "4")
+            note.to_contain_text(f"gap to the minimum, {moved}")
+
+
 def test_the_plane_holds_still_under_a_dragged_start_until_it_is_reset(new_app, server):
     app = new_app().open(server.url, {"surface": "quadratic", "runs": [{"optimizer": "sgd", "lr": 1}]})
     expect(app.page.get_by_role("region", name="Errors")).to_contain_text("theory’s rate")

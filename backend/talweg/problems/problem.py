@@ -299,6 +299,10 @@ class Problem(ABC):
         """A small picture by which to know it."""
         return plane_sketch(self.scene, (yield from self.plane()))
 
+    def floor(self) -> Work[tuple[float, bool]]:
+        """The lowest loss, or NaN, and whether it is known to be a minimum."""
+        return ready((np.nan, False))
+
     def loss_scale(self) -> Work[LossScale]:
         return ready(LossScale(floor=0, least=1e-5, most=10))
 
@@ -341,6 +345,9 @@ class Problem(ABC):
 
     def live_paths(self) -> Live:
         return Live()
+
+    def live_floor(self) -> Live | None:
+        return None
 
     def live_steps(self) -> StepPrograms:
         return {}

@@ -92,12 +92,24 @@ class LeastSquares(Function):
         made, target = self._outputs(point, sliders)
         return (made - target) ** 2 / 2
 
+    @cached_property
+    def _unexplained(self) -> float:
+        """The mean square of the noise that no weights can fit, whatever the features' scales."""
+        features, _, noise = self.data
+        return float(np.mean((noise - features @ np.linalg.lstsq(features, noise, rcond=None)[0]) ** 2))
+
+    def lowest(self, sliders: Sliders) -> Any:
+        return sliders["sigma"] ** 2 * self._unexplained / 2
+
 
 @dataclass(frozen=True)
 class Logistic(LeastSquares):
     def __call__(self, point: Any, sliders: Sliders) -> Any:
         score, target = self._outputs(point, sliders)
         return xp.logaddexp(0.0, xp.where(target > 0, -score, score)) + sliders["penalty"] * (point**2).sum() / 2
+
+    def lowest(self, sliders: Sliders) -> Any:
+        return np.nan
 
 
 @dataclass(frozen=True)
@@ -124,6 +136,10 @@ class Factorisation(Function):
     def __call__(self, point: Any, sliders: Sliders) -> Any:
         u, v = point
         return ((u @ v.T - sliders["target"]) ** 2).sum() / 2
+
+    def lowest(self, sliders: Sliders) -> Any:
+        """By Eckart and Young, the directions past its rank are left."""
+        return ((np.arange(3) >= self.rank) * sliders["strengths"] ** 2).sum() / 2
 
     def modes(self, point: Any, sliders: Sliders) -> tuple[Any, Any]:
         (u, v), (left, right), strengths = point, self._directions, sliders["strengths"]

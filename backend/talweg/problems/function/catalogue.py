@@ -39,7 +39,7 @@ class Entry:
     batch_size: int | None = None
     # A safe rate for gradient descent, and the distance that the rules which normalise their steps have to go.
     scales: tuple[float, float] | None = None
-    # The lowest loss.
+    # The lowest loss, if no slider changes it.
     floor: float | None = None
     # What its `modes` are errors along, and the symbol of their strengths.
     modes: tuple[str, str] | None = None
@@ -197,7 +197,6 @@ _MANY = {
         teaches="From a small start, gradient descent learns the target's three directions in turn, strongest first.",
         tex=(r"f(U, V) = \tfrac12 \|U V^\top - M\|^2",),
         scales=(0.3, 0.5),
-        floor=0,
         modes=("direction of the target", "σ"),
     ),
     "deep_linear": Entry(

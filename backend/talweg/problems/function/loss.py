@@ -53,6 +53,10 @@ class Function(ABC):
         """With all that depends on them alone, so that no loop computes it again. The other methods take this."""
         return sliders
 
+    def lowest(self, sliders: Sliders) -> Any:
+        """Its least value, or NaN if that has no closed form."""
+        return math.nan
+
     def modes(self, point: Any, sliders: Sliders) -> tuple[Any, Any] | None:
         """The error along some directions of the problem's own, and each one's curvature or strength."""
         return None

@@ -17,6 +17,7 @@ from talweg.problems.function import curve, inside, offline, paths, python, reco
 from talweg.problems.function.built_in import Quadratic
 from talweg.problems.function.catalogue import Entry, function_name
 from talweg.problems.function.describe import FEW, FunctionInfo, described, names_of, options_of
+from talweg.problems.function.floor import live_floor, lowest_loss
 from talweg.problems.function.inputs import Inputs
 from talweg.problems.function.loss import FunctionLoss, joined
 from talweg.problems.function.plane import Slice, check_view, loss_grid, plane_kind, slice_of
@@ -231,11 +232,14 @@ class FunctionProblem(Problem):
         x, y = plane.project(np.array(self.scene.start)).tolist()
         return Plane(plane.window, axes, (x, y), points, partial(loss_grid, self.inputs, plane))
 
+    def floor(self) -> Work[tuple[float, bool]]:
+        return lowest_loss(self.inputs) if self.entry.floor is None else ready((self.entry.floor, True))
+
     def loss_scale(self) -> Work[LossScale]:
         """Unless the floor is known, it is the lowest loss that L-BFGS finds from the start, or that a curve has."""
-        start, floor = np.array([self.scene.start]), self.entry.floor
-        first = float((yield from losses_at(self.inputs, start, np.asarray))[0])
-        if floor is None:
+        first = float((yield from losses_at(self.inputs, np.array([self.scene.start]), np.asarray))[0])
+        floor = (yield from self.floor())[0] if self.loss.dimension > 1 else np.nan
+        if np.isnan(floor):
             if self.loss.dimension == 1:
                 losses = self.shape().loss
             else:
@@ -274,6 +278,9 @@ class ExportedFunction(LiveUnlessObstructed, FunctionProblem):
 
     def live_paths(self) -> Live:
         return offline.live_paths(self.carried)
+
+    def live_floor(self) -> Live | None:
+        return live_floor(self.carried.loss) if self.runs_offline else None
 
     def recording(self, run: Run) -> Work[PythonRecording]:
         whole = yield from super().recording(run)

@@ -28,7 +28,7 @@ from talweg.problems.surface.functions import add_function
 from talweg.problems.surface.inputs import domain_of, is_random, is_sampled, run_cost, spec_of, surface_of
 from talweg.problems.surface.loss_function import LossFunction
 from talweg.problems.surface.minima import find_minima
-from talweg.problems.surface.offline import export_configs, live_paths
+from talweg.problems.surface.offline import export_configs, live_floor, live_paths
 from talweg.problems.surface.quadratic import quadratic_curvatures
 from talweg.problems.surface.survey import good_rates, good_start
 from talweg.problems.surface.sweep import SurfaceSweep
@@ -197,6 +197,9 @@ class SurfaceProblem(Problem):
         x, y = self.scene.start
         return Plane(domain, self.surface.coordinates, (x, y), dict(enumerate(points)), losses)
 
+    def floor(self) -> Work[tuple[float, bool]]:
+        return grid.lowest_loss(self.scene)
+
     def loss_scale(self) -> Work[LossScale]:
         return grid.loss_scale(self.scene)
 
@@ -216,6 +219,9 @@ class SurfaceProblem(Problem):
 
     def live_paths(self) -> Live:
         return live_paths(self.scene, self.carried_loss, self.shares_programs)
+
+    def live_floor(self) -> Live:
+        return live_floor(self.scene, self.carried_loss)
 
     def live_steps(self) -> StepPrograms:
         configs = export_configs(self.scene, self.carried_loss)

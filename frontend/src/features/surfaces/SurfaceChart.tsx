@@ -19,9 +19,9 @@ const ROUNDING = 1e-6;
 const AGAINST = { step: "step", evaluations: "gradient evaluations" };
 
 export const surfaceChartOf = perFigure((figure) => {
-  const { concealed, resource, setView, steps, view } = figure;
+  const { concealed, resource, scene, setView, steps, view } = figure;
   const { shownTracks, tracksAreStale } = tracksOf(figure);
-  const { bareSurface, onSurface, pathsArrived, surfaceKey } = surfaceOf(figure);
+  const { pathsArrived, surfaceKey } = surfaceOf(figure);
 
   const choices = computed(() => view.value.chart);
   const choose = (change: Partial<Choices>) => setView({ chart: { ...choices.value, ...change } });
@@ -43,12 +43,14 @@ export const surfaceChartOf = perFigure((figure) => {
     })
   );
 
-  const floor = resource(
-    simpleJob<Floor>("floor", true),
-    () => onSurface.value && pathsArrived.value && { scene: bareSurface(), subject: surfaceKey.value },
-  ).answer;
+  const floor = resource(simpleJob<Floor>("floor", true), () => {
+    const { surface, start } = scene.value;
+    if (!surface || !pathsArrived.value) return null;
+    // Any start of the right size will do.
+    return { scene: { surface, start: start.map(() => 0), runs: [] }, subject: surfaceKey.value };
+  }).answer;
 
-  /** What a log axis measures the loss from: the surface's minimum, if it has one that no path goes below. */
+  /** What a log axis measures the loss from: the function's minimum, if it has one that no path goes below. */
   const minimum = computed(() => {
     const { quantity, scale } = choices.value;
     if (quantity !== "loss" || scale !== "log" || !floor.value?.is_minimum) return null;
