@@ -9,6 +9,7 @@ import { greetHost } from "./features/lectures/host.ts";
 import { startExportedLessons } from "./features/lessons/exported.ts";
 import { handlers, jobs } from "./liveJobs.ts";
 import { createFigure } from "./state/figure.ts";
+import { workOf } from "./state/work.ts";
 
 const [{ default: Background }] = Object.values(
   import.meta.glob<{ default: new () => Worker }>("./worker.ts", { eager: true, query: "?worker&inline" }),
@@ -22,5 +23,5 @@ const engine = site
   : offlineEngine(packages, liveJobs, has3d);
 const figure = createFigure(null, engine, { fillsPage: true });
 greetHost(figure);
-if (!startExportedLessons(figure)) figure.open(packages[0].description.scene);
+if (!startExportedLessons(figure)) figure.open(packages[0].description.scene).then(workOf(figure).resumeWork);
 showApp(figure);

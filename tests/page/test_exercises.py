@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 import talweg
 from driver import centre, eventually, ink, serious_findings
+from figures import inside, ready, show
 from lesson_files import lesson_text
 from talweg.export.lessons import save_lessons
 from talweg.lessons.shelf import shelf
@@ -70,6 +71,43 @@ def test_a_student_solves_it_and_hands_it_in(student):
     verdict(app).to_have_text("Met at step 3")
 
 
+def test_a_file_keeps_the_work_done_in_it(new_app, tmp_path):
+    file = talweg.save(EXERCISE, tmp_path / "exercise.html")
+    app, html = new_app(offline=True).open(file.as_uri()), file.read_text(encoding="utf-8")
+    again, rate = app.button("Start the exercise again"), expect(app.page.get_by_label(RATE))
+    expect(again).to_be_disabled()
+    app.type_into(RATE, "0.5")
+
+    def opened(name, html):
+        ready(show(app, tmp_path, html, name))
+        return rate
+
+    opened("copy.html", html).to_have_value("0.01")
+    opened(file.name, talweg.to_html({**EXERCISE, "steps": 31})).to_have_value("0.01")
+    opened(file.name, html).to_have_value("0.5")
+    verdict(app).to_have_text("Met at step 3")
+    again.click()
+    rate.to_have_value("0.01")
+    app.page.keyboard.press("Control+z")
+    rate.to_have_value("0.5")
+    opened(file.name, html).to_have_value("0.5")
+    again.click()
+    rate.to_have_value("0.01")
+    opened(file.name, html).to_have_value("0.01")
+    expect(again).to_be_disabled()
+
+    plain = talweg.to_html({**EXERCISE, "goal": None})
+    opened("plain.html", plain)
+    app.type_into(RATE, "0.5")
+    opened("plain.html", plain).to_have_value("0.01")
+
+    framed = inside(show(app, tmp_path, f'<iframe sandbox="allow-scripts" src="{file.name}" width=1000 height=600>'))
+    framed.type_into(RATE, "0.5")
+    expect(framed.frame.get_by_test_id("verdict")).to_have_text("Met at step 3")
+    framed.button("Start the exercise again").click()
+    expect(framed.frame.get_by_label(RATE)).to_have_value("0.01")
+
+
 def test_every_kind_of_problem_and_the_way_out(new_app, server, tmp_path):
     app = new_app()
     for formula, start in (("x^2/2", [5]), ("f(x, y, z) = (x^2 + y^2 + z^2)/2", [0, 3, 4])):
@@ -102,11 +140,16 @@ def test_a_lesson_explains_once_its_exercise_is_solved(new_app, tmp_path):
     verdict(app).to_contain_text("Not met")
     explanation = expect(app.page.locator(".explanation"))
     explanation.to_have_count(0)
+    app.type_into(RATE, "0.02")
+    app.page.reload()
+    expect(app.page.get_by_label(RATE)).to_have_value("0.02")
+    expect(app.button("Start the exercise again")).to_be_visible()
     app.type_into(RATE, "0.5")
     explanation.to_be_visible()
     assert talweg.check(tmp_path / "1-mine.md", handed_in(app))[0].passed
     app.button("Start the exercise again").click()
     verdict(app).to_contain_text("Not met")
+    expect(app.page.get_by_label(RATE)).to_have_value("0.01")
     explanation.to_have_count(0)
     app.button("Show an answer").click()
     explanation.to_be_visible()

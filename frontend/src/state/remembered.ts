@@ -7,14 +7,18 @@ export type Kind = "surface" | "network" | "recorded";
 
 interface Memories extends Record<Kind, { scene: Scene; userSet: Values }> {
   theme: "light" | "dark";
+  /** A student's, on one exercise. */
+  [work: `work.${string}`]: Scene;
 }
 
-/** The theme is kept for good, and the latest scene of each kind for as long as the browser's tab lives. */
-const storageOf = (name: keyof Memories) => name === "theme" ? localStorage : sessionStorage;
+/** The theme and work are kept for good, and the latest scene of each kind for as long as the browser's tab lives. */
+const storageOf = (name: keyof Memories) => /^(theme|work)/.test(name) ? localStorage : sessionStorage;
 
-export function remember<Name extends keyof Memories>(name: Name, value: Memories[Name]): void {
+/** Null forgets it. */
+export function remember<Name extends keyof Memories>(name: Name, value: Memories[Name] | null): void {
   try {
-    storageOf(name).setItem(`talweg.last.${name}`, JSON.stringify(value));
+    if (value === null) storageOf(name).removeItem(`talweg.last.${name}`);
+    else storageOf(name).setItem(`talweg.last.${name}`, JSON.stringify(value));
   } catch { /* see above */ }
 }
 

@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { Check, Link, Target, X } from "lucide-preact";
+import { Check, Link, RotateCcw, Target, X } from "lucide-preact";
 import { CopyField } from "../../controls/CopyField.tsx";
 import { Dialog } from "../../controls/Dialog.tsx";
 import { IconButton } from "../../controls/IconButton.tsx";
@@ -7,6 +7,7 @@ import { Words } from "../../controls/Words.tsx";
 import { useFigure } from "../../state/context.ts";
 import { toFragment } from "../../state/link.ts";
 import { standingOf } from "../../state/verdict.ts";
+import { workOf } from "../../state/work.ts";
 import { goalInWords, missInWords } from "./wording.ts";
 
 /** Where `talweg` serves by default. A file's own address would open nothing, and would name the student's folders. */
@@ -62,7 +63,7 @@ function HandIn({ onClose }: { onClose(): void }) {
 }
 
 export function GoalBar() {
-  const { editable, embed, goal, open, presenting, scene } = useFigure();
+  const { editable, embed, goal, hasWork, keepsWork, open, pager, presenting, scene, startAgain } = useFigure(workOf);
   const isHandingIn = useSignal(false);
   if (!goal.value) return null;
   return (
@@ -74,6 +75,10 @@ export function GoalBar() {
         <Standing />
         {!editable.value && <small>This is a recording. Solve it in the full app.</small>}
       </p>
+      {/* A lesson has its own button for this. */}
+      {keepsWork.value && !pager && !presenting.value && (
+        <IconButton icon={RotateCcw} label="Start the exercise again" disabled={!hasWork.value} onClick={startAgain} />
+      )}
       {editable.value && !presenting.value && (
         <button
           type="button"

@@ -160,7 +160,7 @@ function LessonPage() {
     <div class="lesson" data-phase={phase.value}>
       <Heading />
       <Text key={step.value} />
-      {isChanged.value && phase.value === "explained" && (
+      {isChanged.value && (phase.value === "explained" || staged.value!.isResumed) && (
         <button type="button" class="reset" onClick={resetScene}>
           <RotateCcw /> {isExercise.value ? "Start the exercise again" : "Reset the scene to match the text"}
         </button>

@@ -8,6 +8,7 @@ import { perFigure } from "../../state/context.ts";
 import { createFigure, type Figure } from "../../state/figure.ts";
 import { standingOf } from "../../state/verdict.ts";
 import { byKey } from "../../state/wording.ts";
+import { workOf } from "../../state/work.ts";
 import { GALLERY } from "./place.ts";
 import { shelfOf } from "./shelf.ts";
 
@@ -16,6 +17,8 @@ interface Staged {
   figure: Figure;
   /** The scene that the explanation speaks of. */
   asWritten: unknown;
+  /** True if it opened on the student's earlier work. */
+  isResumed: boolean;
 }
 
 export const teachingOf = perFigure((figure) => {
@@ -50,16 +53,22 @@ export const teachingOf = perFigure((figure) => {
 
   async function stage(text: StepText | undefined, explained: boolean): Promise<void> {
     opening?.close();
+    opening = undefined;
     if (!text) return show(null);
     const next = opening = createFigure(null, engine, { pager: { forward, backward } });
     if (!await next.open(text.scene, { refused: (failure) => complain(byKey(failure)) })) return;
-    opening = undefined;
     if (!next.goal.peek()) next.setView({ conceal: !explained });
     next.clearHistory();
-    show({ text, figure: next, asWritten: next.sceneToCompute.peek() });
+    const [asWritten, isResumed] = [next.sceneToCompute.peek(), await workOf(next).resumeWork()];
+    if (opening !== next) return;
+    opening = undefined;
+    show({ text, figure: next, asWritten, isResumed });
   }
 
-  const resetScene = (): Promise<void> => stage(step.peek(), true);
+  function resetScene(): Promise<void> {
+    workOf(staged.peek()!.figure).forgetWork();
+    return stage(step.peek(), true);
+  }
 
   function nextStep(): void {
     if (stepNumber.peek() < lesson.peek()!.steps.length) goToStep(stepNumber.peek() + 1);
