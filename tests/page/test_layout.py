@@ -54,6 +54,9 @@ def test_embeds(audit):
     ]:
         audit.open(embedded(scene, parts=parts, **more))
         audit.check(name, parts)
+    # Among a network's views, the landscape is the largest.
+    audit.at(SLIDE)
+    assert box_of(audit.app.plot)["height"] > SLIDE[1] / 2
 
 
 def test_present(audit):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from driver import KEEP_WRITING, PHONE, eventually, ink, serious_findings, written
+from driver import KEEP_WRITING, LAPTOP, PHONE, box_of, eventually, ink, serious_findings, written
 from own_models import trained
 from picture_readers import picture
 from talweg import landscape
@@ -47,6 +47,8 @@ def test_the_file_plays_turns_and_unfolds_with_no_network(found, new_app, tmp_pa
     expect(app.handle).to_have_count(0)
     assert f"PC 1: {found.explained[0]:.0%} of variance" in [text for text, *_ in written(app)]
     assert serious_findings(app.page) == []
+    chart = box_of(app.page.get_by_role("region", name="Chart"))
+    assert chart["y"] + chart["height"] == pytest.approx(LAPTOP["height"], abs=2)
 
     app.button("Diagnostics").click()
     panels = app.page.locator(".diagnostics .panel")

@@ -1,6 +1,7 @@
 import { Words } from "../../../controls/Words.tsx";
 import { counted } from "../../../format.ts";
 import { Chart } from "../../../plots/Chart.tsx";
+import { span } from "../../../plots/frame.ts";
 import { Landscape } from "../../../plots/Landscape.tsx";
 import { useFigure } from "../../../state/context.ts";
 import { Workbench } from "../../../workbench/Workbench.tsx";
@@ -45,7 +46,7 @@ export function RecordedPage() {
     recordedOf,
     networkPartsOf,
   );
-  const { title, parameters } = recorded.value;
+  const { title, parameters, window: [across, up] } = recorded.value;
   return (
     <Workbench
       toolbar={
@@ -66,7 +67,7 @@ export function RecordedPage() {
       outcome={outcome}
       hasLandscape={showsLandscape.value}
     >
-      <div class="network-views">
+      <div class="network-views recorded" data-wide={span(across) > 1.5 * span(up)}>
         {showsLandscape.value && <PlaneView />}
         {chartIsMain.value && (
           <section class="panel" aria-label="Chart">
