@@ -50,6 +50,11 @@ def test_the_plane_holds_still_under_a_dragged_start_until_it_is_reset(new_app, 
     assert app.scene().start != app.scene().view.function.anchor == (1,) * 100
     app.button("Reset the start").click()
     assert app.scene().start == (1,) * 100
+    home = app.scene()
+    app.handle.press("ArrowUp")
+    assert app.scene().start != home.start
+    app.handle.press("ArrowDown")
+    assert app.scene() == home
     app.button("Edit the formula").click()
     app.type_into("Formula", "(x - 1)^2")
     expect(app.page.get_by_role("img", name="The loss curve")).to_be_visible()

@@ -97,6 +97,13 @@ def test_a_long_formula_is_whole(audit):
     audit.check("a long formula", ["formula"], scrolls_at=[])
 
 
+def test_a_formula_that_only_just_fits_keeps_to_one_line(audit):
+    audit.open({"surface": "double_well", "goal": {"loss": 0}})
+    for width in (410, 415, 420):
+        audit.at((width, 720))
+        assert box_of(audit.page.locator(".formula"))["height"] < 30
+
+
 def test_the_audit_can_fail(audit):
     audit.open(embedded(ROSENBROCK, parts=ALL))
     assert audit.at(SLIDE, ALL, may_scroll=False) == []

@@ -92,6 +92,16 @@ def test_results_of_another_model_look_stale(new_app, server):
     expect(status).to_have_text("finished")
 
 
+def test_the_ground_of_another_function_looks_stale(new_app, server):
+    link = DelayedSocket(app := new_app())
+    for shown, picked in (("parabola", "Kink"), ("himmelblau", "Booth")):
+        app.open(server.url, {"surface": shown, "runs": []}).page.locator(".picker").click()
+        with link.held("curve", "grid"):
+            app.page.get_by_role("dialog").get_by_role("button", name=picked, exact=True).click()
+            expect(app.plot).to_have_css("opacity", "0.4")
+        expect(app.settle().plot).to_have_css("opacity", "1")
+
+
 def test_a_refused_column_is_not_shown_as_the_one_to_predict(new_app, server):
     app = open_network(new_app(), server.url, {**MOONS, "runs": ["sgd"]})
     drop(app, "\n".join(["height,notes,felled", *(f"{row % 7},remark {row},{row % 2}" for row in range(60))]).encode())

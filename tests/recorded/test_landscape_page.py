@@ -75,6 +75,8 @@ def test_its_link_opens_in_the_app_and_makes_pictures(found, new_app, server):
     expect(app.handle).to_be_visible()
     app.button("Your model").click()
     assert_both_are_drawn(app)
+    app.page.set_viewport_size(PHONE)
+    expect(app.button("Share")).to_be_in_viewport(ratio=1)
     drawn = picture(app.page, "svg", found.scene.model_dump(mode="json")).decode()
     assert all(text in drawn for text in ("&lt;b&gt;Ours", ">Adam<", "interpolated"))
     assert ">lr " not in drawn

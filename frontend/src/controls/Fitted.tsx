@@ -13,10 +13,14 @@ function fit(room: HTMLElement): void {
   content.classList.add("one-line");
   const oneLine = content.offsetWidth + 1;
   room.style.setProperty("--one-line", `${Math.ceil(oneLine * BEFORE_WRAPPING) + 1}px`);
+  let share = Math.min(1, Math.max(BEFORE_WRAPPING, room.clientWidth / oneLine));
+  // Type does not shrink quite in proportion, and a pixel too many would wrap it.
+  for (resize(share); content.offsetWidth >= room.clientWidth && share > BEFORE_WRAPPING;) {
+    resize(share = Math.max(BEFORE_WRAPPING, share - 0.02));
+  }
   content.classList.remove("one-line");
   const overflows = () => content.scrollWidth > room.clientWidth + 1 || content.offsetHeight > room.clientHeight + 1;
-  let share = Math.min(1, Math.max(BEFORE_WRAPPING, room.clientWidth / oneLine));
-  for (resize(share); room.clientWidth && overflows() && share > SMALLEST;) resize(share *= 0.95);
+  while (room.clientWidth && overflows() && share > SMALLEST) resize(share *= 0.95);
 }
 
 /** For an element of the class `fitted`, with one child. */

@@ -4,7 +4,7 @@ import type { ReadonlySignal } from "@preact/signals";
 import { useRef } from "preact/hooks";
 import { LOCKED } from "../controls/Lockable.tsx";
 import { formatPoint } from "../format.ts";
-import type { Point } from "../geometry.ts";
+import type { Point, Window } from "../geometry.ts";
 import { useFigure } from "../state/context.ts";
 import { contains, type Frame, span } from "./frame.ts";
 import { pointerIn } from "./gestures.ts";
@@ -30,6 +30,13 @@ interface Props {
 }
 
 const ARROWS: Record<string, Point> = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+
+/** An arrow key's strides in the height of a window. */
+const STRIDES = 200;
+
+/** Whether a point is within half a stride of where it began. */
+export const isBackAt = (home: Point, point: Point, window: Window): boolean =>
+  home.every((at, axis) => Math.abs(at - point[axis]) < span(window[1]) / STRIDES / 2);
 
 /** A point kept in view, with no more digits than the screen can tell apart. */
 export function placed(frame: Frame, point: Point): Point {
@@ -91,7 +98,7 @@ export function StartHandle(
         const arrow = ARROWS[event.key];
         if (!arrow) return;
         event.preventDefault();
-        const stride = span(frame.window[1]) / (event.shiftKey ? 20 : 200);
+        const stride = span(frame.window[1]) / (event.shiftKey ? STRIDES / 10 : STRIDES);
         const across = stride *
           (frame.flat ? span(frame.window[0]) / span(frame.window[1]) * frame.box.height / frame.box.width : 1);
         move(placed(frame, [at()[0] + arrow[0] * across, at()[1] + arrow[1] * stride]), arrow);

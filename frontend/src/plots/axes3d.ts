@@ -64,7 +64,9 @@ export function axes3d(
     if (length < 2.5 * rem) continue;
     const values = evenTicks(window[axis], Math.max(3, Math.min(7, size[axis] / rem / 3)));
     const reach = Math.max(0, ...values.map((value) => tick(value, on(value), out)));
-    write(title(names[axis]), on((window[axis][0] + window[axis][1]) / 2), out, reach + 0.6 * rem, true);
+    const middle = on((window[axis][0] + window[axis][1]) / 2);
+    // Where the whole title has no room, its name may.
+    [names[axis], names[axis].split(": ")[0]].some((text) => write(title(text), middle, out, reach + 0.6 * rem, true));
   }
 
   const level = (height: number) => [...[left, far, right].flatMap((corner) => place(...corner, height)), NaN, NaN];

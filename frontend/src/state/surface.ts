@@ -47,17 +47,17 @@ export const surfaceOf = perFigure((figure) => {
   /** The window that the plot wants filled. */
   const gridWindow = signal<Window | null>(null);
   const isUnmoved = unmovedTest(inGesture);
-  const grid = resource(simpleJob<Grid>("grid", true), () => {
+  const { answer: grid, stale: gridIsStale } = resource(simpleJob<Grid>("grid", true), () => {
     const [scene, window] = [bareSurface(), gridWindow.value];
     // Any surface stands in for the next, or the plot would blink at each edit of a formula.
     return scene && window && { scene, ask: { window, fine: isUnmoved([scene, window]) }, subject: "" };
-  }).answer;
+  });
 
-  /** The run whose step is looked into. */
   /** The runs that can be looked into. */
   const steppable = computed(() =>
     new Map([...liveRuns.value].filter(([index]) => !described.value.runs[index].is_recording))
   );
+  /** The run whose step is looked into. */
   const inspected = computed(() => {
     const index = view.value.inspect;
     return index !== null && scene.value.surface && steppable.value.has(index) && offers("step") ? index : null;
@@ -80,6 +80,7 @@ export const surfaceOf = perFigure((figure) => {
     done,
     functionInfo,
     grid,
+    gridIsStale,
     gridWindow,
     steppable,
     inspected,

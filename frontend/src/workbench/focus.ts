@@ -1,6 +1,8 @@
 /** Where the keyboard's focus is, and whether the user still means it to be there. */
 
-let byPointer = false;
+/** Styles read it too. */
+const setByPointer = (is: boolean) => document.documentElement.toggleAttribute("data-by-pointer", is);
+const byPointer = () => document.documentElement.hasAttribute("data-by-pointer");
 let released: EventTarget | null = null;
 
 export const TEXT_FIELDS = 'input[type="text"], textarea';
@@ -12,17 +14,17 @@ export function followFocus(): void {
   /** The focused element, then its ancestors. */
   let chain: EventTarget[] = [];
   addEventListener("pointerdown", ({ target }) => {
-    byPointer = true;
+    setByPointer(true);
     released = (target as Element).closest("button, select, summary, a, input:not([type=text])");
   }, true);
   addEventListener("keydown", ({ key, target }) => {
-    if (key === "Tab") byPointer = false;
+    if (key === "Tab") setByPointer(false);
     if (key === "Enter" && (target as Element).matches('input[type="text"]')) released = target;
   }, true);
   addEventListener("input", ({ target }) => (target as Element).matches(TEXT_FIELDS) && (released = null), true);
   addEventListener("focusin", (event) => {
     chain = event.composedPath();
-    released = byPointer && !(event.target as Element).matches(TEXT_FIELDS) ? event.target : null;
+    released = byPointer() && !(event.target as Element).matches(TEXT_FIELDS) ? event.target : null;
   });
   addEventListener(
     "focusout",

@@ -10,14 +10,14 @@ import { addedIn, drawnIn, pathsAre } from "./feature.ts";
 
 export const surfacePlaneOf = perFigure((figure) => {
   const { edit, editRun, runs } = figure;
-  const { grid, gridWindow, onSurface, start, surface, surfaceInfo } = surfaceOf(figure);
+  const { grid, gridIsStale, gridWindow, onSurface, start, surface, surfaceInfo } = surfaceOf(figure);
   const { shownTracks, tracksAreStale } = tracksOf(figure);
   const surfacePlane: LossPlane = {
     grid,
     gridWindow,
     domain: lastKnown(() => onSurface.value ? surface.value.domain : null),
     axes: computed(() => surfaceInfo.value.coordinates),
-    stale: tracksAreStale,
+    stale: computed(() => tracksAreStale.value || gridIsStale.value),
     start,
     moveStart: (start) => edit(() => ({ start })),
     canMoveStart: () => true,

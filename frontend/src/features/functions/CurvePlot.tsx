@@ -49,12 +49,12 @@ export const curvePlotOf = perFigure((figure) => {
   const chosenWindow = computed(() => view.value.window);
 
   // Any start will do, and any curve stands in for the next.
-  const shape = resource(simpleJob<CurveShape>("curve", true), () =>
+  const { answer: shape, stale } = resource(simpleJob<CurveShape>("curve", true), () =>
     onCurve.value && {
       scene: { surface: surface.value, start: [0], runs: [] },
       ask: { span: chosenWindow.value?.[0] ?? surface.value.domain[0] },
       subject: "",
-    }).answer;
+    });
 
   const window = computed((): Window | null =>
     shape.value && onCurve.value
@@ -90,7 +90,7 @@ export const curvePlotOf = perFigure((figure) => {
   const curveDrawing: Drawing = {
     label: () => "The loss curve, with each run's hops on it",
     role: "main",
-    stale: tracksAreStale,
+    stale: computed(() => tracksAreStale.value || stale.value),
     backdrop(sheet: Sheet) {
       if (!window.value) return null;
       const beneath = Math.max(...drawnIn(figure).map((drawn) => drawn.footroom?.() ?? 0));

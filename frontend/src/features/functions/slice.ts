@@ -5,7 +5,9 @@ import { formatShare } from "../../format.ts";
 import type { Grid, Scene, Shadows, SliceMessage } from "../../generated.ts";
 import type { Point } from "../../geometry.ts";
 import { createLandscape, UNIT_WINDOW } from "../../plots/Landscape.tsx";
+import { isBackAt } from "../../plots/StartHandle.tsx";
 import { perFigure } from "../../state/context.ts";
+import type { Edit } from "../../state/history.ts";
 import { simpleJob, unmovedTest } from "../../state/requests.ts";
 import { surfaceOf } from "../../state/surface.ts";
 import { rowAmong, tracksOf } from "../../state/tracks.ts";
@@ -43,9 +45,14 @@ export const sliceOf = perFigure((figure) => {
     return [home[0] + along(0), home[1] + along(1)];
   }
 
-  /** The start keeps its distance from the plane. */
+  const backHome: Edit = ({ view }) => (
+    { start: anchor.peek(), view: { ...view, function: { ...view.function, anchor: null } } }
+  );
+
+  /** The start keeps its distance from the plane. One that comes back lets the plane go. */
   function moveStart(to: Point): void {
-    const [{ axes, home }, from] = [plane.peek()!, anchor.peek()];
+    const [{ axes, home, window }, from] = [plane.peek()!, anchor.peek()];
+    if (isBackAt(home, to, view.peek().window ?? window)) return edit(backHome);
     const start = from.map((at, place) =>
       +(at + (to[0] - home[0]) * axes[place] + (to[1] - home[1]) * axes[from.length + place]).toPrecision(7)
     );
@@ -54,8 +61,7 @@ export const sliceOf = perFigure((figure) => {
       view: { ...view, function: { ...view.function, anchor: from } },
     }));
   }
-  const releaseStart = () =>
-    apply(({ view }) => ({ start: anchor.peek(), view: { ...view, function: { ...view.function, anchor: null } } }));
+  const releaseStart = () => apply(backHome);
 
   function axisName(axis: number): string {
     const { plane: kind, coordinates } = choices.value;

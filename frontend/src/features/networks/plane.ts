@@ -4,8 +4,8 @@ import { computed, signal } from "@preact/signals";
 import { formatShare } from "../../format.ts";
 import type { Grid, Landscape, Projection } from "../../generated.ts";
 import type { Point } from "../../geometry.ts";
-import { span } from "../../plots/frame.ts";
 import { createLandscape, UNIT_WINDOW } from "../../plots/Landscape.tsx";
+import { isBackAt } from "../../plots/StartHandle.tsx";
 import { perFigure } from "../../state/context.ts";
 import { type Job, type Resource, unmovedTest } from "../../state/requests.ts";
 import { rowAmong, tracksOf } from "../../state/tracks.ts";
@@ -81,8 +81,7 @@ export const weightPlaneOf = perFigure((figure) => {
   /** The plane only passes near the seed's own weights, so a start that comes back to them lets the plane go. */
   function moveStart(start: Point): void {
     const { hold, home, window } = draggedOn.value = landscape.peek()!;
-    // Within half of an arrow key's stride.
-    const isHome = home.every((at, axis) => Math.abs(at - start[axis]) < span(window[1]) / 400);
+    const isHome = isBackAt(home, start, view.peek().window ?? window);
     edit(({ network }) => ({ network: { ...network!, plane: isHome ? null : { ...hold, start } } }));
   }
 

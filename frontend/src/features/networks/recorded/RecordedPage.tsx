@@ -42,7 +42,7 @@ function PlaneView() {
 }
 
 export function RecordedPage() {
-  const { chartIsMain, diagnosticPlots, outcome, recorded, shows, showsLandscape } = useFigure(
+  const { chartIsMain, diagnosticPlots, outcome, recorded, shows, showsLandscape, view } = useFigure(
     recordedOf,
     networkPartsOf,
   );
@@ -67,7 +67,7 @@ export function RecordedPage() {
       outcome={outcome}
       hasLandscape={showsLandscape.value}
     >
-      <div class="network-views recorded" data-wide={span(across) > 1.5 * span(up)}>
+      <div class="network-views recorded" data-wide={view.value.mode === "2d" && span(across) > 1.5 * span(up)}>
         {showsLandscape.value && <PlaneView />}
         {chartIsMain.value && (
           <section class="panel" aria-label="Chart">
