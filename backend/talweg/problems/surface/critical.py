@@ -27,7 +27,7 @@ def critical_points(loss: Loss, low: XY, high: XY) -> dict[str, jax.Array]:
 
     def newton(_: int, search: tuple[XY, jax.Array]) -> tuple[XY, jax.Array]:
         point = search[0]
-        _, slope, hessian = taylor_2x2(loss, point)
+        slope, hessian = taylor_2x2(loss, point)[1:]
         dx, dy = solve_2x2(hessian, slope)
         share = jnp.minimum(1, _REACH / widths(dx, dy))
         return (point[0] - share * dx, point[1] - share * dy), widths(dx, dy)

@@ -24,7 +24,7 @@ def descend(loss: Loss, point: XY, low: XY, high: XY, reach: float = 0.02) -> tu
 
     def improve(_: int, best: tuple[XY, jax.Array]) -> tuple[XY, jax.Array]:
         here, level = best
-        _, slope, hessian = taylor_2x2(loss, here)
+        slope, hessian = taylor_2x2(loss, here)[1:]
         newton = solve_2x2(absolute_2x2(hessian), slope)
         along = (_SHARES * jnp.minimum(1, reach / length(newton)), _SHARES * reach / length(slope))
         x, y = (
