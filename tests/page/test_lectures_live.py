@@ -1,6 +1,7 @@
 """Embeds, the Share dialog and presenting, on the live server."""
 
 import pytest
+from playwright.sync_api import expect
 
 import talweg
 from driver import centre, ink, serious_findings
@@ -165,3 +166,18 @@ def test_a_thirteenth_run_is_not_offered(new_app, server):
     app.button("Remove").click()
     app.settle().button("Options of R1").click()
     assert offers.count() == 2
+
+
+def test_share_offers_only_the_parts_that_the_scene_has(new_app, server):
+    app, titles = new_app(), {"Terrain layers", "Model and data", "Inside a step", "Map choices"}
+    for scene, lacking in (
+        ({"surface": "line_fit"}, set()),
+        ({"surface": "rosenbrock"}, {"Model and data"}),
+        ({"surface": "parabola"}, {"Model and data", "Terrain layers"}),
+        ({"network": {}}, titles - {"Map choices"}),
+    ):
+        app.open(server.url, {**scene, "runs": ["sgd"], "steps": 20}).button("Share").click()
+        for title in titles:
+            tick = app.page.locator(".embed-choices").get_by_label(title, exact=True)
+            expect(tick).to_have_count(int(title not in lacking))
+        app.page.keyboard.press("Escape")

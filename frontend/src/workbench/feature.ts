@@ -80,6 +80,8 @@ export interface Feature {
   draws?(figure: Figure): Drawn;
   /** Its views and controls that an embed can show, with their titles. See the figure's `shows`. */
   parts?: PartTitles;
+  /** For a feature that is no problem: whether the scene on show has those parts. */
+  suits?(figure: Figure): boolean;
   /** Those of them that an exported page lacks. */
   serverParts?: string[];
 }

@@ -94,7 +94,7 @@ export const dataPlotOf = perFigure((figure) => {
       return answer ? [...modelMarks(frame, answer), ...dataMarks(frame, answer)] : [];
     },
   };
-  return { classifies, drawing, extent };
+  return { classifies, drawing, extent, hasTable };
 });
 
 export function DataPlot() {

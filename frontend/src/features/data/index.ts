@@ -11,4 +11,5 @@ export const data: Feature = {
   },
   slots: { dock: DataPlot },
   parts: { data: "Model and data" },
+  suits: (figure) => dataPlotOf(figure).hasTable.value,
 };

@@ -1,5 +1,6 @@
 /** Optional layers on a surface, and the error of finite differences. */
 
+import { surfaceOf } from "../../state/surface.ts";
 import type { Feature } from "../../workbench/feature.ts";
 import { DifferenceError } from "./DifferenceError.tsx";
 import { LayerMenu } from "./LayerMenu.tsx";
@@ -14,4 +15,5 @@ export const layers: Feature = {
     return ({ under: layerMarks, over: curvatureLayer, showsAngles });
   },
   parts: { layers: "Terrain layers" },
+  suits: (figure) => surfaceOf(figure).onSurface.value,
 };

@@ -6,14 +6,13 @@ import type { Figure } from "../../state/figure.ts";
 import { type Feature, features } from "../../workbench/feature.ts";
 import { WORKBENCH_PARTS } from "../../workbench/Workbench.tsx";
 
-/** The title of each part that the scene on show has. A feature that is no problem adds to surfaces. */
+/** The title of each part that the scene on show has. */
 export function partsOnOffer(figure: Figure): Record<string, string> {
-  const { problemKind } = figure;
   const titles = (some: Feature[]) => Object.assign({}, ...some.map((feature) => feature.parts));
   return {
-    ...titles(features.filter(({ problem }) => problem?.kind === problemKind.value)),
+    ...titles(features.filter(({ problem }) => problem?.kind === figure.problemKind.value)),
     ...WORKBENCH_PARTS,
-    ...problemKind.value === "surface" && titles(features.filter(({ problem }) => !problem)),
+    ...titles(features.filter(({ suits }) => suits?.(figure))),
     present: "Full screen button",
   };
 }

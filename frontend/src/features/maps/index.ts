@@ -42,5 +42,6 @@ export const maps: Feature = {
     });
   },
   parts: { maps: "Map choices", race: "Fair race" },
+  suits: ({ liveRuns }) => liveRuns.value.size > 0,
   serverParts: ["maps", "race"],
 };

@@ -24,4 +24,5 @@ export const steps: Feature = {
     });
   },
   parts: { step: "Inside a step" },
+  suits: ({ scene }) => !!scene.value.surface,
 };
