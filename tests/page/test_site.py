@@ -1,6 +1,7 @@
 """The whole app as a static site. Some tests of the served page run here too, with this file's `app` and `moons`."""
 
 import gzip
+import json
 import re
 
 import numpy as np
@@ -8,14 +9,17 @@ import pytest
 from playwright.sync_api import expect
 
 import talweg
-from driver import LAPTOP, App, BreakableSocket, DelayedSocket, centre, downloaded, drop, saved
+from driver import LAPTOP, App, BreakableSocket, DelayedSocket, centre, downloaded, drop, eventually, saved
 from figures import ask, assert_true_to_jax, ready, show
 from live_server import LiveServer
+from map_scenes import shares_shown
 from network_page import MOONS, open_network
 from page import test_controls, test_networks, test_plot, test_saving
 from static_host import static_host
 from talweg.api.scenes import problem_of
 from talweg.core.errors import SceneError
+from talweg.core.stream import items
+from talweg.jobs import perform
 from talweg.lessons.shelf import shelf
 from talweg.site.contents import Selection
 from talweg.site.folder import save_site
@@ -49,6 +53,24 @@ FUNCTIONS = ["parabola", "chained_rosenbrock", "quadratic"]
 NETWORK = {"network": "moons", "steps": 200, "runs": ["adam", {"optimizer": "sgd", "lr": 0.3}]}
 # Python's start, on a busy machine.
 PATIENT = {"timeout": 180_000}
+# Keeps the last question of each of Python's jobs, and its answers.
+OVERHEAR = """() => {
+    const post = Worker.prototype.plainPost ??= Worker.prototype.postMessage, jobs = {};
+    const plain = (_, value) => ArrayBuffer.isView(value) ? [...value] : value;
+    globalThis.overheard = (job) => {
+        if (jobs[job][1].at(-1).type !== "done") throw new Error("The job has not ended.");
+        return JSON.stringify(jobs[job], plain);
+    };
+    Worker.prototype.postMessage = function (order) {
+        if (order.task) {
+            const [, answers] = jobs[order.task.job] = [order.task.question, []];
+            this.addEventListener("message", ({ data }) => {
+                if (data.id === order.id && data.message) answers.push(data.message);
+            });
+        }
+        post.call(this, order);
+    };
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -237,14 +259,52 @@ def test_a_dropped_path_is_raced(site, host):
     expect(site.results).to_contain_text("loss 6.5")
 
 
-@pytest.mark.parametrize("kind", ["basins", "hypermap", "cloud"])
-def test_maps_are_drawn(site, host, kind):
-    scene = {"surface": "six_hump_camel", "steps": 60, "noise": 0.01 * (kind == "cloud"), "runs": ["momentum"]}
+def test_a_cloud_is_drawn(site, host):
+    scene = {"surface": "six_hump_camel", "steps": 60, "noise": 0.01, "runs": ["momentum"]}
     site.open(host.site, scene)
     plain = site.pixels(site.page.locator("main"))
-    site.open(host.site, scene | {"view": {"maps": {"show": kind, "resolution": 16, "copies": 20}}})
+    site.open(host.site, scene | {"view": {"maps": {"show": "cloud", "copies": 20}}})
     expect(site.page.locator(".notice, .bad")).to_have_count(0)
     assert (site.pixels(site.page.locator("main")) != plain).any(axis=2).mean() > 0.01
+
+
+def finest(messages, field):
+    """The cells of a map's last pass, one run after another."""
+    tiles = [*np.ravel(messages[0]["coarse"]), *messages[1:]]
+    return np.concatenate([tile[field] for tile in tiles if tile["size"] == messages[0]["sizes"][-1]]).astype(int)
+
+
+@pytest.mark.parametrize(
+    ("job", "scene"),
+    [
+        ("basins", {"surface": "six_hump_camel", "runs": ["momentum", "lbfgs"]}),
+        ("basins", {"surface": {"formula": "(x^2 - a)^2 + y^2 + x y"}, "runs": ["momentum"]}),
+        ("hypermap", {"surface": "line_fit", "batch_size": 4, "runs": ["momentum"]}),
+    ],
+)
+def test_maps_come_in_passes_and_are_the_servers(site, host, job, scene):
+    site.open(host.site, {"surface": "rosenbrock"}).page.evaluate(OVERHEAR)
+    site.open(host.site, scene | {"steps": 150, "view": {"maps": {"show": job, "resolution": 96}}})
+    expect(site.page.locator(".notice, .bad")).to_have_count(0)
+    heard = eventually(site.page, lambda: site.page.evaluate("(job) => overheard(job)", job))
+    question, [*own, _] = json.loads(heard)
+    assert own[0]["sizes"][0] < own[0]["sizes"][-1] == 96
+    theirs = list(items(perform(job, question["scene"], question["ask"])))
+    for field in ("outcome", "shade") if job == "basins" else ("status", "steps", "loss"):
+        wanted = finest(theirs, field)
+        assert np.ptp(wanted) > 0
+        # Rounding decides a few runs that begin on a ridge, or are chaotic.
+        assert (finest(own, field) != wanted).mean() < 0.002
+
+
+def test_a_file_from_the_site_holds_its_map(site, host, new_app, tmp_path):
+    scene = {"surface": "six_hump_camel", "steps": 150, "runs": ["momentum"]}
+    shares = shares_shown(site.open(host.site, scene | {"view": {"maps": {"show": "basins", "resolution": 96}}}))
+    assert len(shares[0]) > 3
+    site.button("Share").click()
+    (file := tmp_path / "figure.html").write_bytes(downloaded(site, "Download HTML"))
+    site.page.keyboard.press("Escape")
+    assert shares_shown(new_app().open(file.as_uri())) == shares
 
 
 def test_share_gives_code_a_table_a_picture_and_a_live_file(site, host, new_app, tmp_path):

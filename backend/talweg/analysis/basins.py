@@ -11,6 +11,7 @@ from talweg.problems.outcomes import Minima
 from talweg.problems.runs import optimizer_of
 from talweg.problems.surface.budget import largest_size, passes
 from talweg.problems.surface.inputs import domain_of
+from talweg.problems.surface.kernel import START
 from talweg.problems.surface.problem import SurfaceProblem
 from talweg.problems.surface.tiles import Tiler, tiler
 from talweg.problems.sweep import Ends
@@ -60,5 +61,5 @@ def run_passes(problem: SurfaceProblem, resolution: int, runs: Sequence[int]) ->
 def start_grid(problem: SurfaceProblem, window: Window | None, runs: Sequence[int]) -> Work[StartGrid]:
     """Over the window, or else the domain."""
     scene, minima = problem.scene, (yield from problem.minima())
-    tilers = yield from each(tiler(scene, scene.runs[index], ("start.0", "start.1")) for index in runs)
+    tilers = yield from each(tiler(scene, scene.runs[index], START) for index in runs)
     return StartGrid(window or domain_of(scene), minima, dict(zip(runs, tilers, strict=True)))

@@ -66,6 +66,16 @@ def cached(most: int) -> Callable[[Callable[Given, Result]], Callable[Given, Res
     return decorate
 
 
+def apart(work: Callable[[], Result]) -> Result:
+    """`work()`, which is translated to a function of its own. JavaScript engines do not optimise a very long one."""
+
+    def apart() -> Result:
+        return work()
+
+    result: Result = jax.jit(apart)()
+    return result
+
+
 def first_rows(array: Any, count: Any) -> tuple[Any, Any]:
     """The first `count` rows, and a reduction's `where` for them. A traced count cannot cut, so it masks."""
     if is_traced(count):

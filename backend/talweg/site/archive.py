@@ -22,12 +22,14 @@ from talweg.problems.surface.catalogue import ADDED, Surface, surface_files
 from talweg.problems.surface.inputs import domain_of
 from talweg.problems.surface.problem import SurfaceProblem
 from talweg.scene import Scene, validated
+from talweg.site.bytecode import bytecode
 
 # These follow the release of Pyodide in frontend/deno.json.
 _PLATFORM = ("--python-version", "3.14", "--python-platform", "wasm32-pyemscripten_2026_0")
 _COMPILED = ("numpy==2.6.0", "pydantic==2.14.4")
 # Taken as they are installed here.
 _PURE = ("cachetools", "lark", "lazy-loader", "msgpack", "pydantic-extra-types")
+_STANDARD = "python_stdlib.zip"
 _UNUSED = re.compile(r"(^|/)(bin|tests|f2py|include|v1|__pycache__)/|\.(pyi|pxd|a|pyc)$|_(tests|simd)\.cpython")
 
 
@@ -78,11 +80,21 @@ def _own_files() -> Iterator[tuple[str, Path]]:
     yield from ((f"talweg/surfaces/{path.name}", path) for path in surface_files().values())
 
 
-def python_archive(optimizers: Sequence[str]) -> bytes:
-    contents = libraries() | {name: path.read_bytes() for name, path in _own_files()}
-    contents["talweg/site/in_browser/catalogues.pickle"] = _catalogues(optimizers)
+def _zipped(contents: dict[str, bytes], compiled: dict[str, bytes]) -> bytes:
+    """Each compiled module takes the place of its source."""
+    contents = {name: data for name, data in contents.items() if f"{name}c" not in compiled} | compiled
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for name in sorted(contents):
             # With no date, so that the same files give the same archive.
             archive.writestr(zipfile.ZipInfo(name), contents[name], zipfile.ZIP_DEFLATED)
     return packed.getvalue()
+
+
+def python_files(optimizers: Sequence[str], pyodide: dict[str, bytes]) -> tuple[bytes, dict[str, bytes]]:
+    """The archive, and Pyodide's files to go with it."""
+    contents = libraries() | {name: path.read_bytes() for name, path in _own_files()}
+    contents["talweg/site/in_browser/catalogues.pickle"] = _catalogues(optimizers)
+    standard, own = bytecode(pyodide, _zipped(contents, {}))
+    with zipfile.ZipFile(io.BytesIO(pyodide[_STANDARD])) as library:
+        sources = {name: library.read(name) for name in library.namelist()}
+    return _zipped(contents, own), pyodide | {_STANDARD: _zipped(sources, standard)}

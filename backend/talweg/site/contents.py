@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
@@ -11,7 +12,9 @@ from typing_extensions import TypedDict
 
 from talweg.core.compilers import Compilers, all_stored
 from talweg.core.errors import SceneError
+from talweg.core.program_files import stored
 from talweg.core.stream import finish
+from talweg.export.javascript import translate_jets
 from talweg.export.package import Offer, Package, ScenePackage, translated
 from talweg.jobs import job_table
 from talweg.jobs.catalogue import surface_catalogue, surface_thumbnail, thumbnail
@@ -30,9 +33,10 @@ from talweg.problems.network.problem import NetworkProblem
 from talweg.problems.problem import Live
 from talweg.problems.replay import RECORDED, finite_part
 from talweg.problems.runs import as_recordings, optimizer_of, resolved_runs
+from talweg.problems.surface.carried_loss import carried_loss, own_jet
 from talweg.problems.surface.catalogue import surfaces
 from talweg.problems.surface.inputs import spec_of
-from talweg.problems.surface.offline import live_searches
+from talweg.problems.surface.offline import live_maps
 from talweg.problems.surface.problem import SurfaceProblem
 from talweg.scene import Run, Scene, validated
 from talweg.scene.embed import Embed
@@ -169,10 +173,19 @@ def _offering(contents: ScenePackage, problem: Problem, carried: Problem) -> Sce
     return contents
 
 
-def _family_contents(optimizers: tuple[Optimizer, ...], draft: str, *_: Any) -> tuple[Any, Any]:
+def _family_contents(optimizers: tuple[Optimizer, ...], draft: str, with_maps: bool, *_: Any) -> tuple[Any, Any]:
     problem = _with_each(_problem(Scene.model_validate_json(draft)), optimizers)
     contents = Package(problem.changed(view=View(embed=Embed(parts=_SHARED_PARTS)))).contents
-    return contents["programs"] | translated(live_searches(problem.as_a(SharedSurface).carried_loss)), contents["live"]
+    maps = live_maps(problem.scene, problem.as_a(SharedSurface).carried_loss) if with_maps else Live()
+    return contents["programs"] | translated(maps), contents["live"]
+
+
+def _jets(problem: SharedSurface) -> dict[str, str]:
+    """A short formula is translated too, so that its family's programs need not interpret it."""
+    own = problem.surface.loss_function
+    if problem.carried_loss is own or carried_loss(own) is not own:
+        return {}
+    return {"jets": stored(translate_jets, partial(own_jet, own), (), (), (len(own.table),), (len(own.parameters),))}
 
 
 def _for_a_browser(problem: SharedFunction, optimizers: Iterable[Optimizer]) -> Problem:
@@ -214,9 +227,11 @@ class Contents:
         progress: Callable[[float], object] = float,
         more: Sequence[Scene] = (),
         helpers: Compilers | None = None,
+        with_maps: bool = False,
     ) -> None:
         """With `helpers`, programs are translated on all cores."""
         self.files: dict[str, bytes] = {}
+        self._with_maps = with_maps
         # By family, the member that it is translated from.
         self._first: dict[str, Shared] = {}
         self._optimizers = tuple(OPTIMIZERS[name] for name in selection.optimizers)
@@ -272,7 +287,13 @@ class Contents:
             first = self._first.setdefault(problem.family, problem)
             if isinstance(first, SharedFunction):
                 return _function_contents, self._optimizers, spec_of(first.scene).name, first.carried_loss
-            return _family_contents, self._optimizers, first.scene.model_dump_json(), first.carried_loss
+            return (
+                _family_contents,
+                self._optimizers,
+                first.scene.model_dump_json(),
+                self._with_maps,
+                first.carried_loss,
+            )
         more = tuple(one for one in self._optimizers if is_usual and networks.is_classic(one))
         code = tuple(map(optimizer_of, problem.scene.runs)), isinstance(problem, FunctionProblem) and problem.loss
         return _own_contents, problem.scene.model_dump_json(), more, code
@@ -293,6 +314,8 @@ class Contents:
             self.index["families"][problem.family] = self.add(encode(Family(programs=files, live=live)))
         contents = Package(_showing(problem, ["data"]), without=_SHARED_JOBS).contents
         contents["programs"] = {name: self.carried(source) for name, source in contents["programs"].items()}
+        if self._with_maps and isinstance(problem, SharedSurface):
+            contents["programs"] |= _jets(problem)
         contents["live"]["paths"] = problem.own_layout()
         widen: Any = _for_a_browser if isinstance(problem, SharedFunction) else _with_each
         return encode(_offering(contents, problem, widen(problem, self._optimizers)))

@@ -14,7 +14,7 @@ from talweg.core.errors import SceneError
 from talweg.core.files import replace_files
 from talweg.core.jax_settings import own_settings
 from talweg.jobs.wire import encode
-from talweg.site.archive import python_archive
+from talweg.site.archive import python_files
 from talweg.site.contents import Contents, Selection
 
 _MARK = '<meta name="talweg-site"'
@@ -82,8 +82,8 @@ def save_site(
     if (index := folder / "index.html").exists() and _MARK.encode() not in index.read_bytes():
         raise SceneError("output", f"{index} is not from an earlier export. Move it, or choose another folder.")
     # First, since it may need a network.
-    python, pyodide = python_archive(selection.optimizers), _built("pyodide")
-    contents = Contents(selection, progress, helpers=helpers)
+    python, pyodide = python_files(selection.optimizers, _built("pyodide"))
+    contents = Contents(selection, progress, helpers=helpers, with_maps=True)
     addresses = SiteFiles(
         index=contents.add(encode(contents.index)),
         pyodide=f"data/pyodide-{_hash(*pyodide.values())}/",

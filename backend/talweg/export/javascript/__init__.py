@@ -17,11 +17,12 @@ from talweg.export.javascript.builder import Builder
 from talweg.export.javascript.elementwise import rounded
 from talweg.export.javascript.interpreter import Untranslatable, evaluate
 from talweg.export.javascript.printer import printed
+from talweg.export.javascript.routines import routine_source
 from talweg.export.javascript.sizes import dimensions_in, size_text
 from talweg.export.javascript.statements import Buffer
 from talweg.export.javascript.tensor import Tensor
 
-__all__ = ["Untranslatable", "translate", "translate_named"]
+__all__ = ["Untranslatable", "translate", "translate_jets", "translate_named"]
 
 _ARRAY_TYPES = {"uint8": "Uint8Array", "int32": "Int32Array"}
 
@@ -51,6 +52,14 @@ def translate(function: Callable[..., Any], *examples: Any, dimensions: Sequence
             found = f"let {own}=0;while({size_text(size)}<a[{place}].length){own}++"
             return f"(p=>(...a)=>{{{found};return p(...a,{own})}})({program})"
     return printed(code.root, inputs, outputs, dimensions)
+
+
+def translate_jets(jet: Callable[..., Any], *shapes: tuple[int, ...]) -> str:
+    """`jet(*arrays, order)` for each order, as the `$JETS` that a program calls in place of its interpreter."""
+    examples = tuple(jax.ShapeDtypeStruct(shape, np.float64) for shape in shapes)
+    with jax.enable_x64(True), np.errstate(all="ignore"):
+        sources = [routine_source(evaluate, (("impl", jet), ("order", order)), examples) for order in range(3)]
+    return f"[{','.join(sources)}]"
 
 
 def _final(result: Tensor) -> Tensor:

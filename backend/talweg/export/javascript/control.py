@@ -131,10 +131,25 @@ def _scan(site: Site, *operands: Tensor) -> list[Tensor]:
     return slots.read() + [stack.finished() for stack in stacks]
 
 
+def _apart(site: Site, *operands: Tensor) -> list[Tensor]:
+    """A loop of one turn that reads and fills only buffers, which the printer makes a kernel."""
+    code = site.code
+    buffers = {
+        one: one.copied() for one in operands if one.scalars and any(each.constant is None for each in one.scalars)
+    }
+    given = [Tensor.in_buffer(code, one.shape, one.dtype, buffers[one]) if one in buffers else one for one in operands]
+    drafts = [Draft(code, aval.shape, aval.dtype, None) for aval in site.avals]
+    with code.loop(1, list(buffers.values())):
+        for draft, result in zip(drafts, site.call(site.params["jaxpr"], given), strict=True):
+            draft.paste(result, [0] * len(result.shape))
+    return [draft.finished() for draft in drafts]
+
+
 def _platform_index(site: Site) -> Tensor:
     """Where JAX has a branch for each platform, the processor's."""
     suits = [names is None or "cpu" in names for names in site.params["platforms"]]
     return site.result(lambda _: site.code.constant(suits.index(True)))
 
 
-RULES: dict[str, Rule] = {"cond": _cond, "platform_index": _platform_index, "while": _while, "scan": _scan}
+RULES: dict[str, Rule] = {"cond": _cond, "while": _while, "scan": _scan}
+RULES |= {"apart": _apart, "platform_index": _platform_index}

@@ -71,6 +71,8 @@ def inlined(closed: Any, arguments: Sequence[Name], equations: list[Equation]) -
 
     for eqn in jaxpr.eqns:
         primitive, inputs = eqn.primitive.name, [named(atom) for atom in eqn.invars]
+        if primitive == "jit" and eqn.params["name"] == "apart":
+            primitive = "apart"
         if primitive in _CALLS:
             held = (eqn.params[key] for key in ("jaxpr", "call_jaxpr", "call") if key in eqn.params)
             outputs = inlined(next(held, None) or next(jaxprs_in_params(eqn.params)), inputs, equations)

@@ -17,7 +17,7 @@ Evaluate = Callable[[Builder, Any, list[Tensor]], list[Tensor]]
 
 
 @lru_cache(maxsize=32)
-def _source(evaluate: Evaluate, params: tuple[tuple[str, Any], ...], shapes: tuple[Any, ...]) -> str:
+def routine_source(evaluate: Evaluate, params: tuple[tuple[str, Any], ...], shapes: tuple[Any, ...]) -> str:
     """A function that writes its results, one after another, to its first argument."""
     keywords = dict(params)
     traced = jax.make_jaxpr(partial(keywords.pop("impl"), **keywords))(*shapes)
@@ -45,7 +45,7 @@ def on_whole_arrays(evaluate: Evaluate, site: Site, *arrays: Tensor) -> Tensor:
     code, (aval,) = site.code, site.avals
     shapes = tuple(jax.ShapeDtypeStruct(one.shape, one.dtype) for one in arrays)
     routine, buffers = (
-        code.routine(_source(evaluate, tuple(site.params.items()), shapes)),
+        code.routine(routine_source(evaluate, tuple(site.params.items()), shapes)),
         [one.buffered() for one in arrays],
     )
     code.emit(Write(_call(len(arrays)), output := code.buffer(aval.size), (routine, *buffers)))
@@ -53,10 +53,14 @@ def on_whole_arrays(evaluate: Evaluate, site: Site, *arrays: Tensor) -> Tensor:
 
 
 def at_each_point(evaluate: Evaluate, site: Site, x: Tensor, y: Tensor, *shared: Tensor) -> list[Tensor]:
-    """For a primitive that is elementwise in its first two operands, and reads the rest whole."""
+    """For a primitive that is elementwise in its first two operands, and reads the rest whole.
+
+    A page may put other routines in its place, as a list `$JETS` by its `order`.
+    """
     code = site.code
     shapes = [jax.ShapeDtypeStruct((), x.dtype)] * 2 + [jax.ShapeDtypeStruct(one.shape, one.dtype) for one in shared]
-    routine = code.routine(_source(evaluate, tuple(site.params.items()), tuple(shapes)))
+    source = routine_source(evaluate, tuple(site.params.items()), tuple(shapes))
+    routine = code.routine(f"typeof $JETS=='object'?$JETS[{site.params['order']}]:{source}")
     buffers = [one.buffered() for one in shared]
     drafts = [Draft(code, aval.shape, aval.dtype, x.size) for aval in site.avals]
 

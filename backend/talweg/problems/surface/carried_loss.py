@@ -1,7 +1,7 @@
 """The form in which a page with no server has a loss."""
 
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import jax
@@ -9,9 +9,10 @@ import jax.numpy as jnp
 import numpy as np
 
 from talweg.formula import Formula
+from talweg.optimizers.newton import hessian_2x2
 from talweg.problems.surface.bytecode import WIDTH
 from talweg.problems.surface.interpreter import FORMULA, Interpreter, Loaded
-from talweg.problems.surface.loss_function import CAPACITIES, InterpretedLoss, LossFunction
+from talweg.problems.surface.loss_function import CAPACITIES, XY, InterpretedLoss, LossFunction
 
 # A longer formula takes more time to translate than the interpreter does.
 _MOST_TRANSLATED = 150
@@ -48,6 +49,19 @@ def _as_data(own: LossFunction, capacities: tuple[int, ...]) -> CarriedLoss:
         padded=loss.padded,
         cells=np.reshape([column for _, column in own.table], (len(names), own.rows)),
     )
+
+
+def own_jet(
+    own: LossFunction, x: jax.Array, y: jax.Array, cells: jax.Array, sliders: jax.Array, order: int
+) -> list[jax.Array]:
+    """What the interpreter gives for this formula, from the same first operands, several times as fast."""
+    values = own.unpack(sliders) | dict(zip(dict(own.table), cells, strict=True))
+
+    def loss(point: XY) -> jax.Array:
+        return own.function(*point, values)
+
+    derivatives = (jax.grad(loss), partial(hessian_2x2, loss))[:order]
+    return [loss((x, y)), *(entry for derivative in derivatives for entry in derivative((x, y)))]
 
 
 def carried_loss(own: LossFunction, shares_programs: bool = False) -> LossFunction:

@@ -8,6 +8,8 @@ import jax
 import jax.numpy as jnp
 
 from talweg.core.status import STATUSES
+from talweg.core.tracing import apart
+from talweg.optimizers.base import branch
 from talweg.optimizers.stepping import State
 from talweg.problems.surface.inputs import PathConfig, Setting
 from talweg.problems.surface.loss_function import XY, LossFunction
@@ -30,6 +32,8 @@ TILE = 4096
 LANES = 256
 # Steps between two looks at whether those runs are over.
 _BLOCK = 32
+# The names under which a start is varied.
+START = ("start.0", "start.1")
 
 
 class Summary(NamedTuple):
@@ -47,23 +51,41 @@ class TileConfig(NamedTuple):
     """All that is compiled into a tile's program."""
 
     config: PathConfig
-    # The places, among the walker's numbers, of those that differ from run to run.
-    varied: tuple[int, ...]
+    # What differs from run to run: options, or the `START`.
+    varied: tuple[str, ...]
     noisy: bool
-    # Whether anything reads the draws.
+    # Whether anything may read the draws.
     random: bool
+    # Whether it is for JavaScript, which cannot step runs together.
+    translated: bool = False
+
+    @classmethod
+    def for_export(cls, config: PathConfig) -> "TileConfig":
+        """One program for every map of such a run."""
+        config = config._replace(fixed=(*config.fixed, ("average", 0)))
+        return cls(config, (*START, *(option.name for option in config.free)), True, True, True)
+
+    @property
+    def is_brief(self) -> bool:
+        """Second-order and searching runs go one by one: each stops after its own few steps and trials."""
+        rule = self.config.optimizer
+        return rule.second_order or rule.searches(dict(self.config.fixed))
 
     @property
     def lanes(self) -> int:
-        """Second-order and searching runs go one by one: each stops after its own few steps and trials."""
-        rule = self.config.optimizer
-        return 1 if rule.second_order or rule.searches(dict(self.config.fixed)) else LANES
+        return 1 if self.is_brief or self.translated else LANES
 
-    def runner(self, numbers: jax.Array, own: Any) -> Runner:
-        """The run that has its `own` values of the varied numbers."""
-        changed = dict(zip(self.varied, own, strict=True))
-        runner = Runner.unpack(self.config, [changed.get(place, number) for place, number in enumerate(numbers)])
-        return runner if self.noisy else runner._replace(setting=runner.setting._replace(noise=0))
+    def runner(self, shared: Runner, own: Any) -> Runner:
+        """The run that has its `own` values of what is varied."""
+        (loss_function, setting, stepper), changed = shared, dict(zip(self.varied, own, strict=True))
+        x, y = map(changed.pop, START, setting.start)
+        setting = setting._replace(start=(x, y), noise=setting.noise if self.noisy else 0)
+        return Runner(loss_function, setting, stepper._replace(values={**stepper.values, **changed}))
+
+    def is_random(self, setting: Setting) -> Any:
+        if not self.translated or self.config.optimizer.random:
+            return self.random
+        return (setting.noise != 0) | (setting.batch_size < self.config.loss_function.rows)
 
     def draw(self, draws: jax.Array | None, step: jax.Array) -> jax.Array:
         return jnp.zeros(4 + self.config.loss_function.rows) if draws is None else draws[step]
@@ -83,7 +105,8 @@ class _Lane(NamedTuple):
         def body(index: jax.Array, carry: Any) -> Any:
             return step(self.runner, carry, index.astype(float), self.tiling.draw(self.draws, index))
 
-        return jax.lax.fori_loop(begin, end, body, carry)
+        loop = partial(jax.lax.fori_loop, begin, end, body, carry)
+        return apart(loop) if self.tiling.translated else loop()
 
 
 def _recorded_step(runner: Runner, carry: tuple[RunState, Any], done: jax.Array, draw: jax.Array) -> tuple[Any, ...]:
@@ -123,10 +146,12 @@ def _skim(lane: _Lane, run_state: RunState, begin: jax.Array, end: jax.Array) ->
 
 def _is_over(lane: _Lane, run_state: RunState) -> jax.Array:
     cut = run_state.stats.cut != 0
-    if lane.tiling.random:
-        return lane.in_all(cut)
-    slow = lane.in_all(cut | (run_state.stats.stride < ARRIVED))
-    return jax.lax.cond(slow, lambda: lane.in_all(cut | will_stay(lane.runner, run_state)), lambda: jnp.bool(False))
+
+    def is_at_rest() -> jax.Array:
+        slow = lane.in_all(cut | (run_state.stats.stride < ARRIVED))
+        return jax.lax.cond(slow, lambda: lane.in_all(cut | will_stay(lane.runner, run_state)), lambda: jnp.bool(False))
+
+    return branch(lane.tiling.is_random(lane.runner.setting), lambda: lane.in_all(cut), is_at_rest)
 
 
 def _finish(lane: _Lane) -> Summary:
@@ -136,7 +161,7 @@ def _finish(lane: _Lane) -> Summary:
     def block(loop: tuple[jax.Array, RunState, jax.Array]) -> tuple[jax.Array, RunState, jax.Array]:
         done, run_state, _ = loop
         end = done + 1
-        if lane.tiling.lanes > 1:
+        if not lane.tiling.is_brief:
             # Recording costs several times what a step does. It is needed at the start, in the tail, and at a cut.
             end = jnp.where(done == 0, 1, jnp.minimum(done + _BLOCK, jnp.where(done <= tail, tail + 1, points)))
             # A block lies within one stretch of the peaks, so that one peak serves it.
@@ -159,8 +184,10 @@ def tile_function(tiling: TileConfig) -> Callable[..., jax.Array]:
     """(numbers, [varied number, run], count of runs, draws) -> a column of `Summary` for each run."""
 
     def tile(numbers: jax.Array, varied: jax.Array, count: jax.Array, draws: jax.Array | None) -> jax.Array:
+        shared = Runner.unpack(tiling.config, numbers)
+
         def run(*own: jax.Array) -> Summary:
-            return _finish(_Lane(tiling, tiling.runner(numbers, own), draws))
+            return _finish(_Lane(tiling, tiling.runner(shared, own), draws))
 
         def fill(index: jax.Array, summaries: jax.Array) -> jax.Array:
             own = jax.lax.dynamic_slice_in_dim(varied, index * tiling.lanes, tiling.lanes, axis=1)
@@ -172,7 +199,7 @@ def tile_function(tiling: TileConfig) -> Callable[..., jax.Array]:
 
         # XLA aborts the process on a kernel that leaves an argument unread, as an option with no effect would.
         blank = jnp.full(SUMMARY_SHAPE, varied[0, 0] + (0 if draws is None else draws[0, 0]))
-        return jax.lax.fori_loop(jnp.int32(0), -(-count // tiling.lanes), fill, blank)
+        return jax.lax.fori_loop(jnp.int32(0), -(-jnp.int32(count) // tiling.lanes), fill, blank)
 
     return tile
 
@@ -194,7 +221,7 @@ def ending_function(loss_function: LossFunction) -> Callable[..., tuple[jax.Arra
         stats = jax.tree.unflatten(_SUMMARY, list(summaries)).stats
         steps = jnp.where(stats.cut != 0, jnp.maximum(stats.points - 1, 0), stats.settled)
         loss = jnp.where(stats.points > 0, stats.last_loss, stats.seen_loss)
-        codes = jax.lax.fori_loop(jnp.int32(0), count, judge, jnp.zeros(TILE, jnp.uint8))
+        codes = jax.lax.fori_loop(jnp.int32(0), jnp.int32(count), judge, jnp.zeros(TILE, jnp.uint8))
         return *stats.last, loss, steps.astype(jnp.int32), codes
 
     return endings

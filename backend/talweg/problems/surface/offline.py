@@ -7,6 +7,7 @@ Each program is a JavaScript expression for a function from Float64Arrays to a l
     judge       (summary) -> [verdict]
     grid.coarse, grid.fine   (numbers, [x0, x1, y0, y1]) -> [loss, height]
     floor       (numbers) -> [lowest loss]
+    tile.KEY, endings   as in `kernel.py`
 
 A run begins with a carry of zeros and takes chunks until its verdict is `finished`. `rows` has
 `chunk` numbers for each series in turn.
@@ -26,6 +27,7 @@ from talweg.problems.runs import translated_runs
 from talweg.problems.surface.carried_loss import carried_loss
 from talweg.problems.surface.grid import COARSE_SIZE, FINE_SIZE, floor_function, grid_function
 from talweg.problems.surface.inputs import CHUNK, PathConfig, Setting, scene_numbers, surface_of
+from talweg.problems.surface.kernel import SUMMARY_SHAPE, TILE, TileConfig, ending_function, tile_function
 from talweg.problems.surface.loss_function import LossFunction
 from talweg.problems.surface.minima import BOTTOMS_SHAPES, bottoms_function
 from talweg.problems.surface.quadratic import QUADRATIC_SHAPES, quadratic_function
@@ -37,6 +39,7 @@ from talweg.scene import Scene
 _GRID_SIZES = {"coarse": COARSE_SIZE, "fine": FINE_SIZE}
 # In a row of draws, before the table's ranks.
 _NORMAL_COLUMNS = 4
+_DIMENSIONS: Any = jax.export.symbolic_shape("points")
 
 
 class PathLayout(TypedDict):
@@ -147,12 +150,24 @@ def live_grid(scene: Scene, loss_function: LossFunction | None = None) -> Live:
     return Live({f"grid.{name}": Program(grid_function(loss_function, n), shapes) for name, n in _GRID_SIZES.items()})
 
 
-def live_searches(loss_function: LossFunction) -> Live:
+def _tile(tiling: TileConfig) -> Program:
+    loss_function = tiling.config.loss_function
+    numbers = Setting.size(loss_function) + len(tiling.config.free)
+    draws = (*_DIMENSIONS, _NORMAL_COLUMNS + loss_function.rows)
+    return Program(tile_function(tiling), ((numbers,), (len(tiling.varied), TILE), (), draws))
+
+
+def live_maps(scene: Scene, loss_function: LossFunction) -> Live:
     """What maps need besides, where a page computes them."""
-    numbers = (Setting.size(loss_function),)
-    bottoms = Program(bottoms_function(loss_function), (numbers, *BOTTOMS_SHAPES))
-    quadratic = Program(quadratic_function(loss_function), (numbers, *QUADRATIC_SHAPES))
-    return Live({"bottoms": bottoms, "quadratic": quadratic})
+    numbers, configs = (Setting.size(loss_function),), export_configs(scene, loss_function)
+    return Live(
+        {
+            "bottoms": Program(bottoms_function(loss_function), (numbers, *BOTTOMS_SHAPES)),
+            "quadratic": Program(quadratic_function(loss_function), (numbers, *QUADRATIC_SHAPES)),
+            "endings": Program(ending_function(loss_function), (numbers, SUMMARY_SHAPE, ())),
+            **{f"tile.{config.key}": _tile(TileConfig.for_export(config)) for config in configs},
+        }
+    )
 
 
 def live_floor(scene: Scene, loss_function: LossFunction | None = None) -> Live:

@@ -3,7 +3,6 @@
 import jax
 import jax.numpy as jnp
 
-from talweg.optimizers.base import is_off
 from talweg.optimizers.line_search import SearchState, has_given_up
 from talweg.optimizers.newton import hessian_2x2, solve_2x2
 from talweg.problems.surface.path_stats import distance
@@ -47,14 +46,14 @@ def will_stay(runner: Runner, run_state: RunState) -> jax.Array:
     optimizer, values = runner.stepper
     searches = isinstance(run_state.state.inner, SearchState)
     stuck = has_given_up(run_state.state.inner) & (run_state.stats.stride == 0) if searches else jnp.bool(False)
-    if not (searches or optimizer.stability) or not is_off(values["gradient"]):
+    if not (searches or optimizer.stability):
         return stuck
     way, curvature = _way_left(runner, run_state)
     # No schedule exceeds the run's rate, but only a constant one is sure to keep momentum stable.
-    if searches or optimizer.stability is None:
-        stable = optimizer.searches(values) | (values["lr"] < 2 if optimizer.exact_hessian else values["lr"] <= 1)
+    if optimizer.stability:
+        momentum, limit = values.get("momentum", 0), optimizer.stability({**values, "line_search": 0})
+        stable = ((values["schedule"] == 0) | (momentum == 0)) & (momentum < 1) & (values["lr"] * curvature < limit)
     else:
-        momentum = values.get("momentum", 0)
-        steady = is_off(values["schedule"]) or is_off(momentum)
-        stable = steady & (momentum < 1) & (values["lr"] * curvature < optimizer.stability(values))
-    return stuck | (stable & (way < ARRIVED) & (run_state.stats.stride < ARRIVED))
+        stable = values["lr"] < 2 if optimizer.exact_hessian else values["lr"] <= 1
+    stable |= optimizer.makes_trials | (values.get("line_search", 0) != 0)
+    return stuck | (stable & (values["gradient"] == 0) & (way < ARRIVED) & (run_state.stats.stride < ARRIVED))

@@ -22,7 +22,6 @@ from talweg.problems.surface.inputs import (
     draws,
     is_random,
     run_cost,
-    scene_numbers,
     scene_vector,
     surface_of,
 )
@@ -96,9 +95,7 @@ def tile_config(scene: Scene, run: Run, varied: tuple[str, ...]) -> TileConfig:
     # The average never moves the path, and the others cost nothing while they are off.
     off = {"average": 0} | {name: 0 for name in ("clip", "weight_decay") if not run.options[name]}
     fixed = tuple((name, value) for name, value in (dict(config.fixed) | off).items() if name not in varied)
-    config = config._replace(fixed=fixed)
-    names = [*scene_numbers(scene), *(option.name for option in config.free)]
-    return TileConfig(config, tuple(map(names.index, varied)), bool(as_run(scene, run).noise), is_random(scene, run))
+    return TileConfig(config._replace(fixed=fixed), varied, bool(as_run(scene, run).noise), is_random(scene, run))
 
 
 def _in_python(scene: Scene, run: Run) -> Tiler:
@@ -116,7 +113,7 @@ def _in_python(scene: Scene, run: Run) -> Tiler:
 
 @replaceable
 def tiler(scene: Scene, run: Run, varied: tuple[str, ...]) -> Work[Tiler]:
-    """Prepare to repeat a run with other values of some options, or of `start.0` and `start.1`."""
+    """Prepare to repeat a run with other values of some options, or of the `START`."""
     if optimizer_of(run).runs_in_python:
         return _in_python(as_run(scene, run), run)
     tiling = tile_config(scene, run, varied)

@@ -75,8 +75,10 @@ def _trial(
 
 def _trial_program(tiling: TileConfig) -> Callable[..., Any]:
     def tile(numbers: jax.Array, draws: jax.Array | None, settings: jax.Array, scale: jax.Array) -> jax.Array:
+        shared = Runner.unpack(tiling.config, numbers)
+
         def trial(own: jax.Array) -> jax.Array:
-            return _trial(tiling, tiling.runner(numbers, own), draws, scale[0], scale[1])
+            return _trial(tiling, tiling.runner(shared, own), draws, scale[0], scale[1])
 
         return jax.vmap(trial)(settings) if tiling.lanes > 1 else jax.lax.map(trial, settings)
 

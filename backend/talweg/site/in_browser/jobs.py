@@ -16,10 +16,13 @@ from talweg.problems.surface.problem import SurfaceProblem
 from talweg.scene import Schema
 from talweg.site.family import Member, SharedSurface
 from talweg.site.functions import SharedFunction
-from talweg.site.in_browser import functions  # noqa: F401
+from talweg.site.in_browser import functions, maps  # noqa: F401
 from talweg.site.in_browser.absent import needs_server
 from talweg.site.in_browser.networks import network
 from talweg.site.in_browser.programs import HOST
+
+# The kinds of program that a file has no use for, since it holds its map as a recording.
+_OF_MAPS = ("tile", "endings", "bottoms", "quadratic")
 
 
 def _shared(problem: Problem) -> SharedSurface | SharedFunction:
@@ -51,7 +54,8 @@ def export(problem: Problem, ask: _FileAsk) -> Stream[dict[str, Any]]:
 
     carried = json.loads(HOST.get().carried())
     package = Package(_shared(problem), ask.with_3d, without=[*carried["live"], "model"])
-    package.contents["programs"] |= carried["programs"]
+    programs = carried["programs"].items()
+    package.contents["programs"] |= {name: code for name, code in programs if name.split(".")[0] not in _OF_MAPS}
     package.contents["live"] |= carried["live"]
     yield {"type": "page", "html": page(title_of(problem), [package]), "why_recorded": ""}
 

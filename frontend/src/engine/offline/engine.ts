@@ -60,10 +60,16 @@ export function starter(live: LiveJobs): Start {
 export function oneAtATime(start: (job: string, question: Question, receive: Receive) => () => void) {
   /** By job, what stops it. */
   const running = new Map<string, () => void>();
-  const cancel = (job: string) => void (running.get(job)?.(), running.delete(job));
+  /** By job, the oldest request whose answers still count: a replaced one's do, until a later one has answered. */
+  const oldest = new Map<string, number>();
+  let lastId = 0;
+  const cancel = (job: string) => void (running.get(job)?.(), running.delete(job), oldest.set(job, Infinity));
   const request: Channel["request"] = (job, question, receive) => {
-    cancel(job);
-    running.set(job, start(job, question, receive));
+    const id = ++lastId;
+    running.get(job)?.();
+    oldest.set(job, Math.min(oldest.get(job) ?? id, id));
+    const pass: Receive = (message) => void (id >= oldest.get(job)! && (oldest.set(job, id), receive(message)));
+    running.set(job, start(job, question, pass));
   };
   return { request, cancel };
 }

@@ -30,8 +30,8 @@ export interface Message {
   type: string;
 }
 
-/** Messages, and "pause" wherever other work may take a turn and a newer request may take over. */
-export type Answers = Iterable<Message | "pause">;
+/** Messages, "pause" wherever other work may take a turn and a newer request may take over, and what it waits for. */
+export type Answers = Iterable<Message | "pause" | Promise<void>>;
 
 /** Work with one result, which pauses in the same way. */
 export type Work<Result> = Generator<"pause", Result>;
@@ -55,13 +55,14 @@ export function pump(
   receive: (message: Message) => void,
   together = (slice: () => void) => slice(),
 ): void {
-  let work: Iterator<Message | "pause">;
+  let work: Iterator<Message | "pause" | Promise<void>>;
   function slice(): void {
     const began = performance.now();
     try {
       while (isWanted()) {
         const { value, done } = (work ??= answers()[Symbol.iterator]()).next();
         if (done) return receive({ type: "done" });
+        if (value instanceof Promise) return void value.then(() => together(slice));
         if (value !== "pause") receive(value);
         else if (performance.now() - began > SLICE_MS) return void nextTask().then(() => together(slice));
       }

@@ -1,19 +1,14 @@
 /** The translated programs, as Python calls them. See `talweg/site/in_browser/`. */
 
-import type { PathPart, Scene } from "../../generated.ts";
+import type { PathPart } from "../../generated.ts";
 import { pathParts } from "../offline/paths.ts";
 import { layoutOf, withData } from "../offline/surface.ts";
 import { type Carried, programsOf } from "../offline/worker.ts";
+import { ordered, WORKERS } from "./pool.ts";
 
-export function hostOf(carried: Carried) {
+export function hostOf(carried: Carried, isWanted: () => boolean) {
   const from = programsOf(carried);
-
-  /** How the scene's one run ends: its status, steps, x, y and loss. */
-  function end(scene: Scene): number[] {
-    const { series, ending } = [...pathParts(from, scene, 0)].at(-1)!;
-    const last = ["x", "y", "loss"].map((name) => series[name].at(-1)!);
-    return [layoutOf(from).statuses.indexOf(ending!.status), ending!.settled ?? ending!.steps, ...last];
-  }
+  const awaited: Promise<void>[] = [];
 
   const path = (scene: string, keep?: (points: Float64Array) => void) =>
     [...pathParts(from, JSON.parse(scene), 0, keep)].map((
@@ -32,18 +27,10 @@ export function hostOf(carried: Carried) {
       const chunks: Float64Array[] = [];
       return [path(scene, (points) => void chunks.push(points)), chunks];
     },
-    /** `values` has a row for each run, of the options with these names, or of `start.0` and `start.1`. */
-    ends(text: string, varied: string, values: Float64Array): Float64Array {
-      const [scene, names]: [Scene, string[]] = [JSON.parse(text), JSON.parse(varied)];
-      const ends = [];
-      for (let at = 0; at < values.length;) {
-        for (const name of names) {
-          if (name.startsWith("start.")) scene.start[+name.at(-1)!] = values[at++];
-          else scene.runs[0][name] = values[at++];
-        }
-        ends.push(...end(scene));
-      }
-      return Float64Array.from(ends);
-    },
+    workers: WORKERS,
+    order: (program: string, ...given: Float64Array[]) => ordered({ carried, program, given }, isWanted),
+    /** At the job's next pause. */
+    waitFor: (order: ReturnType<typeof ordered>) => void (awaited[0] = order.ready),
+    pause: () => awaited.pop() ?? "pause" as const,
   };
 }

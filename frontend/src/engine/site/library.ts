@@ -11,6 +11,7 @@ export type Library = ReturnType<typeof createLibrary>;
 const RUNNING = ["path", "judge", "frames"];
 const IN_A_PLANE = [...RUNNING, "plane", "shadow"];
 const OF_A_SURFACE = ["grid", "floor", "critical", "field", "flow", "curvature", "differences"];
+const OF_A_MAP = [...RUNNING, "grid", "floor", "bottoms", "quadratic", "tile", "endings"];
 /** The kinds of program that a job calls, if not just the one of its own name. A family may lack some. */
 const CALLS: Record<string, string[]> = {
   ...Object.fromEntries(["paths", "start_preview", "runs_file", "strips", "orbits"].map((job) => [job, RUNNING])),
@@ -19,9 +20,7 @@ const CALLS: Record<string, string[]> = {
   slice: [...IN_A_PLANE, "slice"],
   side: [...RUNNING, "side", "rates"],
   export: [...IN_A_PLANE, ...OF_A_SURFACE, "step", "curve", "slice", "side", "rates"],
-  ...Object.fromEntries(
-    ["basins", "hypermap", "cloud"].map((job) => [job, [...RUNNING, "grid", "floor", "bottoms", "quadratic"]]),
-  ),
+  ...Object.fromEntries(["basins", "hypermap", "cloud"].map((job) => [job, OF_A_MAP])),
 };
 /** A hyperparameter map of a function measures from the lowest loss that this run finds. */
 const SEARCH = "path.lbfgs";
@@ -68,15 +67,19 @@ export function createLibrary(indexFile: string, read: (name: string) => Promise
   async function prepare(from: Package, job: string, scene?: Scene): Promise<string[]> {
     const files = families.get(from)?.programs ?? {};
     const runs = families.has(from) ? scene?.runs ?? [] : [];
-    const names = (CALLS[job] ?? [job]).flatMap((kind) =>
-      kind === "path" || kind === "step"
-        ? runs.filter((run) => kind === "path" || !isRecorded(run)).map((run) => `${kind}.${programKey(from, run)}`)
-        : Object.keys(files).filter((name) => name.split(".")[0] === kind)
-    );
-    if (job === "hypermap" && files[SEARCH]) names.push(SEARCH);
+    // A file holds a recording of the map on show.
+    const jobs = job === "export" ? [job, scene!.view.maps.show] : [job];
+    const names = [...new Set(jobs.flatMap((one) => CALLS[one] ?? [one]))].flatMap((kind) => {
+      const held = Object.keys(files).filter((name) => name.split(".")[0] === kind);
+      if (!["path", "step", "tile"].includes(kind) || (kind === "tile" && !held.length)) return held;
+      return runs.filter((run) => kind === "path" || !isRecorded(run)).map((run) => `${kind}.${programKey(from, run)}`);
+    });
+    if (jobs.includes("hypermap") && files[SEARCH]) names.push(SEARCH);
     await Promise.all(names.map(async (name) => {
       if (!files[name]) throw new Refusal("runs", "with these options, the optimizer needs Talweg’s server.");
-      from.carried.programs[name] = (await file(files[name]) as { source: string }).source;
+      const [{ source }, { programs }] = [await file(files[name]) as { source: string }, from.carried];
+      // The surface's own translation takes the place of the interpreter.
+      programs[name] ??= programs.jets ? `($JETS=>${source})(${programs.jets})` : source;
     }));
     return names;
   }

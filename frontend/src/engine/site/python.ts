@@ -31,8 +31,8 @@ export function createPython(addresses: PythonTask["addresses"]) {
     fresh.onmessage = ({ data: { id, message } }) => {
       isStarting.value = false;
       const receive = open.get(id);
-      if (message && isLast(message)) open.delete(id);
-      receive?.(message);
+      if (!message || isLast(message)) open.delete(id);
+      if (message) receive?.(message);
     };
     fresh.onerror = () => {
       const [waiting, failure] = [[...open.values()], { type: "failure", field: "", remedy: NO_PYTHON, span: null }];
@@ -45,11 +45,12 @@ export function createPython(addresses: PythonTask["addresses"]) {
     return fresh;
   }
 
+  /** Gives what stops it. Answers already on their way still arrive. */
   function start(job: string, question: Question, receive: Receive, carried?: Carried): () => void {
     const [id, task] = [++lastId, { job, question, carried, addresses } satisfies PythonTask];
     open.set(id, receive);
     (worker ??= started()).postMessage({ id, task });
-    return () => void (open.delete(id) && worker?.postMessage({ id }));
+    return () => void (open.has(id) && worker?.postMessage({ id }));
   }
 
   /** A job's one message. */

@@ -1,6 +1,7 @@
 /** The Worker in which a site runs the server's own Python. `talweg/site/in_browser/` is the other half. */
 
 import type { Failure } from "../../generated.ts";
+import { nextTask } from "../nextTask.ts";
 import { type Answers, pump, Refusal } from "../offline/live.ts";
 import { decodeFrame } from "../wire.ts";
 import { hostOf } from "./host.ts";
@@ -22,27 +23,30 @@ async function started({ pyodide, python }: PythonTask["addresses"]): Promise<Pe
   return perform;
 }
 
-function* answers(perform: Perform, { job, question, carried }: PythonTask): Answers {
-  for (const bytes of perform(job, JSON.stringify(question), carried && hostOf(carried))) {
+function* answers(perform: Perform, { job, question, carried }: PythonTask, isWanted: () => boolean): Answers {
+  const host = carried && hostOf(carried, isWanted);
+  for (const bytes of perform(job, JSON.stringify(question), host)) {
     for (const message of bytes ? decodeFrame(bytes.toJs()) : []) {
       const { field, remedy, span } = message as unknown as Failure;
       if (message.type === "failure") throw new Refusal(field, remedy, span);
       yield message;
     }
     bytes?.destroy();
-    yield "pause";
+    yield host?.pause() ?? "pause";
   }
 }
 
 const wanted = new Set<number>();
 let python: Promise<Perform> | undefined;
 
-/** An order with no task cancels. */
+/** An order with no task cancels, and a reply with no message says that no more will come. */
 onmessage = ({ data: { id, task } }: MessageEvent<{ id: number; task?: PythonTask }>) => {
-  if (!task) return wanted.delete(id);
+  if (!task) return wanted.delete(id), python?.then(() => postMessage({ id }), () => {});
   wanted.add(id);
-  (python ??= started(task.addresses)).then(
-    (perform) => pump(() => answers(perform, task), () => wanted.has(id), (message) => postMessage({ id, message })),
+  const isWanted = () => wanted.has(id);
+  // The orders that wait are read first, since in a drag they cancel all but the last.
+  Promise.all([python ??= started(task.addresses), nextTask()]).then(
+    ([perform]) => pump(() => answers(perform, task, isWanted), isWanted, (message) => postMessage({ id, message })),
     reportError,
   );
 };
