@@ -125,7 +125,9 @@ def _of_file(name: PurePath, file: Path | zipfile.Path) -> Submission:
         with file.open("rb") as stream:
             content = within_limit(stream)
         text = _word_text(content) if name.suffix.lower() == ".docx" else content.decode("utf-8-sig", "replace")
-    except (SceneError, OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except SceneError as error:
+        return Submission(who, "", f"The file cannot be read: {error.remedy}")
+    except (OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         return Submission(who, "", f"The file cannot be read: {error}")
     if not _LINK.search(text) and (text.startswith("%PDF") or "\0" in text):
         return Submission(who, "", f"No link can be read from this {name.suffix} file. Open it, and check its link.")
