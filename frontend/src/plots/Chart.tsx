@@ -2,10 +2,12 @@
 
 import { computed } from "@preact/signals";
 import { useMemo } from "preact/hooks";
-import type { Point } from "../geometry.ts";
+import type { Point, Window } from "../geometry.ts";
 import { useFigure } from "../state/context.ts";
+import { steady } from "../state/derived.ts";
 import type { Figure } from "../state/figure.ts";
 import {
+  type Axes,
   type Curve,
   curveBackdrop,
   curveKey,
@@ -46,9 +48,9 @@ export function chartDrawing(figure: Figure, plotted: Plotted): Drawing & Plotte
     !!goal.value && !!plotted.quantity && goalStretch(goal.value, plotted.againstStep()).some(Number.isFinite);
   const goalNamed = () => target.value !== null ? [goalKey("goal")] : showsBudget() ? [goalKey("budget")] : [];
   const curves = computed(() => concealed.value ? [] : plotted.curves());
-  let held = "";
-  // As text, so that Plotly hears only of real changes. The axes hold still during a gesture.
-  const axes = computed(() => {
+  let held: [Window, Scale, Axes];
+  // The axes hold still during a gesture.
+  const axes = steady((): typeof held => {
     if (inGesture.value && held) return held;
     const right = plotted.againstStep() ? steps.value : Math.max(...curves.value.map(({ x }) => x[x.length - 1]));
     const key = [
@@ -58,17 +60,17 @@ export function chartDrawing(figure: Figure, plotted: Plotted): Drawing & Plotte
     ];
     const scale = plotted.scale();
     const [across, up] = plotted.titles();
-    const titles = [across, scale.linearWithin ? `${up}, signed log` : up];
+    const titles: Axes["titles"] = [across, scale.linearWithin ? `${up}, signed log` : up];
     // With nothing to measure, any numbers would be made up.
     const y = curves.value.length ? {} : { showticklabels: false, showgrid: false };
     const beyond = target.value === null || (scale.log && !scale.linearWithin && target.value <= scale.floor)
       ? []
       : [{ y: [target.value] }];
     const window = curveWindow([...plotted.alongside?.() ?? curves.value, ...beyond], scale, right);
-    return held = JSON.stringify([window, scale, { titles, key, y }]);
+    return held = [window, scale, { titles, key, y }];
   });
   /** That of the axes, but a gap is always to the present minimum. */
-  const scale = computed((): Scale => ({ ...JSON.parse(axes.value)[1], floor: plotted.scale().floor }));
+  const scale = computed((): Scale => ({ ...axes.value[1], floor: plotted.scale().floor }));
 
   function goalMarks(frame: Frame): Mark[] {
     if (target.value === null) return showsBudget() ? budgetMarks(frame, goal.value!, plotted.againstStep()) : [];
@@ -82,10 +84,7 @@ export function chartDrawing(figure: Figure, plotted: Plotted): Drawing & Plotte
   }
   return {
     ...plotted,
-    backdrop(sheet) {
-      const [window, scale, words] = JSON.parse(axes.value);
-      return curveBackdrop(sheet, window, scale, words);
-    },
+    backdrop: (sheet) => curveBackdrop(sheet, ...axes.value),
     marks: (frame, step) => [
       ...goalMarks(frame),
       ...concealed.value ? [] : plotted.under?.(frame, scale.value, step) ?? [],

@@ -7,6 +7,7 @@ import { formatNumber, formatPoint } from "../format.ts";
 import type { Grid, Run } from "../generated.ts";
 import type { Point, Window } from "../geometry.ts";
 import { useFigure } from "../state/context.ts";
+import { steady } from "../state/derived.ts";
 import type { Figure } from "../state/figure.ts";
 import { runColor } from "../state/theme.ts";
 import { DEFAULT_EYE, orbited } from "./camera.ts";
@@ -36,10 +37,10 @@ export interface LossPlane {
   gridWindow?: Signal<Window | null>;
   /** Receives about the plot's width over its height, which the domain should take. Null in 3D. */
   shape?: Signal<number | null>;
-  domain: ReadonlySignal<Window>;
+  domain(): Window;
   /** True while it shows directions, for which even a lopsided domain gets equal scales. */
   showsAngles?(): boolean;
-  axes: ReadonlySignal<[string, string]>;
+  axes(): [string, string];
   stale: ReadonlySignal<boolean>;
   start(): Point;
   /** Part of a gesture: it edits, and the landscape commits. */
@@ -62,15 +63,16 @@ export function createLandscape(figure: Figure, plane: LossPlane) {
   const [room, frame] = [signal<Sheet | null>(null), signal<Frame | null>(null)];
   const wants3d = computed(() => view.value.mode === "3d");
   const is3d = computed(() => wants3d.value && hasWebGL());
-  const [chosenWindow, chosenEye] = [computed(() => view.value.window), computed(() => view.value.eye)];
+  const [domain, axes] = [steady(plane.domain), steady(plane.axes)];
+  const [chosenWindow, chosenEye] = [steady(() => view.value.window), steady(() => view.value.eye)];
   const eye = () => chosenEye.value ?? DEFAULT_EYE;
   const canMoveStart = computed(() => editable.value && plane.canMoveStart());
 
   const chosenHeights = computed(() => view.value.heights);
   const heights = computed(() => plane.grid.value && heightsFor(plane.grid.value, chosenHeights.value));
-  const bareWindow = () => chosenWindow.value ?? plane.domain.value;
+  const bareWindow = () => chosenWindow.value ?? domain.value;
   const stretches = computed(() =>
-    !!plane.gridWindow && isLopsided(plane.domain.value) && isLopsided(bareWindow()) && !plane.showsAngles?.()
+    !!plane.gridWindow && isLopsided(domain.value) && isLopsided(bareWindow()) && !plane.showsAngles?.()
   );
   const headroom = (sheet: Sheet) => plane.headroom?.(sheet) ?? 0;
 
@@ -97,7 +99,7 @@ export function createLandscape(figure: Figure, plane: LossPlane) {
     room,
     stale: plane.stale,
     backdrop(sheet) {
-      const [grid, [across, up]] = [plane.grid.value, plane.axes.value];
+      const [grid, [across, up]] = [plane.grid.value, axes.value];
       const named = (isStretched: boolean): [string, string] => [across + (isStretched ? STRETCHED : ""), up];
       if (!is3d.value) return contourBackdrop(flatOn(sheet), grid, named(stretches.value));
       if (!grid) return null;

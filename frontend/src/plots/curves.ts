@@ -67,7 +67,7 @@ export function curveWindow(curves: Pick<Curve, "y" | "runaway">[], scale: Scale
   return [across, [Math.min(bottom, top - 1), top]];
 }
 
-interface Axes {
+export interface Axes {
   titles: [string, string];
   key?: KeyEntry[];
   /** Plotly's own settings. */

@@ -1,17 +1,12 @@
 /** What every view of a surface shares. */
 
-import { computed, type ReadonlySignal, signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { FunctionInfo, Grid, SurfaceSpec } from "../generated.ts";
 import type { Point, Window } from "../geometry.ts";
 import { perFigure } from "./context.ts";
+import { lastKnown } from "./derived.ts";
 import { simpleJob, unmovedTest } from "./requests.ts";
 import { tracksOf } from "./tracks.ts";
-
-/** Keeps its last value when another kind of scene opens, for the views that are about to close. */
-export function lastKnown<Value>(read: () => Value | null | undefined): ReadonlySignal<Value> {
-  let last: Value;
-  return computed(() => last = read() ?? last);
-}
 
 export const surfaceOf = perFigure((figure) => {
   const { concealed, described, inGesture, liveRuns, offers, playing, position, resource, runs, scene, steps, view } =

@@ -4,7 +4,8 @@ import { computed } from "@preact/signals";
 import type { Point } from "../geometry.ts";
 import type { LossPlane } from "../plots/Landscape.tsx";
 import { perFigure } from "../state/context.ts";
-import { lastKnown, surfaceOf } from "../state/surface.ts";
+import { lastKnown } from "../state/derived.ts";
+import { surfaceOf } from "../state/surface.ts";
 import { rowAt, tracksOf } from "../state/tracks.ts";
 import { addedIn, drawnIn, pathsAre } from "./feature.ts";
 
@@ -12,11 +13,12 @@ export const surfacePlaneOf = perFigure((figure) => {
   const { edit, editRun, runs } = figure;
   const { grid, gridIsStale, gridWindow, onSurface, start, surface, surfaceInfo } = surfaceOf(figure);
   const { shownTracks, tracksAreStale } = tracksOf(figure);
+  const domain = lastKnown(() => onSurface.value ? surface.value.domain : null);
   const surfacePlane: LossPlane = {
     grid,
     gridWindow,
-    domain: lastKnown(() => onSurface.value ? surface.value.domain : null),
-    axes: computed(() => surfaceInfo.value.coordinates),
+    domain: () => domain.value,
+    axes: () => surfaceInfo.value.coordinates,
     stale: computed(() => tracksAreStale.value || gridIsStale.value),
     start,
     moveStart: (start) => edit(() => ({ start })),

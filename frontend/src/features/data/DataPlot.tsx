@@ -10,6 +10,7 @@ import { lineWidth } from "../../plots/paths.ts";
 import { type Drawing, Plot } from "../../plots/Plot.tsx";
 import { flatLayout } from "../../plots/plotly.ts";
 import { perFigure, useFigure } from "../../state/context.ts";
+import { steady } from "../../state/derived.ts";
 import { probe, type Probed } from "../../state/probe.ts";
 import { surfaceOf } from "../../state/surface.ts";
 import { runColor } from "../../state/theme.ts";
@@ -40,8 +41,7 @@ export const dataPlotOf = perFigure((figure) => {
       })
       : null);
 
-  /** As text, so that Plotly hears only of real changes. */
-  const extent = computed(() => model.value?.window.join());
+  const extent = steady(() => model.value && [...model.value.window]);
   const classifies = computed(() => model.value?.classes !== undefined);
 
   function modelMarks(frame: Frame, { nodes_x, nodes_y, values, classes }: Probed): Mark[] {
@@ -76,7 +76,7 @@ export const dataPlotOf = perFigure((figure) => {
     label: () => "Each run's model at this step, against the data",
     backdrop(sheet) {
       if (!extent.value) return null;
-      const [x0, x1, y0, y1] = extent.value.split(",").map(Number);
+      const [x0, x1, y0, y1] = extent.value;
       const window: Window = [[x0, x1], [y0, y1]];
       const box = boxWithin(sheet, axisRoom(window[1]), 0.3, 0.8, 2.6);
       // A margin is measured square to its boundary.

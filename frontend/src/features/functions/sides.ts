@@ -3,6 +3,7 @@
 import { computed, signal } from "@preact/signals";
 import { counted, formatNumber } from "../../format.ts";
 import type { Run, SideFrames, SideMessage } from "../../generated.ts";
+import type { Window } from "../../geometry.ts";
 import { chartDrawing } from "../../plots/Chart.tsx";
 import { type Curve, curveBackdrop, curveWindow, heightsOn, logScale } from "../../plots/curves.ts";
 import { bestGrid, type Frame, linePoints } from "../../plots/frame.ts";
@@ -13,6 +14,7 @@ import { lineWidth, nameMarks } from "../../plots/paths.ts";
 import type { Drawing } from "../../plots/Plot.tsx";
 import { blankBackdrop } from "../../plots/plotly.ts";
 import { perFigure } from "../../state/context.ts";
+import { steady } from "../../state/derived.ts";
 import { simpleJob } from "../../state/requests.ts";
 import { runColor } from "../../state/theme.ts";
 import { rowAmong, tracksOf } from "../../state/tracks.ts";
@@ -79,8 +81,7 @@ export const sidesOf = perFigure((figure) => {
   );
   const strengths = computed(() => [...answer.value?.runs[0]?.strengths ?? []]);
 
-  /** As text, so that the charts are not painted anew for every new path. */
-  const diverged = computed(() => tracks.value.map((track) => +(track?.ending?.status === "diverged")).join(""));
+  const diverged = steady(() => tracks.value.map((track) => track?.ending?.status === "diverged"));
   const modeCurves = computed(() =>
     (side.value === "modes" && answer.value?.runs || []).map((frames, index) => {
       const stride = isHurried.value ? Math.ceil(frames.step.length / PEAKS) : 1;
@@ -94,7 +95,7 @@ export const sidesOf = perFigure((figure) => {
         },
         x,
         y: errorsAlong(frames, mode, stride),
-        runaway: diverged.value[index] === "1",
+        runaway: diverged.value[index],
         rowAt: (at) => rowAmong(x, at),
       }));
     })
@@ -133,15 +134,15 @@ export const sidesOf = perFigure((figure) => {
   });
   const hasTheory = computed(() => shown.value.some(({ frames }) => frames.rates.some(Number.isFinite)));
 
-  /** As text, so that Plotly hears only of real changes. Rounding about zero does not count as negative. */
-  const spectrumAxes = computed(() => {
+  /** Rounding about zero does not count as negative. */
+  const spectrumAxes = steady(() => {
     const all = shown.value.flatMap(({ frames }) =>
       (concealed.value ? [0] : [0, Infinity]).map((step) => ({ y: frameAt(frames, step) }))
     );
     const [scale, count] = [logScale(all), all[0]?.y.length ?? 2];
     const top = Math.max(...all.map(({ y }) => Math.max(-y[0], y.at(-1)!)).filter(Number.isFinite), 1e-30);
     if (scale.linearWithin) scale.linearWithin = 10 ** (Math.round(Math.log10(top)) - 2);
-    return JSON.stringify([[[0.5, count + 0.5], curveWindow(all, scale, count)[1]], scale, count]);
+    return { window: [[0.5, count + 0.5], curveWindow(all, scale, count)[1]] as Window, scale, count };
   });
 
   const spectrum: Drawing = {
@@ -149,12 +150,12 @@ export const sidesOf = perFigure((figure) => {
     label: () => "The Hessian's eigenvalues",
     stale,
     backdrop(sheet) {
-      const [window, scale, count] = JSON.parse(spectrumAxes.value);
+      const { window, scale, count } = spectrumAxes.value;
       const across = count < size.value ? `${count} Lanczos estimates, from the lowest` : "from the lowest";
       return curveBackdrop(sheet, window, scale, { titles: [across, "eigenvalue"], x: count < 8 ? { dtick: 1 } : {} });
     },
     marks(frame, step) {
-      const [, scale, count] = JSON.parse(spectrumAxes.value);
+      const { scale, count } = spectrumAxes.value;
       const { box, palette, rem } = frame;
       let notes = 0;
       return shown.value.flatMap(({ run, frames }): Mark[] => {

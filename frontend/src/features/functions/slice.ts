@@ -71,14 +71,12 @@ export const sliceOf = perFigure((figure) => {
     return share ? `${name}: ${formatShare(share, share < 0.1 ? 1 : 0)} of variance` : name;
   }
 
-  /** Parsed from text, so that Plotly hears only of real changes. */
-  const domainText = computed(() => JSON.stringify(plane.value?.window ?? UNIT_WINDOW));
   const slicePlot = createLandscape(figure, {
     grid: computed((): Grid | null => plane.value && { type: "grid", ...plane.value.grid }),
     shape,
     stale: slice.stale,
-    domain: computed(() => JSON.parse(domainText.value)),
-    axes: computed(() => [axisName(0), axisName(1)]),
+    domain: () => plane.value?.window ?? UNIT_WINDOW,
+    axes: () => [axisName(0), axisName(1)],
     start,
     moveStart,
     canMoveStart: () => !!plane.value,

@@ -75,8 +75,6 @@ export const weightPlaneOf = perFigure((figure) => {
   const isHeld = computed(() =>
     !!network.value.plane && !!landscape.value && (landscape.value.held || landscape.value === draggedOn.value)
   );
-  /** Parsed from text, so that Plotly hears only of real changes. */
-  const domainText = computed(() => JSON.stringify(landscape.value?.window ?? UNIT_WINDOW));
 
   /** The plane only passes near the seed's own weights, so a start that comes back to them lets the plane go. */
   function moveStart(start: Point): void {
@@ -89,10 +87,8 @@ export const weightPlaneOf = perFigure((figure) => {
     grid,
     shape,
     stale: picture.stale,
-    domain: computed(() => JSON.parse(domainText.value)),
-    axes: computed(() =>
-      landscape.value?.runs.length ? axisNames(landscape.value.kind, landscape.value.explained) : ["", ""]
-    ),
+    domain: () => landscape.value?.window ?? UNIT_WINDOW,
+    axes: () => landscape.value?.runs.length ? axisNames(landscape.value.kind, landscape.value.explained) : ["", ""],
     start: () => (isHeld.value ? network.value.plane!.start : landscape.value?.home) ?? [NaN, NaN],
     moveStart,
     canMoveStart: () => !!landscape.value?.runs.length,

@@ -4,9 +4,9 @@ import { computed } from "@preact/signals";
 import type { NetworkSpec, NetworkView, Scene } from "../../generated.ts";
 import { sameJson } from "../../json.ts";
 import { perFigure } from "../../state/context.ts";
+import { lastKnown } from "../../state/derived.ts";
 import { setByUser, viewAfresh } from "../../state/drafts.ts";
 import type { Revision } from "../../state/revisions.ts";
-import { lastKnown } from "../../state/surface.ts";
 import { tracksOf } from "../../state/tracks.ts";
 
 export const FIRST_SCENE = { network: { dataset: "spirals" } };

@@ -13,6 +13,7 @@ import { lineWidth, nameMarks, startMarks } from "../../../plots/paths.ts";
 import type { Drawing } from "../../../plots/Plot.tsx";
 import { type Backdrop, flatLayout } from "../../../plots/plotly.ts";
 import { perFigure } from "../../../state/context.ts";
+import { steady } from "../../../state/derived.ts";
 import { runColor } from "../../../state/theme.ts";
 import { tracksOf } from "../../../state/tracks.ts";
 import { ENDINGS, merit, rgb, type Status } from "../colors.ts";
@@ -133,21 +134,23 @@ export const hyperDrawingOf = perFigure((figure) => {
   const stretches = (map: HyperMap): Point[] =>
     map.axes.map((axis, index) => stretchOf({ ...axis, range: axes.value[index].range ?? axis.range }));
 
-  /** Over one option, the vertical axis is the logarithm of the value. As text, so that a finer pass redraws no axis. */
-  const heights = computed(() => {
+  /** Over one option, the vertical axis is the logarithm of the value. A finer pass redraws no axis. */
+  const heights = steady(() => {
     const [low, high] = (about.value?.axes.length === 1 && painted.value?.extremes || [1, 10]).map(Math.log10);
-    return JSON.stringify([Math.floor(2 * low - 0.5) / 2, Math.ceil(2 * high + 0.5) / 2]);
+    return [Math.floor(2 * low - 0.5) / 2, Math.ceil(2 * high + 0.5) / 2];
   });
 
   /** The run as far as its name and look go, so that dragging its setting redraws no map. */
-  const runText = computed(() => JSON.stringify(mappedRun.value, ["label", "color", "slot"]));
-  const namedRun = computed((): Run => JSON.parse(runText.value));
+  const namedRun = steady(() => {
+    const run = mappedRun.value;
+    return run && { label: run.label, color: run.color, slot: run.slot } as Run;
+  });
 
   function backdrop(sheet: Sheet): Backdrop | null {
     const map = about.value;
-    if (!map || !runText.value) return null;
+    if (!map || !namedRun.value) return null;
     const [x, y] = map.axes;
-    const window = [...stretches(map), JSON.parse(heights.value)].slice(0, 2) as Window;
+    const window = [...stretches(map), heights.value].slice(0, 2) as Window;
     const margin = 2 + 0.43 * Math.max(4, y ? longest(y) : 0);
     const box = boxWithin(sheet, margin, 1.7, 1.1, 3.2 + 2 * LEADING);
     const frame = flatFrame(sheet, { ...box, height: Math.min(box.height, Math.round(1.7 * box.width)) }, window);

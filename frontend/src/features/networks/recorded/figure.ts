@@ -8,8 +8,8 @@ import { chartDrawing } from "../../../plots/Chart.tsx";
 import { type Curve, logScale } from "../../../plots/curves.ts";
 import { createLandscape } from "../../../plots/Landscape.tsx";
 import { perFigure } from "../../../state/context.ts";
+import { lastKnown } from "../../../state/derived.ts";
 import { simpleJob } from "../../../state/requests.ts";
-import { lastKnown } from "../../../state/surface.ts";
 import { rowAmong, rowAt, tracksOf } from "../../../state/tracks.ts";
 import type { Drawn } from "../../../workbench/feature.ts";
 import type { Outcome } from "../../../workbench/RunCard.tsx";
@@ -47,8 +47,8 @@ export const recordedOf = perFigure((figure) => {
   const landscape = createLandscape(figure, {
     grid: grid.answer,
     stale: grid.stale,
-    domain: computed(() => recorded.value.window),
-    axes: computed(() => axisNames(recorded.value.plane, recorded.value.explained)),
+    domain: () => recorded.value.window,
+    axes: () => axisNames(recorded.value.plane, recorded.value.explained),
     start: () => shareStart.value ? starts.value[0].at : [NaN, NaN],
     ownStarts: () => shareStart.value ? [] : starts.value.map((start) => ({ ...start, move() {} })),
     moveStart() {},
