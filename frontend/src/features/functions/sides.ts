@@ -1,6 +1,6 @@
 /** The views beside the plane: the error along each eigenvector, the Hessian's spectrum, and pictures. */
 
-import { computed, signal } from "@preact/signals";
+import { computed } from "@preact/signals";
 import { counted, formatNumber } from "../../format.ts";
 import type { Run, SideFrames, SideMessage } from "../../generated.ts";
 import type { Window } from "../../geometry.ts";
@@ -14,7 +14,7 @@ import { lineWidth, nameMarks } from "../../plots/paths.ts";
 import type { Drawing } from "../../plots/Plot.tsx";
 import { blankBackdrop } from "../../plots/plotly.ts";
 import { perFigure } from "../../state/context.ts";
-import { steady } from "../../state/derived.ts";
+import { steady, trailing } from "../../state/derived.ts";
 import { simpleJob } from "../../state/requests.ts";
 import { runColor } from "../../state/theme.ts";
 import { rowAmong, tracksOf } from "../../state/tracks.ts";
@@ -27,7 +27,7 @@ const strengthColor = (mode: number, count: number) =>
   STRENGTHS[Math.round(mode / Math.max(1, count - 1) * (STRENGTHS.length - 1))];
 /** Errors below this are drawn on the chart's floor. */
 const LEAST_ERROR = 1e-8;
-const [MOST_ROWS, PEAKS, PACE_MS] = [1200, 50, 200];
+const [MOST_ROWS, PEAKS] = [1200, 50];
 
 /** The highest in each `stride` of rows. */
 function errorsAlong({ step, strengths, values }: SideFrames, mode: number, stride: number): Float64Array {
@@ -65,17 +65,11 @@ export const sidesOf = perFigure((figure) => {
 
   /** Long runs take more than a frame to draw here. In a gesture they follow a few times a second, by their peaks. */
   const isHurried = computed(() => inGesture.value && steps.value * shownRuns.value.length > MOST_ROWS);
-  const trailing = signal<object | null>(null);
-  let timer: ReturnType<typeof setTimeout> | null = null;
-  function catchUp(): void {
-    timer = null;
-    trailing.value = isHurried.peek() ? sceneToCompute.peek() : null;
-  }
-  watch(() => isHurried.value && sceneToCompute.value ? void (timer ??= setTimeout(catchUp, PACE_MS)) : catchUp());
+  const sceneShown = trailing(sceneToCompute, isHurried, watch);
 
   const { answer, stale } = resource(simpleJob<SideMessage>("side"), () =>
     side.value &&
-    { scene: trailing.value ?? sceneToCompute.value, ask: { side: side.value }, subject: side.value + subject.value });
+    { scene: sceneShown.value, ask: { side: side.value }, subject: side.value + subject.value });
   const shown = computed((): { run: Run; frames: SideFrames }[] =>
     answer.value ? shownRuns.value.map((index) => ({ run: runs.value[index], frames: answer.value!.runs[index] })) : []
   );

@@ -1,10 +1,12 @@
+import { computed } from "@preact/signals";
 import { Footprints, ScanSearch, X } from "lucide-preact";
 import { IconButton } from "../../controls/IconButton.tsx";
 import { Select } from "../../controls/Select.tsx";
 import { Tex } from "../../controls/Tex.tsx";
 import type { Window } from "../../geometry.ts";
 import { Plot } from "../../plots/Plot.tsx";
-import { useFigure } from "../../state/context.ts";
+import { perFigure, useFigure } from "../../state/context.ts";
+import { trailing } from "../../state/derived.ts";
 import type { Figure } from "../../state/figure.ts";
 import { surfaceOf } from "../../state/surface.ts";
 import { runChoices } from "../../workbench/RunLook.tsx";
@@ -12,14 +14,23 @@ import { cutOf } from "./cut.ts";
 import { inspectionOf } from "./inspection.ts";
 import { workingLines } from "./working.ts";
 
+const workingOf = perFigure((figure) => {
+  const { described, inGesture, palette, runs, scene, watch } = figure;
+  const [{ shownStep }, { inspected }] = [inspectionOf(figure), surfaceOf(figure)];
+  const lines = computed(() => {
+    const [step, index] = [shownStep.value, inspected.value!];
+    if (!step) return [];
+    const { options } = described.value.runs[index];
+    return workingLines(step, runs.value[index], options, palette.value, scene.value.start.length);
+  });
+  return { lines: trailing(lines, inGesture, watch) };
+});
+
 function Working() {
-  const { described, inspected, palette, runs, scene, shownStep } = useFigure(inspectionOf, surfaceOf);
-  const index = inspected.value!;
-  const { options } = described.value.runs[index];
-  const lines = workingLines(shownStep.value!, runs.value[index], options, palette.value, scene.value.start.length);
+  const { lines } = useFigure(workingOf);
   return (
     <div class="working">
-      {lines.map((line, row) => <p key={row}>{line.map((tex, at) => <Tex key={at} tex={tex} />)}</p>)}
+      {lines.value.map((line, row) => <p key={row}>{line.map((tex, at) => <Tex key={at} tex={tex} />)}</p>)}
     </div>
   );
 }

@@ -10,6 +10,7 @@ import type { Mark } from "../../plots/marks.ts";
 import type { Drawing } from "../../plots/Plot.tsx";
 import { flatLayout } from "../../plots/plotly.ts";
 import { perFigure } from "../../state/context.ts";
+import { trailing } from "../../state/derived.ts";
 import type { Palette } from "../../state/theme.ts";
 import { rowAmong } from "../../state/tracks.ts";
 import { inspectionOf } from "./inspection.ts";
@@ -26,7 +27,7 @@ const CURVES = [
 ] as const;
 
 export const cutOf = perFigure((figure) => {
-  const { shownStep } = inspectionOf(figure);
+  const shownStep = trailing(inspectionOf(figure).shownStep, figure.inGesture, figure.watch);
 
   const window = computed((): Window | null => {
     if (!shownStep.value) return null;

@@ -6,6 +6,7 @@ import { BENDS } from "../../../controls/scales.ts";
 import type { Axis, AxisInfo, Option } from "../../../generated.ts";
 import type { Point } from "../../../geometry.ts";
 import { perFigure } from "../../../state/context.ts";
+import { steady } from "../../../state/derived.ts";
 import { mapsOf } from "../state.ts";
 
 type Scaled = Pick<AxisInfo, "scale">;
@@ -46,7 +47,7 @@ export const mapAxesOf = perFigure((figure) => {
   const optionNamed = (name: string): Option => options.value.find((option) => option.name === name)!;
 
   /** Those that the scene names, if the run has them. Otherwise its main sliders, or a network's rate and batch size. */
-  const axes = computed((): Axis[] => {
+  const axes = steady((): Axis[] => {
     const named = chosen.value.axes;
     if (named.length && named.every(({ option }) => optionNamed(option))) return named;
     if (scene.value.network) return ["lr", "batch_size"].map(wholeAxis);
