@@ -131,3 +131,37 @@ def test_without_webgl_3d_falls_back_with_a_note(new_app, server):
     app.open(server.url, {**BOWL, "view": {"mode": "3d"}})
     assert app.page.get_by_text("3D needs WebGL").is_visible()
     assert shades(app) > 5
+
+
+# Counts the paints of what should stand still beneath the plots.
+COUNT_GROUND_PAINTS = """() => {
+    const { clearRect } = CanvasRenderingContext2D.prototype;
+    globalThis.groundPaints = 0;
+    CanvasRenderingContext2D.prototype.clearRect = function (...box) {
+        groundPaints += !!this.canvas.closest?.(".backdrop");
+        clearRect.apply(this, box);
+    };
+}"""
+
+
+@pytest.mark.parametrize(
+    ("scene", "dragged"),
+    [
+        (BOWL, "[data-testid=start-handle]"),
+        ({"surface": "quadratic", "runs": ["sgd"]}, "[data-testid=start-handle]"),
+        (
+            BOWL | {"view": {"maps": {"show": "hypermap", "resolution": 32}}},
+            "[data-testid=results] [type=range]",
+        ),
+    ],
+    ids=["a start on a surface", "a start in many dimensions", "a mapped rate"],
+)
+def test_a_drag_repaints_nothing_that_stands_still(new_app, server, scene, dragged):
+    app = new_app().open(server.url, scene)
+    place = centre(app.page.locator(dragged).first)
+    app.press_and_move(place, 15, 0)
+    app.page.evaluate(COUNT_GROUND_PAINTS)
+    before = app.pixels()
+    app.page.mouse.move(place[0] - 25, place[1], steps=4)
+    assert app.settle().page.evaluate("groundPaints") == 0
+    assert (app.pixels() != before).any()

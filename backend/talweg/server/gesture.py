@@ -25,9 +25,12 @@ class Gesture:
             self._lasts_until = now + _GAP_SECONDS
         self._asked[slot] = now
 
-    async def give_way(self, worked_seconds: float) -> None:
-        """The page's own drawing needs the cores too, so a lower priority is not enough."""
-        rest = min(max(_REST_RATIO * worked_seconds, _SHORTEST_REST_SECONDS), _LONGEST_REST_SECONDS)
-        rested_at = time.monotonic() + rest
+    async def give_way(self, worked_seconds: float, follows_drag: bool) -> None:
+        """The page's own drawing needs the cores too, so a lower priority is not enough.
+
+        A job whose answer does not follow the drag is in no hurry, and takes the longest rest.
+        """
+        rest = max(_REST_RATIO * worked_seconds, _SHORTEST_REST_SECONDS) if follows_drag else math.inf
+        rested_at = time.monotonic() + min(rest, _LONGEST_REST_SECONDS)
         while (left := min(rested_at, self._lasts_until) - time.monotonic()) > 0:
             await asyncio.sleep(left)

@@ -142,7 +142,7 @@ class Session:
                 if piece.output:
                     await self.send(b"".join(piece.output))
                 if piece.was_slow and JOBS[request.job].cost == "long":
-                    await self.gesture.give_way(piece.seconds)
+                    await self.gesture.give_way(piece.seconds, follows_drag=slot in self.waiting)
                 # Yield to a newer request only after one slow slice, or a steady drag would never get compiled.
                 if admitted and piece.was_slow and slot in self.waiting:
                     return
