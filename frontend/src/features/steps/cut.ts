@@ -11,6 +11,7 @@ import type { Drawing } from "../../plots/Plot.tsx";
 import { flatLayout } from "../../plots/plotly.ts";
 import { perFigure } from "../../state/context.ts";
 import { trailing } from "../../state/derived.ts";
+import { surfaceOf } from "../../state/surface.ts";
 import type { Palette } from "../../state/theme.ts";
 import { rowAmong } from "../../state/tracks.ts";
 import { inspectionOf } from "./inspection.ts";
@@ -27,6 +28,7 @@ const CURVES = [
 ] as const;
 
 export const cutOf = perFigure((figure) => {
+  const { inspected } = surfaceOf(figure);
   const shownStep = trailing(inspectionOf(figure).shownStep, figure.inGesture, figure.watch);
 
   const window = computed((): Window | null => {
@@ -53,10 +55,10 @@ export const cutOf = perFigure((figure) => {
 
   const cutDrawing: Drawing = {
     part: "step",
-    label: () => "The loss along the step, with its tangent and its parabola",
+    label: () => `The loss along the step of ${figure.runs.value[inspected.value!]?.label}`,
     backdrop(sheet) {
       if (!window.value) return null;
-      const frame = flatFrame(sheet, boxWithin(sheet, 4.2, 0.3, 1, 2.6), window.value);
+      const frame = flatFrame(sheet, boxWithin(sheet, 4.2, 0.6, 1, 2.6), window.value);
       const axis = { showline: true, linecolor: sheet.palette.rule, nticks: 4, tickformat: ".3~g" };
       return {
         frame,
