@@ -113,6 +113,10 @@
     for (const { text, box } of plots) {
       if (Math.min(box.right - box.left, box.bottom - box.top) < SMALLEST_PLOT) yield `no room: “${text}”`;
     }
+    for (const button of all("button")) {
+      const [own, room] = [button, button.closest("header, footer") ?? button].map((one) => one.getBoundingClientRect());
+      if (own.right > room.right + SLACK) yield `spills: “${button.ariaLabel ?? button.textContent}”`;
+    }
     for (const slider of all('input[type="range"]')) {
       if (slider.getBoundingClientRect().width < SHORTEST_TRACK) yield `no track: “${slider.ariaLabel}”`;
     }

@@ -55,11 +55,14 @@ class Audit:
         self.page.locator(".figure").wait_for()
         self.app.settle()
 
-    def open_step(self, lesson, number):
-        """With its answer shown."""
+    def open_question(self, lesson, number):
         self.page.keyboard.press("Escape")
         self.page.goto(f"{self.url}#lesson={lesson}&step={number}")
         self.page.wait_for_selector(".lesson[data-phase=asking]")
+
+    def open_step(self, lesson, number):
+        """With its answer shown."""
+        self.open_question(lesson, number)
         for phase in ("playing", "explained"):
             self.page.keyboard.press("PageDown")
             self.page.wait_for_selector(f"[data-phase={phase}], [data-phase=explained]")

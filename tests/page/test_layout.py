@@ -45,6 +45,12 @@ def test_a_lesson_step(audit, lesson, number):
     audit.check(f"{lesson} {number}", [*view.embed.parts, *["working"] * (view.inspect is not None)])
 
 
+@pytest.mark.parametrize("lesson", [lesson.id for lesson in shelf()[0]])
+def test_a_lessons_first_question(audit, lesson):
+    audit.open_question(lesson, 1)
+    audit.check(lesson, [])
+
+
 def test_embeds(audit):
     for name, scene, parts, more in [
         ("every part", ROSENBROCK, ALL, {"caption": "A caption"}),
