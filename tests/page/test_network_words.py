@@ -19,6 +19,7 @@ def test_scores_are_worded_alike_and_a_concealed_chart_makes_up_no_numbers(new_a
     assert app.page.locator(".chart .ytick").count() > 1
     app.page.evaluate("postMessage({ talweg: 'change', scene: { view: { conceal: true } } })")
     assert app.settle().page.locator(".chart .ytick").count() == 0
+    assert "?" in [text for text, *_ in written(app, ".chart")]
 
 
 def test_each_of_several_classes_has_its_own_colour_in_the_diagram(new_app, server):

@@ -20,7 +20,7 @@ import {
 import type { Frame } from "./frame.ts";
 import type { Gestures } from "./gestures.ts";
 import { budgetMarks, goalBand, goalKey, goalStretch, goalValue } from "./goalMarks.ts";
-import type { KeyEntry } from "./legend.ts";
+import { concealedSign, type KeyEntry } from "./legend.ts";
 import type { Mark } from "./marks.ts";
 import { type Drawing, Plot } from "./Plot.tsx";
 
@@ -87,7 +87,7 @@ export function chartDrawing(figure: Figure, plotted: Plotted): Drawing & Plotte
     backdrop: (sheet) => curveBackdrop(sheet, ...axes.value),
     marks: (frame, step) => [
       ...goalMarks(frame),
-      ...concealed.value ? [] : plotted.under?.(frame, scale.value, step) ?? [],
+      ...concealed.value ? [concealedSign(frame)] : plotted.under?.(frame, scale.value, step) ?? [],
       ...curveMarks(frame, curves.value, scale.value, step, showsFuture.value),
     ],
     readout: (frame, at, step) =>

@@ -15,6 +15,18 @@ export const smallPrint = (
   { kind: "text", text, x, y, align, size: 0.87 * rem, color: palette.ink }
 );
 
+/** Under Predict first, so that an empty plot does not look broken. */
+export function concealedSign(frame: Frame): Label {
+  const { box: { left, top, width, height }, palette, rem } = frame;
+  const size = Math.max(rem, Math.min(4 * rem, height / 3));
+  return {
+    ...smallPrint(frame, "?", left + width / 2, top + height / 2, "center"),
+    size,
+    color: palette.muted,
+    opacity: 0.4,
+  };
+}
+
 /** A label turned about its anchor: by default, to read upwards. */
 export function turned(label: Label, angle = -Math.PI / 2): Mark {
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];

@@ -7,7 +7,7 @@ import type { Orbits as Answer } from "../../../generated.ts";
 import type { Point, Window } from "../../../geometry.ts";
 import { boxWithin, contains, flatFrame, type Frame } from "../../../plots/frame.ts";
 import type { Gestures } from "../../../plots/gestures.ts";
-import { axisRoom, axisTitles, smallPrint } from "../../../plots/legend.ts";
+import { axisRoom, axisTitles, concealedSign, smallPrint } from "../../../plots/legend.ts";
 import type { Mark } from "../../../plots/marks.ts";
 import { type Drawing, Plot } from "../../../plots/Plot.tsx";
 import { flatLayout } from "../../../plots/plotly.ts";
@@ -70,6 +70,7 @@ export const orbitsOf = perFigure((figure) => {
         layout: flatLayout(frame, axis, axis),
         under: [
           { kind: "dots", points, radius: sheet.rem / 20, color: ink, opacity: 0.8 },
+          ...concealed.value ? [concealedSign(frame)] : [],
           ...upright(frame, limit, `2/λ = ${formatNumber(limit)}`, { color: sheet.palette.muted, dash: [4, 4] }, 0.6),
           ...axisTitles(frame, ["learning rate", `where ${surfaceInfo.value.coordinates[0]} rests`]),
         ],

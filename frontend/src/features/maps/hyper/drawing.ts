@@ -7,7 +7,7 @@ import type { Point, Window } from "../../../geometry.ts";
 import { nodes } from "../../../plots/contours.ts";
 import { boxWithin, contains, flatFrame, type Frame, linePoints, type Sheet, span } from "../../../plots/frame.ts";
 import { labelMarks, type Named } from "../../../plots/labels.ts";
-import { axisTitles, tooltip } from "../../../plots/legend.ts";
+import { axisTitles, concealedSign, tooltip } from "../../../plots/legend.ts";
 import { type Mark, markerPoints } from "../../../plots/marks.ts";
 import { lineWidth, nameMarks, startMarks } from "../../../plots/paths.ts";
 import type { Drawing } from "../../../plots/Plot.tsx";
@@ -160,7 +160,7 @@ export const hyperDrawingOf = perFigure((figure) => {
     const under = [
       ...nameMarks(frame, namedRun.value, box.left, box.top - 0.85 * sheet.rem, box.width).marks,
       ...axisTitles(frame, [x.label, y?.label ?? quantity(map)], Infinity, margin),
-      ...concealed.value ? [] : [...cellMarks(frame, cells.value!), ...legendMarks(frame, map)],
+      ...concealed.value ? [concealedSign(frame)] : [...cellMarks(frame, cells.value!), ...legendMarks(frame, map)],
     ];
     const over = concealed.value ? [] : theoryMarks(frame, map);
     return { frame, data: [], layout: flatLayout(frame, { ...edge, ...across }, { ...edge, ...up }), under, over };

@@ -34,7 +34,7 @@ export function entriesOf(sheet: Sheet, panels: Panel[]): Entry[] {
     stroke("negative", -1),
     stroke("positive", 1),
     ...panels.length === 1 && scaleOf(panels[0]) ? [{ text: scaleOf(panels[0]) }] : [],
-    { text: "numbers: each layer’s RMS" },
+    ...panels.some(({ concealed }) => concealed) ? [] : [{ text: "numbers: each layer’s RMS" }],
     ...panels.some(({ reading }) => reading?.diagram.skipped.includes(true)) ? [residual] : [],
     ...panels.some(({ reading }) => reading?.diagram.is_member) ? [{ text: "an ensemble’s first member" }] : [],
     ...dies ? [tile("dead", deadMarks)] : [],
