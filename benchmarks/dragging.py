@@ -1,4 +1,4 @@
-"""How often new paths are painted during a drag, against moving the same paths with `Plotly.restyle`."""
+"""How often new paths are painted in playback, and during a drag against moving the same paths with `Plotly.restyle`."""
 
 from pathlib import Path
 
@@ -68,6 +68,14 @@ RESTYLE = """async ([z, drags, losses, seconds]) => {
     return frames / seconds;
 }"""
 
+PLAYBACK_RATE = """async (seconds) => {
+    const context = document.querySelector(".landscape > canvas").getContext("2d"), clear = context.clearRect;
+    let paints = 0;
+    context.clearRect = (...box) => (paints++, clear.apply(context, box));
+    await new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+    return paints / seconds;
+}"""
+
 DISPLAY_RATE = """async () => {
     const times = [];
     while (times.length < 61) times.push(await new Promise(requestAnimationFrame));
@@ -131,6 +139,10 @@ def main() -> None:
         display = browser.new_page().evaluate(DISPLAY_RATE)
         baselines = {"paths alone": restyle_rate(browser, False), "paths and loss curves": restyle_rate(browser, True)}
         app = counting_app(browser, server.url, SIX)
+        app.page.keyboard.press("Space")
+        share = app.page.evaluate(PLAYBACK_RATE, SECONDS) / display
+        report("Playing six runs", f"on {share:.0%} of the display's frames", "90%", share >= 0.9)
+        app.page.keyboard.press("End")
         rate = report_drag(app, "Dragging six runs × 1,000 steps", display)
         app.page.mouse.up()
         for what, restyle in baselines.items():

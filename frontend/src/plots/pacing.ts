@@ -4,17 +4,22 @@ import { effect } from "@preact/signals";
 
 /** Run `draw` on the next display frame after a signal that it read has changed. It computes nothing before then. */
 export function onFrames(draw: () => void): { redraw: () => void; stop: () => void } {
-  let frame = 0;
+  let [frame, isDue] = [0, false];
   let unwatch = () => {};
-  const redraw = () => {
-    frame ||= requestAnimationFrame(() => {
-      frame = 0;
-      unwatch();
-      let drawn = false;
-      // The second run reads nothing, so one change is all that it hears of.
-      unwatch = effect(() => drawn ? redraw() : (drawn = true, draw()));
-    });
-  };
+  function redraw(): void {
+    isDue = true;
+    frame ||= requestAnimationFrame(drawIfDue);
+  }
+  function drawIfDue(): void {
+    // The next frame is booked now. A change made earlier in that frame, as in playback, would otherwise miss it.
+    frame = isDue ? requestAnimationFrame(drawIfDue) : 0;
+    if (!isDue) return;
+    isDue = false;
+    unwatch();
+    let drawn = false;
+    // The second run reads nothing, so one change is all that it hears of.
+    unwatch = effect(() => drawn ? redraw() : (drawn = true, draw()));
+  }
   redraw();
   return { redraw, stop: () => (unwatch(), cancelAnimationFrame(frame)) };
 }
