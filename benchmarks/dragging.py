@@ -1,4 +1,4 @@
-"""How often new paths are painted in playback, and during a drag against moving the same paths with `Plotly.restyle`."""
+"""How often new paths are painted: in playback, and in a drag against moving them with `Plotly.restyle`."""
 
 from pathlib import Path
 
