@@ -65,9 +65,11 @@ def test_label_smoothing_cures_overconfidence_but_still_memorises():
     hard, smoothing = np.array([1, 0]), scene(LESSON, 5).runs[1].options["label_smoothing"]
     assert [*hard, *((1 - smoothing) * hard + smoothing / 2)] == says(5, "from 100% and 0% to 90% and 10%")
     assert np.exp(-results[0][1].loss[-1]) < says.exactly(5, "no more than 90% sure")
+    assert results[0][1].accuracy[-1] > 0.95
     for plain, smoothed in results:
-        assert smoothed.accuracy[-1] > 0.95
-        assert np.exp(-smoothed.loss[-1]) == pytest.approx(0.9, abs=0.05)
+        # Adam's loss spikes now and then, and the processor's rounding decides whether the last step is in a spike.
+        assert np.median(smoothed.accuracy[-10:]) > 0.95
+        assert np.exp(-np.median(smoothed.loss[-10:])) == pytest.approx(0.9, abs=0.05)
         assert smoothed.test_loss[-1] < plain.test_loss[-1] * says.exactly(5, "less than a third")
     plain, smoothed = last(results, "test_accuracy")
     assert np.mean(smoothed - plain) == pytest.approx(0, abs=0.03)
