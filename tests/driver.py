@@ -217,6 +217,12 @@ def centre(locator):
     return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
 
 
+def assert_drag_is_answered(app, dx=30, dy=20):
+    before = app.results.inner_text()
+    app.drag(centre(app.handle), dx, dy)
+    assert app.results.inner_text() != before
+
+
 def ink(pixels, color):
     """The (x, y) of every pixel near a colour such as "#0072b2"."""
     return np.argwhere(np.abs(pixels - list(bytes.fromhex(color[1:]))).max(axis=2) < 32)[:, ::-1]

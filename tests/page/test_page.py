@@ -2,7 +2,7 @@
 
 import pytest
 
-from driver import LAPTOP, PHONE, PROJECTOR, App, box_of, centre, serious_findings
+from driver import LAPTOP, PHONE, PROJECTOR, App, assert_drag_is_answered, box_of, serious_findings
 
 
 @pytest.mark.parametrize(("viewport", "scheme"), [(LAPTOP, "light"), (PROJECTOR, "dark"), (PHONE, "light")])
@@ -34,6 +34,4 @@ def test_it_works_in_another_sites_iframe(new_app, server, tmp_path):
     page.goto((tmp_path / "course.html").as_uri())
     app = App(page, page.frames[1])
     app.handle.wait_for()
-    before = app.settle().results.inner_text()
-    app.drag(centre(app.handle), 80, 80)
-    assert app.results.inner_text() != before
+    assert_drag_is_answered(app.settle(), 80, 80)

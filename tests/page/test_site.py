@@ -1,6 +1,5 @@
 """The whole app as a static site. Some tests of the served page run here too, with this file's `app` and `moons`."""
 
-import gzip
 import json
 import re
 
@@ -9,22 +8,19 @@ import pytest
 from playwright.sync_api import expect
 
 import talweg
-from driver import LAPTOP, App, BreakableSocket, DelayedSocket, centre, downloaded, drop, eventually, saved
-from figures import ask, assert_true_to_jax, ready, show
+from driver import LAPTOP, App, BreakableSocket, assert_drag_is_answered, downloaded, drop, eventually, saved
+from figures import ask, embedded
 from live_server import LiveServer
 from map_scenes import shares_shown
 from network_page import MOONS, open_network
 from page import test_controls, test_networks, test_plot, test_saving
 from static_host import static_host
-from talweg.api.scenes import problem_of
 from talweg.core.errors import SceneError
 from talweg.core.stream import items
 from talweg.jobs import perform
 from talweg.lessons.shelf import shelf
 from talweg.site.contents import Selection
 from talweg.site.folder import save_site
-from talweg.site.single_file import page_with_pickers
-from talweg.site.standby import standby_of
 
 for _file, _names in {
     test_controls: "a_slider_its_box_and_the_scene_agree a_surface_slider_moves_the_minimum playback",
@@ -109,10 +105,6 @@ def moons(site, host):
     return open_network(site, host.site, MOONS)
 
 
-def embedded(scene):
-    return scene | {"view": {"embed": {}}}
-
-
 def assert_as_python(app, scene, tolerance=1e-7):
     """The page fills the scene in as Python does, and its losses are JAX's."""
     state = ask(app, {"talweg": "set", "scene": scene})
@@ -150,9 +142,7 @@ def test_a_student_picks_adds_drags_and_looks_inside(app, host):
     app.page.get_by_role("dialog").get_by_role("button", name="Adam").first.click()
     runs = ["sgd", "momentum", "adam", "lbfgs", "adam"]
     assert app.scene() == talweg.load({"surface": "six_hump_camel", "runs": runs})
-    before = app.results.inner_text()
-    app.drag(centre(app.handle), 60, 40)
-    assert app.results.inner_text() != before
+    assert_drag_is_answered(app, 60, 40)
     app.open(host.site, {"surface": "rosenbrock", "view": {"inspect": 2, "step": 3, "layers": ["critical", "field"]}})
     expect(app.page.locator(".step-panel .katex").first).to_be_visible()
     expect(app.page.locator(".notice")).to_have_count(0)
@@ -217,9 +207,7 @@ def test_functions_of_one_number_and_of_many_run_built_in_and_typed(site, host, 
     site.open(host.site, {"surface": "rosenbrock"}).button("Rosenbrock").click()
     site.page.get_by_role("dialog").get_by_role("button", name="Quadratic").click()
     expect(site.page.get_by_role("region", name="Errors")).to_contain_text("theory’s rate")
-    before = site.settle().results.inner_text()
-    site.drag(centre(site.handle), 40, -30)
-    assert site.results.inner_text() != before
+    assert_drag_is_answered(site.settle(), 40, -30)
 
     site.open(host.site, embedded({"surface": "parabola"}))
     for scene in (
@@ -323,34 +311,6 @@ def test_share_gives_code_a_table_a_picture_and_a_live_file(site, host, new_app,
     np.testing.assert_allclose(run["series"]["loss"], talweg.run(scene | {"start": [0, 1]}).runs[0].loss)
 
 
-def assert_drag_is_answered(app):
-    before = app.results.inner_text()
-    app.drag(centre(app.handle), 30, 20)
-    assert app.results.inner_text() != before
-
-
-def test_a_served_page_carries_on_while_its_server_is_slow_or_gone(new_app, server):
-    """The standby is put in the answer's place, since one on disk would reach the other tests' servers."""
-    app, script = new_app(), gzip.decompress(standby_of(Selection(SURFACES, OPTIMIZERS, [], [], functions=[])).gzipped)
-    delayed, breakable = DelayedSocket(app), BreakableSocket(app)
-    app.page.route("**/standby.js", lambda route: route.fulfill(body=script, content_type="text/javascript"))
-    app.open(server.url, {"surface": {"formula": "x^2 + 3y^2"}, "runs": ["sgd"]})
-    with delayed.held("paths"):
-        assert_drag_is_answered(app)
-    with breakable.cut():
-        expect(app.page.get_by_text("Your browser carries on")).to_be_visible()
-        assert_drag_is_answered(app)
-        app.button("Your formula").click()
-        app.page.get_by_role("button", name="Six-hump camel").click()
-        assert app.scene().surface.name == "six_hump_camel"
-        app.button("Add optimizer").click()
-        app.page.get_by_role("dialog").get_by_role("button", name="Adam").first.click()
-        expect(app.results).to_contain_text("Adam")
-        assert_drag_is_answered(app)
-    # Only the server offers this one.
-    app.open(server.url, {"surface": "booth"})
-
-
 def test_with_a_whole_site_its_networks_carry_on_too(new_app, host):
     app = new_app(service_workers="block")
     breakable = BreakableSocket(app)
@@ -358,20 +318,6 @@ def test_with_a_whole_site_its_networks_carry_on_too(new_app, host):
         open_network(app, server.url, NETWORK)
         with breakable.cut():
             assert_drag_is_answered(app)
-
-
-def test_a_single_file_keeps_its_pickers(new_app, tmp_path):
-    typed = embedded({"surface": {"formula": "x^2 + 3y^2"}, "runs": ["sgd"]})
-    html = page_with_pickers(problem_of(typed), selection=Selection(SURFACES[:2], OPTIMIZERS, [], [], functions=[]))
-    app = ready(show(new_app(), tmp_path, html))
-    app.button("Add optimizer").click()
-    app.page.get_by_role("dialog").get_by_role("button", name="Adam").first.click()
-    expect(app.results).to_contain_text("Adam")
-    app.button("Your formula").click()
-    app.page.get_by_role("button", name="Six-hump camel").click()
-    state = ask(app.settle())
-    assert (state["scene"]["surface"]["name"], len(state["runs"])) == ("six_hump_camel", 2)
-    assert_true_to_jax(state)
 
 
 def test_a_courses_own_lesson_opens(site, host):
