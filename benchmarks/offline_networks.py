@@ -13,7 +13,8 @@ from timing import report
 
 import talweg
 from driver import LAPTOP, App, chromium
-from network_page import embedded, open_network
+from figures import embedded
+from network_page import open_network
 from talweg.api.scenes import problem_of
 from talweg.export.package import Package
 from talweg.problems.network.plan import plan_of
@@ -32,7 +33,7 @@ WATCH_FRAMES = """() => {
 
 def training() -> None:
     """Both train from the same weights on the same batches, in V8, and measure at the same steps."""
-    problem = problem_of(embedded(SMALL, "chart"))
+    problem = problem_of(embedded(SMALL, parts=["chart"]))
     scene, contents = problem.scene, Package(problem).contents
     plan = plan_of(scene, scene.runs[0])
     data = plan.data

@@ -15,6 +15,7 @@ RACE = {
     "runs": [{"optimizer": "momentum", "lr": 0.003}, {"optimizer": "newton"}, {"optimizer": "lbfgs"}],
 }
 SMALL = {"surface": "himmelblau", "start": [-1, 0.5], "steps": 200, "runs": [{"optimizer": "sgd", "lr": 0.003}]}
+SOLID = {**SMALL, "view": {"mode": "3d"}}
 
 # Sends commands as a host page would, and gives the last state and any errors.
 ASK = """(target, commands) => new Promise((resolve) => {
@@ -30,8 +31,8 @@ ASK = """(target, commands) => new Promise((resolve) => {
 })"""
 
 
-def embedded(scene, mode="2d", **layout):
-    return {**scene, "view": {"mode": mode, "embed": layout}}
+def embedded(scene, **layout):
+    return {**scene, "view": {**scene.get("view", {}), "embed": layout}}
 
 
 @cache

@@ -15,10 +15,6 @@ def with_view(scene, **choices):
     return {**scene, "view": {"network": choices}}
 
 
-def embedded(scene, *parts):
-    return {**scene, "view": {**scene.get("view", {}), "embed": {"parts": list(parts)}}}
-
-
 def open_network(app, url, scene=None):
     app.page.goto(talweg.link(scene, url) if scene else url)
     app.page.locator(".network-views").wait_for()

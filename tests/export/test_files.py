@@ -12,7 +12,7 @@ import pytest
 from nbclient import NotebookClient
 
 import talweg
-from figures import SMALL, embedded, exported
+from figures import SMALL, SOLID, embedded, exported
 from support import command
 from talweg.analysis.python_code import python_code
 from talweg.api.colors import COLORS
@@ -49,7 +49,7 @@ def test_a_failed_export_leaves_the_old_file(tmp_path):
 def test_3d_is_carried_only_when_needed():
     flat = len(exported(SMALL))
     assert len(talweg.to_html(SMALL, with_3d=True)) > flat + 100_000
-    assert len(exported(embedded(SMALL, "3d"))) > flat + 100_000
+    assert len(exported(embedded(SOLID))) > flat + 100_000
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_3d_is_carried_only_when_needed():
         SIX,
         {"surface": {"formula": "a x^2 + y^2", "params": {"a": 3}}, "noise": 0.1, "seed": 4, "runs": ["sgd", "sgd"]},
         {**SMALL, "runs": [{"optimizer": "adam", "label": 'it\'s "x"\n\\', "color": 3, "eps": 0.1, "hidden": True}]},
-        embedded(SMALL, "3d", caption="'''", parts=[]),
+        embedded(SOLID, caption="'''", parts=[]),
     ],
 )
 def test_python_code_reproduces_the_scene(scene):

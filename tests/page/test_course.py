@@ -5,7 +5,8 @@ import pytest
 
 import talweg
 from driver import centre, ink
-from network_page import MOONS, embedded, open_network, predictions, seek
+from figures import embedded
+from network_page import MOONS, open_network, predictions, seek
 
 BIAS, VARIANCE = "#94c4df", "#0072b2"
 
@@ -27,7 +28,7 @@ def test_a_run_takes_a_start_of_its_own_and_gives_it_back(new_app, server):
 
 def test_an_ensemble_shows_its_folds_and_the_parts_of_its_error(new_app, server):
     scene = {**MOONS, "runs": [{"optimizer": "adam", "ensemble": 3, "resample": "folds"}]}
-    app = open_network(new_app(), server.url, embedded(scene, "diagnostics:ensemble", "runs", "timeline"))
+    app = open_network(new_app(), server.url, embedded(scene, parts=["diagnostics:ensemble", "runs", "timeline"]))
     [run] = talweg.run(scene).runs
     scores = 100 * run.fold_accuracy[-1]
     assert f"{scores.mean():.1f}% ± {scores.std(ddof=1):.1f}%" in app.results.inner_text()
@@ -43,7 +44,7 @@ def test_an_ensemble_shows_its_folds_and_the_parts_of_its_error(new_app, server)
 
 def test_the_gallery_clears_as_the_run_learns(new_app, server):
     scene = {"network": {"dataset": "shapes", "features": "hog", "hidden": []}, "steps": 200, "runs": ["sgd"]}
-    app = open_network(new_app(), server.url, embedded(scene, "predictions", "timeline"))
+    app = open_network(new_app(), server.url, embedded(scene, parts=["predictions", "timeline"]))
     learnt = app.pixels(predictions(app))
     seek(app, 0)
     # A misclassified image is pale.

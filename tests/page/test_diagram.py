@@ -8,11 +8,12 @@ import pytest
 import talweg
 from diagrams import diagrams, layers_of
 from driver import PHONE, DelayedSocket, box_of, ink, serious_findings
-from network_page import MOONS, embedded, open_network, seek, with_view
+from figures import embedded
+from network_page import MOONS, open_network, seek, with_view
 from picture_readers import mp4_frames, picture
 
 NEGATIVE, POSITIVE, DEAD = "#8060c8", "#e2a018", "#b3261e"
-ALONE = embedded(MOONS, "diagram", "timeline", "sliders")
+ALONE = embedded(MOONS, parts=["diagram", "timeline", "sliders"])
 RELU = {**MOONS, "network": {**MOONS["network"], "activation": "relu"}}
 # Notes what is drawn on the diagram's canvas, so that a test can point at it.
 SPY = """for (const name of ["clearRect", "drawImage", "fillText"]) {

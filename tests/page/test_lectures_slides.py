@@ -10,7 +10,7 @@ import pytest
 
 import talweg
 from driver import box_of, centre, ink
-from figures import SMALL, ask, assert_true_to_jax, embedded, exported, inside, show
+from figures import SMALL, SOLID, ask, assert_true_to_jax, embedded, exported, inside, show
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples/deck"
@@ -133,7 +133,7 @@ def test_the_example_deck_runs_with_no_network(new_app, folder):
 
 def test_twenty_figures_in_one_deck(new_app, folder):
     """All in 3D and all loaded at once, which is more WebGL contexts than a browser keeps."""
-    (folder / "solid.html").write_text(exported(embedded(SMALL, "3d", parts=[])), encoding="utf-8")
+    (folder / "solid.html").write_text(exported(embedded(SOLID, parts=[])), encoding="utf-8")
     host, lost = new_app(viewport={"width": 480, "height": 360}), []
     host.page.on("console", lambda message: "Too many active WebGL" in message.text and lost.append(message.text))
     show(host, folder, deck_of(['<iframe src="solid.html"></iframe>'] * 20))

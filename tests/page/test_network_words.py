@@ -3,14 +3,15 @@
 import pytest
 
 from driver import KEEP_WRITING, box_of, ink, written
-from network_page import MOONS, embedded, open_network
+from figures import embedded
+from network_page import MOONS, open_network
 
 
 def test_scores_are_worded_alike_and_a_concealed_chart_makes_up_no_numbers(new_app, server):
     runs = [{"optimizer": "sgd", "label": "A"}, {"optimizer": "adam", "label": "Adam, with a much longer name"}]
     app = new_app()
     app.page.add_init_script(KEEP_WRITING)
-    open_network(app, server.url, embedded({**MOONS, "runs": runs}, "predictions", "chart", "timeline"))
+    open_network(app, server.url, embedded({**MOONS, "runs": runs}, parts=["predictions", "chart", "timeline"]))
     wordings = []
     for width in (900, 420, 340):
         app.page.set_viewport_size({"width": width, "height": 600})
@@ -24,7 +25,7 @@ def test_scores_are_worded_alike_and_a_concealed_chart_makes_up_no_numbers(new_a
 
 def test_each_of_several_classes_has_its_own_colour_in_the_diagram(new_app, server):
     scene = {"network": {"dataset": "blobs", "hidden": []}, "steps": 100, "runs": ["adam"]}
-    app = open_network(new_app(), server.url, embedded(scene, "diagram"))
+    app = open_network(new_app(), server.url, embedded(scene, parts=["diagram"]))
     # The third class's teal, at the opacity of a unit's picture.
     assert len(ink(app.pixels(app.page.locator(".diagram .plot")), "#5dbbbe")) > 200
 
@@ -32,7 +33,7 @@ def test_each_of_several_classes_has_its_own_colour_in_the_diagram(new_app, serv
 def test_a_histogram_gives_its_shares_under_the_pointer(new_app, server):
     app = new_app()
     app.page.add_init_script(KEEP_WRITING)
-    open_network(app, server.url, embedded({**MOONS, "runs": ["adam"]}, "diagnostics:activations"))
+    open_network(app, server.url, embedded({**MOONS, "runs": ["adam"]}, parts=["diagnostics:activations"]))
     box, shares = box_of(app.page.locator(".plot")), {}
     for x in range(0, int(box["width"]), 30):
         app.page.mouse.move(box["x"] + x, box["y"] + box["height"] / 2)

@@ -5,7 +5,8 @@ import pytest
 
 import talweg
 from driver import LAPTOP, PHONE, box_of, centre, ink, serious_findings
-from network_page import MOONS, asked_jobs, embedded, open_network, predictions, seek, with_view
+from figures import embedded
+from network_page import MOONS, asked_jobs, open_network, predictions, seek, with_view
 
 PURPLE, AMBER = "#8060c8", "#e2a018"
 
@@ -44,7 +45,7 @@ def test_every_view_follows_the_timeline(new_app, server):
 
 def test_a_ring_of_points_is_drawn_round(new_app, server):
     scene = embedded(
-        {**MOONS, "network": {"dataset": "circles", "noise": 0}, "runs": ["adam"], "steps": 1}, "predictions"
+        {**MOONS, "network": {"dataset": "circles", "noise": 0}, "runs": ["adam"], "steps": 1}, parts=["predictions"]
     )
     app = open_network(new_app(), server.url, scene)
     width, height = np.ptp(ink(app.pixels(predictions(app))[:-30], PURPLE), axis=0)
@@ -52,7 +53,7 @@ def test_a_ring_of_points_is_drawn_round(new_app, server):
 
 
 def test_a_boundary_puts_each_class_on_its_own_ground(new_app, server):
-    scene = embedded({**MOONS, "runs": [{"optimizer": "adam", "lr": 0.05}]}, "predictions")
+    scene = embedded({**MOONS, "runs": [{"optimizer": "adam", "lr": 0.05}]}, parts=["predictions"])
     app = open_network(new_app(), server.url, scene)
     pixels = app.pixels(predictions(app))
     for color, sign in ((PURPLE, 1), (AMBER, -1)):
@@ -130,7 +131,7 @@ def test_the_model_changes_on_request_and_a_refused_change_is_taken_back(moons, 
 def test_a_view_that_is_left_out_is_not_computed(new_app, server, parts, jobs):
     app = new_app()
     asked = asked_jobs(app)
-    open_network(app, server.url, embedded(MOONS, *parts))
+    open_network(app, server.url, embedded(MOONS, parts=parts))
     assert set(asked) == {"describe", "paths", *jobs}
     assert app.page.locator(".notice").count() == 0
     widest = max(box_of(figure)["width"] for figure in app.page.locator(".plot").all())
@@ -138,7 +139,7 @@ def test_a_view_that_is_left_out_is_not_computed(new_app, server, parts, jobs):
 
 
 def test_a_figure_can_show_one_setting_of_the_network(new_app, server):
-    app = open_network(new_app(), server.url, embedded(MOONS, "predictions", "option:network.noise"))
+    app = open_network(new_app(), server.url, embedded(MOONS, parts=["predictions", "option:network.noise"]))
     assert app.page.get_by_role("slider").count() == 1
     before = app.pixels(predictions(app))
     app.type_into("Noise value", "0.4")
@@ -148,7 +149,7 @@ def test_a_figure_can_show_one_setting_of_the_network(new_app, server):
 
 def test_the_digits_are_credited_in_any_figure(new_app, server):
     scene = {"network": {"dataset": "digits", "hidden": []}, "steps": 20, "runs": ["sgd"]}
-    app = open_network(new_app(), server.url, embedded(scene, "predictions"))
+    app = open_network(new_app(), server.url, embedded(scene, parts=["predictions"]))
     assert app.page.get_by_text("Alpaydin").is_visible()
     assert app.page.get_by_role("img", name="First-layer features").is_visible()
 

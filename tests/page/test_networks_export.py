@@ -7,7 +7,8 @@ import pytest
 
 import talweg
 from driver import App, centre, ink
-from network_page import MOONS, embedded, open_network, predictions, seek, with_view
+from figures import embedded
+from network_page import MOONS, open_network, predictions, seek, with_view
 from picture_readers import mp4_frames, picture
 from talweg.api.scenes import problem_of
 from talweg.export.package import Package
@@ -15,8 +16,8 @@ from talweg.lessons.shelf import named_lessons
 from talweg.problems.network import offline
 
 LINEAR = {"optimizer": "sgd", "label": "Linear", "depth": 0}
-PARTS = ("landscape", "predictions", "diagnostics", "view", "timeline", "chart")
-THREE_RUNS = embedded(with_view({**MOONS, "runs": [*MOONS["runs"], LINEAR]}, diagnostics=True), *PARTS)
+PARTS = ["landscape", "predictions", "diagnostics", "view", "timeline", "chart"]
+THREE_RUNS = embedded(with_view({**MOONS, "runs": [*MOONS["runs"], LINEAR]}, diagnostics=True), parts=PARTS)
 COLUMNS = [{"name": name, "values": [row * n % 9 + 0.5 for row in range(30)]} for name, n in (("a", 1), ("b", 2))]
 ON_A_TABLE = {"network": {"table": {"columns": COLUMNS}, "hidden": []}, "steps": 20, "runs": ["sgd"]}
 LOOKS = (
@@ -59,7 +60,7 @@ def assert_same_pictures(served, exported, acts):
 
 
 def test_a_file_retrains_as_the_server_does(new_app, server, tmp_path):
-    scene = embedded(THREE_RUNS, *PARTS, "sliders", "runs", "settings")
+    scene = embedded(THREE_RUNS, parts=[*PARTS, "sliders", "runs", "settings"])
     served, exported = open_network(new_app(), server.url, scene), opened(new_app, tmp_path, talweg.to_html(scene))
     edits = (
         lambda app: app.frame.get_by_role("slider", name="Learning rate").first.press("PageDown"),
@@ -148,7 +149,7 @@ def test_the_limits_leave_every_lesson_live():
     ],
 )
 def test_only_the_views_on_show_are_recorded(parts, jobs, low_limit):
-    assert set(Package(problem_of(embedded(MOONS, *parts))).contents["recordings"]) == {"paths", *jobs}
+    assert set(Package(problem_of(embedded(MOONS, parts=parts))).contents["recordings"]) == {"paths", *jobs}
 
 
 def test_a_table_goes_into_the_file_only_if_that_is_ticked(new_app, server, tmp_path):
@@ -162,7 +163,10 @@ def test_a_table_goes_into_the_file_only_if_that_is_ticked(new_app, server, tmp_
         assert exported.page.get_by_role("img", name="Fitted curves").is_visible()
         assert exported.page.get_by_test_id("why-recorded").count() == 1 - is_ticked
         assert exported.handle.count() == is_ticked
-    assert Package(problem_of(embedded(ON_A_TABLE, "chart"))).contents["description"]["scene"].network.table is None
+    assert (
+        Package(problem_of(embedded(ON_A_TABLE, parts=["chart"]))).contents["description"]["scene"].network.table
+        is None
+    )
 
 
 def test_the_default_file_is_under_its_limit():

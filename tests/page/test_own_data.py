@@ -4,7 +4,8 @@ import numpy as np
 
 import talweg
 from driver import ink
-from network_page import embedded, open_network, predictions, seek
+from figures import embedded
+from network_page import open_network, predictions, seek
 from support import CASES
 from talweg.api.scenes import problem_of
 from talweg.export.package import Package
@@ -52,7 +53,7 @@ def test_a_table_is_explored_from_the_page(new_app, server):
 
 
 def test_a_recorded_confusion_matrix_is_drawn_without_any_row(new_app, tmp_path):
-    scene = embedded({**PENGUINS, "view": {"network": {"confusion": True}}}, "predictions", "timeline")
+    scene = embedded({**PENGUINS, "view": {"network": {"confusion": True}}}, parts=["predictions", "timeline"])
     talweg.save(scene, file := tmp_path / "figure.html")
     assert "predictions" not in Package(problem_of(scene)).contents["recordings"]
     app = open_network(new_app(offline=True), file.as_uri())

@@ -13,8 +13,9 @@ from playwright.sync_api import expect
 
 import talweg
 from driver import centre
+from figures import embedded
 from live_server import LiveServer, decode, request
-from network_page import MOONS, embedded
+from network_page import MOONS
 
 SETTINGS = Path(__file__).parents[2] / "deploy/nginx.conf"
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
@@ -82,7 +83,7 @@ def test_a_drag_carries_on_when_its_replica_dies(behind_nginx, new_app):
 
 def test_training_carries_on_when_its_replica_dies(behind_nginx, new_app):
     url, kill = behind_nginx
-    scene = embedded({**MOONS, "steps": 100_000, "batch_size": 128, "runs": ["sgd"]}, "runs", "chart")
+    scene = embedded({**MOONS, "steps": 100_000, "batch_size": 128, "runs": ["sgd"]}, parts=["runs", "chart"])
     app, endings, sockets = new_app(), [], []
 
     def on_frame(frame):
