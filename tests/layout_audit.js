@@ -11,7 +11,7 @@
   const style = (element) => getComputedStyle(element);
   const isShown = (element) =>
     element.checkVisibility({ visibilityProperty: true, opacityProperty: true }) &&
-    !element.closest(".notices, .preview") &&
+    !element.closest(".notices, .key-hint, .preview") &&
     !ancestors(element).some((one) => style(one).clipPath === "inset(50%)");
   const boxOf = ({ left, top, right, bottom }) => ({ left, top, right, bottom });
   const common = (a, b) => ({

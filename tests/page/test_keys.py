@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from driver import App
+from driver import App, box_of
 from figures import SMALL, embedded, exported, ready
 
 
@@ -17,6 +17,20 @@ def test_a_clicker_works_after_typing_and_after_the_speed_menu(new_app, server):
     speed.press("PageDown")
     expect(app.button("Play")).to_be_visible()
     expect(speed).to_have_value("1")
+
+
+def test_the_hint_about_keys_is_clear_of_the_timeline_and_ends_with_present(new_app, server):
+    app = new_app(viewport={"width": 1024, "height": 768}).open(server.url, SMALL)
+    hint = app.page.get_by_text("Space plays")
+    app.button("Present").click()
+    box = box_of(hint)
+    assert box["y"] + box["height"] <= box_of(app.page.locator(".timeline"))["y"]
+    app.button("Stop presenting").click()
+    app.button("Present").wait_for()
+    assert hint.count() == 0
+    app.button("Present").click()
+    expect(hint).to_be_visible()
+    expect(hint).to_be_hidden()
 
 
 def test_space_plays_after_a_click_and_presses_after_tab(new_app, server):

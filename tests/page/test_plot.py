@@ -1,5 +1,7 @@
 """Dragging, zooming and the 3D view."""
 
+import json
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_less
@@ -165,3 +167,15 @@ def test_a_drag_repaints_nothing_that_stands_still(new_app, server, scene, dragg
     app.page.mouse.move(place[0] - 25, place[1], steps=4)
     assert app.settle().page.evaluate("groundPaints") == 0
     assert (app.pixels() != before).any()
+
+
+@pytest.mark.parametrize("scene", [BOWL, {"network": "moons", "steps": 20}], ids=["a surface", "a network"])
+def test_new_axes_restyle_little_of_the_page(new_app, browser, server, scene):
+    """One rule with `*` after a `:has()` makes Chromium restyle it all, for each label that Plotly measures."""
+    app = new_app().open(server.url, scene)
+    browser.start_tracing(page=app.page, categories=["devtools.timeline"])
+    app.button("Zoom in").click()
+    app.settle()
+    events = json.loads(browser.stop_tracing())["traceEvents"]
+    restyled = max(event["args"].get("elementCount", 0) for event in events if event["name"] == "UpdateLayoutTree")
+    assert 0 < restyled < app.page.locator("body *").count() / 2

@@ -51,6 +51,12 @@ function ModeSwitch() {
   );
 }
 
+const KeyHint = () => (
+  <div class="key-hint" role="status">
+    <p>Space plays · ← → step · 1–9 hide a run · S sliders · + − size · Esc ends</p>
+  </div>
+);
+
 /** What a sidebar gives up, in order, to have all of itself in view. styles/fitting.css says how each looks. */
 const FOLDS = ["tight", "tight chart", "tight chart small", "tight chart small columns"];
 
@@ -76,8 +82,10 @@ export function Workbench({ toolbar, about, settings, chart, outcome, hasLandsca
   const figure = useFigure();
   const showsRuns = ["runs", "sliders", "options"].some(shows) ||
     described.value.runs.some(({ options }) => options.some((option) => namesRunOption(figure, option)));
+  const showsChart = shows("chart") && chart;
+  const kinds = ["workbench", resultsOnly.value && "results-only", showsChart && "with-chart"];
   return (
-    <div ref={root} class={resultsOnly.value ? "workbench results-only" : "workbench"}>
+    <div ref={root} class={kinds.filter(Boolean).join(" ")}>
       <div class="stage">
         <Toolbar>
           {toolbar}
@@ -88,6 +96,7 @@ export function Workbench({ toolbar, about, settings, chart, outcome, hasLandsca
           {children}
           <Slot name="dock" />
         </div>
+        {presenting.value && <KeyHint />}
         {showsPlayback && <Playback />}
       </div>
       <div class="sidebar">
@@ -97,7 +106,7 @@ export function Workbench({ toolbar, about, settings, chart, outcome, hasLandsca
           <SceneSettings>{settings}</SceneSettings>
           <Slot name="sidebar" />
         </div>
-        {shows("chart") && chart && <section class="charts" aria-label="Chart">{chart}</section>}
+        {showsChart && <section class="charts" aria-label="Chart">{chart}</section>}
       </div>
     </div>
   );

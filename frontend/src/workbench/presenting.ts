@@ -15,10 +15,8 @@ export const presentingOf = perFigure(({ embed, presenting }) => {
 });
 
 export function present(figure: Figure, on: boolean): void {
-  const { presenting, tell } = figure;
-  presenting.value = on;
+  figure.presenting.value = on;
   if (!on) return void (document.fullscreenElement && document.exitFullscreen());
-  tell("Space plays · ← → step · 1–9 hide a run · S sliders · + − size · Esc ends");
   // Refused, it still fills the window.
   if (document.fullscreenEnabled) document.documentElement.requestFullscreen().catch(() => {});
 }
