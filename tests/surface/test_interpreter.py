@@ -11,7 +11,7 @@ from talweg.formula import parse
 from talweg.optimizers.newton import hessian_2x2
 from talweg.problems.surface.bytecode import instruction_set
 from talweg.problems.surface.catalogue import named_surface, surface_files
-from talweg.problems.surface.loss_function import InterpretedLoss, LossFunction
+from talweg.problems.surface.loss_function import SIZES, InterpretedLoss, LossFunction
 
 ONE_OPERAND = """sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh arccosh arctanh exp expm1 floor ceil round sign
 sec csc cot sech coth log log1p log2 log10 sqrt cbrt abs relu sigmoid softplus"""
@@ -50,6 +50,11 @@ def test_every_operation_agrees_with_its_traced_form():
         has_value = np.array([np.isfinite(wanted[:end]).all(axis=0) for end in (1, 3, 3, 6, 6, 6)])
         np.testing.assert_allclose(got[has_value], wanted[has_value], rtol=1e-11, atol=1e-13, err_msg=text)
     assert {name for opcode, name in enumerate(instruction_set(np)) if opcode not in used} == set()
+
+
+def test_a_built_in_surface_can_be_edited_with_the_smallest_interpreter():
+    forms = [InterpretedLoss.of(named_surface(name).loss_function) for name in surface_files()]
+    assert {(form.capacity, form.function.opcodes) for form in forms} == {SIZES[0]}
 
 
 @pytest.mark.parametrize("name", ["rosenbrock", "muller_brown", "softmax"])

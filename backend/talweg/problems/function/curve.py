@@ -41,7 +41,8 @@ def as_data(loss: FunctionLoss, assemble: Callable[[LossFunction], Any]) -> Inte
     """If it is a curve that has a formula."""
     if loss.dimension > 1 or not isinstance(trough(loss).function, Formula):
         return None
-    return InterpretedFunction(AnyCurve(), parameters=loss.parameters, code=assemble(trough(loss)))
+    code = assemble(trough(loss))
+    return InterpretedFunction(AnyCurve(code.function), parameters=loss.parameters, code=code)
 
 
 @replaceable

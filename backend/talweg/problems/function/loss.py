@@ -18,7 +18,6 @@ from talweg.core.xla import CompilerOptions
 from talweg.formula import Formula
 from talweg.formula.series import Slice, work
 from talweg.problems.surface.evaluate import run_code
-from talweg.problems.surface.interpreter import Interpreter
 from talweg.problems.surface.loss_function import InterpretedLoss, LossFunction
 from talweg.problems.surface.operations import operations
 
@@ -162,16 +161,18 @@ class FunctionLoss(LossFunction):
 class AnyCurve(Function):
     """Its formula comes with the sliders, as the bytecode of a surface that does not change with y."""
 
+    interpreter: Callable[..., Any]
+
     def start(self) -> np.ndarray:
         return np.zeros(1)
 
     def __call__(self, point: Any, sliders: Sliders) -> Any:
-        return Interpreter(())(point[0], 0.0, sliders)
+        return self.interpreter(point[0], 0.0, sliders)
 
 
 @dataclass(frozen=True, kw_only=True)
 class InterpretedFunction(FunctionLoss):
-    """A formula as data. All of one capacity are equal, and share programs."""
+    """A formula as data. All of one size are equal, and share programs."""
 
     parameters: tuple[str, ...] = field(compare=False)
     code: InterpretedLoss

@@ -53,8 +53,9 @@ class FunctionProblem(Problem):
 
     @classmethod
     def likely_scenes(cls) -> list[dict[str, Any]]:
-        """Every curve shares these programs, and the first lesson begins with one."""
-        return [{"surface": "parabola", "runs": ["sgd", "momentum", "adam"]}]
+        """Every curve shares the programs of one of these, and the first lesson begins with one."""
+        curves = "parabola", {"formula": "cosh(x)"}
+        return [{"surface": curve, "runs": ["sgd", "momentum", "adam"]} for curve in curves]
 
     @classmethod
     def claims(cls, scene: Scene) -> bool:

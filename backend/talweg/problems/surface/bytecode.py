@@ -16,19 +16,24 @@ _TWO_OPERANDS = "add subtract product divide if_true if_false atan2 hypot logadd
 BINARY = frozenset([*_TWO_OPERANDS.split(), *COMPARISONS])
 # An instruction: its operation, the places of its two operands, and whether each depends on the point.
 WIDTH = 5
+# What most formulas are made of. An interpreter of these alone compiles in under half the time.
+_USUAL = """add subtract product divide negative nonzero nonnegative pow then == sign abs max min
+sqrt exp log sin cos radians tanh sigmoid softplus"""
 
 
 def instruction_set(xp: ModuleType) -> dict[str, Operation]:
-    """The table of operations, with those of three operands in halves."""
+    """The table of operations, the usual ones first, with those of three operands in halves."""
     table = operations(xp)
-    return {name: table[name] for name in table if name not in ("load", "whole_power", "where", "clip")} | {
+    every = {name: table[name] for name in table if name not in ("load", "whole_power", "where", "clip")} | {
         "then": lambda test, u: table["where"](test, u, 0.0),
         "otherwise": lambda test, u: table["where"](test, 0.0, u),
         "pow": lambda base, exponent: table["pow"](base, exponent, 0.0),
     }
+    return {name: every[name] for name in _USUAL.split()} | every
 
 
 _OPCODES = {name: opcode for opcode, name in enumerate(instruction_set(np))}
+USUAL_OPCODES, ALL_OPCODES = len(_USUAL.split()), len(_OPCODES)
 
 
 class Bytecode(NamedTuple):
@@ -45,6 +50,11 @@ class Bytecode(NamedTuple):
         constants = np.pad(self.constants, (0, capacity - sliders - len(self.constants)))
         instructions = np.pad(self.instructions.ravel(), (0, capacity * WIDTH - self.instructions.size))
         return np.concatenate([constants, instructions, [len(self.instructions)]])
+
+    @property
+    def opcodes(self) -> int:
+        """How many of the instruction set's first operations it needs."""
+        return int(self.instructions[:, 0].max()) + 1
 
     def room(self, sliders: int) -> int:
         """The capacity that it needs."""

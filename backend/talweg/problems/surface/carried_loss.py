@@ -12,7 +12,7 @@ from talweg.formula import Formula
 from talweg.optimizers.newton import hessian_2x2
 from talweg.problems.surface.bytecode import WIDTH
 from talweg.problems.surface.interpreter import FORMULA, Interpreter, Loaded
-from talweg.problems.surface.loss_function import CAPACITIES, XY, InterpretedLoss, LossFunction
+from talweg.problems.surface.loss_function import SIZES, XY, InterpretedLoss, LossFunction
 
 # A longer formula takes more time to translate than the interpreter does.
 _MOST_TRANSLATED = 150
@@ -39,8 +39,8 @@ class CarriedLoss(InterpretedLoss):
 
 
 @lru_cache(maxsize=64)
-def _as_data(own: LossFunction, capacities: tuple[int, ...]) -> CarriedLoss:
-    loss, names = InterpretedLoss.of(own, capacities), tuple(map(str, range(len(own.table))))
+def _as_data(own: LossFunction, sizes: tuple[tuple[int, int], ...]) -> CarriedLoss:
+    loss, names = InterpretedLoss.of(own, sizes), tuple(map(str, range(len(own.table))))
     return CarriedLoss(
         Interpreter(names),
         table=tuple((name, (0.0,) * own.rows) for name in names),
@@ -69,5 +69,5 @@ def carried_loss(own: LossFunction, shares_programs: bool = False) -> LossFuncti
     if not isinstance(own.function, Formula):
         return own
     if shares_programs:
-        return _as_data(own, CAPACITIES[-1:])
-    return _as_data(own, CAPACITIES) if len(own.function.code) > _MOST_TRANSLATED else own
+        return _as_data(own, SIZES[-1:])
+    return _as_data(own, SIZES) if len(own.function.code) > _MOST_TRANSLATED else own

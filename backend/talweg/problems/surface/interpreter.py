@@ -15,7 +15,7 @@ from jax import lax
 from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 
-from talweg.problems.surface.bytecode import BINARY, instruction_set
+from talweg.problems.surface.bytecode import ALL_OPCODES, BINARY, instruction_set
 
 # By the order of the highest derivative: which operands, or which coordinates, each entry of a jet is taken by.
 _ENTRIES = ((), (0,), (1,), (0, 0), (0, 1), (1, 1))
@@ -64,10 +64,10 @@ def _chain(partials: list[jax.Array], jets: list[jax.Array], varies: list[jax.Ar
     return jnp.stack(jet)
 
 
-@partial(jax.jit, static_argnums=0)
-def _walk(order: int, x: jax.Array, y: jax.Array, cells: jax.Array, formula: Loaded) -> jax.Array:
+@partial(jax.jit, static_argnums=(0, 1))
+def _walk(order: int, opcodes: int, x: jax.Array, y: jax.Array, cells: jax.Array, formula: Loaded) -> jax.Array:
     """The jet at a point, or at a row of them."""
-    size, branches = _JET_SIZES[order], [partials_of(name, order) for name in instruction_set(jnp)]
+    size, branches = _JET_SIZES[order], [partials_of(name, order) for name in instruction_set(jnp)][:opcodes]
     inputs = [(x, 1, 0), (y, 0, 1), *((cell, 0, 0) for cell in cells)]
     seeds = jnp.array([[jnp.full_like(x, entry) for entry in (*jet, 0, 0, 0)[:size]] for jet in inputs])
 
@@ -87,37 +87,40 @@ def _walk(order: int, x: jax.Array, y: jax.Array, cells: jax.Array, formula: Loa
     return _at(registers, len(seeds) + formula.length - 1)
 
 
-def _jet(x: jax.Array, y: jax.Array, cells: jax.Array, *formula: jax.Array, order: int) -> list[jax.Array]:
+def _jet(
+    x: jax.Array, y: jax.Array, cells: jax.Array, *formula: jax.Array, order: int, opcodes: int
+) -> list[jax.Array]:
     """The jet's entries, at points of any one shape."""
     if not x.ndim:
-        return list(_walk(order, x, y, cells, Loaded(*formula)))
+        return list(_walk(order, opcodes, x, y, cells, Loaded(*formula)))
     lanes = min(_LANES, x.size)
     rows = [jnp.pad(axis.ravel(), (0, -x.size % lanes)).reshape(-1, lanes) for axis in (x, y)]
-    jets = lax.map(lambda row: _walk(order, *row, cells, Loaded(*formula)), rows)
+    jets = lax.map(lambda row: _walk(order, opcodes, *row, cells, Loaded(*formula)), rows)
     return [jets[:, entry].ravel()[: x.size].reshape(x.shape) for entry in range(_JET_SIZES[order])]
 
 
-def _differentiated(arguments: Any, tangents: Any, order: int) -> tuple[list[jax.Array], list[jax.Array]]:
+def _differentiated(arguments: Any, tangents: Any, order: int, opcodes: int) -> tuple[list[jax.Array], list[jax.Array]]:
     """Each entry's derivatives are entries of the next order's jet."""
-    jet, along = _JET.bind(*arguments, order=order + 1), [*map(ad.instantiate_zeros, tangents[:2])]
-    entries = _ENTRIES[: _JET_SIZES[order]]
+    jet = _JET.bind(*arguments, order=order + 1, opcodes=opcodes)
+    entries, along = _ENTRIES[: _JET_SIZES[order]], [*map(ad.instantiate_zeros, tangents[:2])]
     slopes = [[jet[_ENTRIES.index(tuple(sorted((*by, axis))))] for axis in (0, 1)] for by in entries]
     return jet[: len(entries)], [dx * along[0] + dy * along[1] for dx, dy in slopes]
 
 
-def _mapped(arguments: Any, axes: Any, order: int) -> tuple[list[jax.Array], list[int]]:
+def _mapped(arguments: Any, axes: Any, order: int, opcodes: int) -> tuple[list[jax.Array], list[int]]:
     assert all(axis is None for axis in axes[2:]), "only the point may be mapped"
     point = (
         u[None] if axis is None else jnp.moveaxis(u, axis, 0) for u, axis in zip(arguments[:2], axes, strict=False)
     )
-    return _JET.bind(*jnp.broadcast_arrays(*point), *arguments[2:], order=order), [0] * _JET_SIZES[order]
+    jet = _JET.bind(*jnp.broadcast_arrays(*point), *arguments[2:], order=order, opcodes=opcodes)
+    return jet, [0] * len(jet)
 
 
 # A primitive, since JAX drops a custom derivative inside a loop after using it once.
 _JET = Primitive("jet")
 _JET.multiple_results = True
 _JET.def_impl(_jet)
-_JET.def_abstract_eval(lambda x, *_, order: [x.update(weak_type=False)] * _JET_SIZES[order])
+_JET.def_abstract_eval(lambda x, *_, order, **__: [x.update(weak_type=False)] * _JET_SIZES[order])
 ad.primitive_jvps[_JET] = _differentiated
 batching.primitive_batchers[_JET] = _mapped
 mlir.register_lowering(_JET, mlir.lower_fun(_jet))
@@ -128,12 +131,13 @@ class Interpreter:
     """Takes a formula's place in a `LossFunction`. It can be differentiated twice by x and y."""
 
     columns: tuple[str, ...]
+    # How many of the instruction set's first operations it knows.
+    opcodes: int = ALL_OPCODES
 
     def __call__(self, x: Any, y: Any, values: Mapping[str, Any]) -> jax.Array:
         point = jnp.broadcast_arrays(jnp.asarray(x, float), jnp.asarray(y, float))
-        return _JET.bind(*point, jnp.array([values[name] for name in self.columns], float), *values[FORMULA], order=0)[
-            0
-        ]
+        cells = jnp.array([values[name] for name in self.columns], float)
+        return _JET.bind(*point, cells, *values[FORMULA], order=0, opcodes=self.opcodes)[0]
 
 
 # Where the `Loaded` formula is among the values. No slider can have this name.

@@ -11,7 +11,7 @@ import numpy as np
 from talweg.core.jax_settings import own_settings
 from talweg.core.xla import HASTY, CompilerOptions
 from talweg.formula import Formula
-from talweg.problems.surface.bytecode import WIDTH, assemble
+from talweg.problems.surface.bytecode import ALL_OPCODES, USUAL_OPCODES, WIDTH, assemble
 from talweg.problems.surface.evaluate import evaluate
 from talweg.problems.surface.interpreter import FORMULA, Interpreter, Loaded
 
@@ -22,8 +22,8 @@ Loss = Callable[[XY], jax.Array]
 Domain = tuple[tuple[float, float], tuple[float, float]]
 Table = tuple[tuple[str, tuple[float, ...]], ...]
 
-# Few, since each has its own programs. A larger one is slower to pass in.
-CAPACITIES = (256, 6144)
+# An interpreter's capacity and opcodes. Few, since each has its own programs. A larger one is slower to pass in.
+SIZES = ((256, USUAL_OPCODES), (256, ALL_OPCODES), (6144, ALL_OPCODES))
 # JAX prepares a Python function's operations anew for each shape, so it is always sampled at this many points.
 _BATCH = 1024
 
@@ -95,7 +95,7 @@ class LossFunction:
 
 @dataclass(frozen=True, kw_only=True)
 class InterpretedLoss(LossFunction):
-    """A formula that programs are given as data. Those of one capacity and table are equal, and share programs."""
+    """A formula that programs are given as data. Those of one size and table are equal, and share programs."""
 
     # The most instructions, and the most sliders and constants.
     capacity: int
@@ -103,15 +103,16 @@ class InterpretedLoss(LossFunction):
     padded: np.ndarray = field(compare=False, repr=False)
 
     @classmethod
-    def of(cls, loss_function: LossFunction, capacities: tuple[int, ...] = CAPACITIES) -> "InterpretedLoss":
+    def of(cls, loss_function: LossFunction, sizes: tuple[tuple[int, int], ...] = SIZES) -> "InterpretedLoss":
         assert isinstance(loss_function.function, Formula)
         table, sliders = loss_function.table, loss_function.parameters
         columns = tuple(dict(table))
         code = assemble(loss_function.function, columns)
         needed = code.room(len(sliders))
-        capacity = next((size for size in capacities if size >= needed), needed)
+        fitting = (size for size in sizes if size[0] >= needed and size[1] >= code.opcodes)
+        capacity, opcodes = next(fitting, (needed, ALL_OPCODES))
         padded = code.padded(len(sliders), capacity)
-        return cls(Interpreter(columns), table=table, capacity=capacity, parameters=sliders, padded=padded)
+        return cls(Interpreter(columns, opcodes), table=table, capacity=capacity, parameters=sliders, padded=padded)
 
     @property
     def compiler_options(self) -> CompilerOptions:

@@ -58,14 +58,13 @@ def _differences(subject: Subject, asked: jax.Array) -> Named:
     """The gradient's error at a point: for each run's (method, h), and against h for both methods."""
     point = (asked[0], asked[1])
     exact = jax.grad(subject.loss)(point)
-
-    def error(method: Any, h: jax.Array) -> jax.Array:
-        dx, dy = differences.difference_gradient(subject.loss, point, method, h)
-        return jnp.hypot(dx - exact[0], dy - exact[1])
-
     h = jnp.asarray(_DIFFERENCE_STEPS)
-    curves = {name: error(differences.METHOD.number(name), h) for name in ("forward", "central")}
-    return {"error": error(asked[2::2], asked[3::2]), "length": jnp.hypot(*exact), "h": h, **curves}
+    # All at once, since each use of the loss is compiled by itself.
+    methods = [jnp.full_like(h, differences.METHOD.number(name)) for name in ("forward", "central")]
+    cases = jnp.concatenate([*methods, asked[2::2]]), jnp.concatenate([h, h, asked[3::2]])
+    dx, dy = differences.difference_gradient(subject.loss, point, *cases)
+    forward, central, own = jnp.split(jnp.hypot(dx - exact[0], dy - exact[1]), [h.size, 2 * h.size])
+    return {"error": own, "length": jnp.hypot(*exact), "h": h, "forward": forward, "central": central}
 
 
 def _model(subject: Subject, points: jax.Array) -> Named:

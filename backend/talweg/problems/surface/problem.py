@@ -40,6 +40,7 @@ NO_ROWS = 'this surface has no data to sample. Use "noise" for noisy gradients.'
 _USUAL: dict[str, Any] = {"runs": ["sgd", "momentum", "nesterov", "adagrad", "rmsprop", "adam", "newton", "lbfgs"]}
 # One of each size that the interpreter has.
 _SHORT: dict[str, Any] = {"surface": {"formula": "x^2 + y^2"}}
+_RARE: dict[str, Any] = {"surface": {"formula": "cosh(x) + y^2"}}
 _LONG: dict[str, Any] = {"surface": {"formula": r"\sum_{i=1}^{50} \sum_{j=1}^{3} \sin(i x + j y)"}}
 
 
@@ -78,7 +79,7 @@ class SurfaceProblem(Problem):
     @classmethod
     def likely_scenes(cls) -> list[dict[str, Any]]:
         named = [{"surface": name} for name in surfaces()]
-        return [_SHORT, _SHORT | _USUAL, *named, *(scene | _USUAL for scene in (_LONG, *named))]
+        return [_SHORT, _SHORT | _USUAL, _RARE, *named, *(scene | _USUAL for scene in (_RARE, _LONG, *named))]
 
     @classmethod
     def first_scenes(cls) -> list[dict[str, Any]]:
