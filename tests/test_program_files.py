@@ -112,9 +112,9 @@ def test_a_folder_that_others_can_write_to_or_that_cannot_be_made_is_not_used(fo
 
 
 def test_the_least_recently_used_go_when_the_folder_is_full(folder, monkeypatch):
-    monkeypatch.setattr(program_files, "MAX_BYTES", 20_000)
     for age, size in enumerate((1000, 1001)):
         stored(np.ones, size)
         os.utime(program_path(np.ones, size), (age, age))
+    monkeypatch.setattr(program_files, "MAX_BYTES", 2.5 * program_path(np.ones, 1000).stat().st_size)
     stored(np.ones, 1000), stored(np.ones, 1002)
     assert [program_path(np.ones, size).exists() for size in (1000, 1001, 1002)] == [True, False, True]

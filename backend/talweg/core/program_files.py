@@ -13,6 +13,7 @@ import pickle
 import platform
 import sys
 import threading
+import zlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache, partial
@@ -138,14 +139,15 @@ def _read(path: Path) -> Any:
         path.touch()
     # Arrays keep the precision that they were saved in.
     with jax.enable_x64(True):
-        return pickle.loads(contents)
+        return pickle.loads(zlib.decompress(contents))
 
 
 def _write(path: Path, built: object) -> None:
-    pickler = pickle.Pickler(contents := io.BytesIO())
+    pickler = pickle.Pickler(pickled := io.BytesIO())
     pickler.dispatch_table = {**copyreg.dispatch_table, jax.stages.Compiled: lambda code: (_loaded, serialize(code))}
     pickler.dump(built)
-    replace_files({path: _checksum(path, contents.getvalue()) + contents.getvalue()}, new_mode=0o600)
+    contents = zlib.compress(pickled.getvalue(), 1)
+    replace_files({path: _checksum(path, contents) + contents}, new_mode=0o600)
     total = 0
     files = [(file.stat(), file) for file in path.parent.glob("*.program")]
     for status, file in sorted(files, key=lambda found: -found[0].st_mtime):
