@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 import talweg
-from support import run_one
+from support import compiling_nothing, run_one
 from support_probes import answer
-from talweg.core import programs
 
 QUARTIC = {"surface": {"formula": "x^4 - 3x^3 + 2"}, "start": [3.0], "steps": 20}
 QUADRATIC = {"name": "quadratic", "params": {"n": 20}}
@@ -61,7 +60,6 @@ def test_a_curves_basins_part_at_the_top():
 
 def test_a_pole_is_no_minimum_and_a_new_curve_compiles_nothing():
     assert run_one("parabola", "sgd", line_search="armijo").status == "converged"
-    known = set(programs._programs)
-    assert run_one("log(abs(x))", "sgd", [1.3], 200, lr=0.5, line_search="armijo").status == "undefined"
-    assert run_one("sqrt(abs(x))", "sgd", [1.3], 200, lr=0.5, line_search="armijo").status == "converged"
-    assert set(programs._programs) == known
+    with compiling_nothing():
+        assert run_one("log(abs(x))", "sgd", [1.3], 200, lr=0.5, line_search="armijo").status == "undefined"
+        assert run_one("sqrt(abs(x))", "sgd", [1.3], 200, lr=0.5, line_search="armijo").status == "converged"

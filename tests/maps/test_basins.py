@@ -1,9 +1,8 @@
-import jax
 import numpy as np
 import pytest
 
 import talweg
-from support import ON_SURFACES
+from support import ON_SURFACES, compiling_nothing
 
 HIMMELBLAU = [(-3.779310, -3.283186), (-2.805118, 3.131313), (3, 2), (3.584428, -1.848127)]
 
@@ -111,17 +110,14 @@ def test_a_ring_of_minima_is_one_basin():
     assert (talweg.basins(scene, 20).runs[0].minimum == 0).all()
 
 
-def test_sliders_compile_nothing(caplog):
+def test_sliders_compile_nothing():
     def scene(scale):
         run = {"optimizer": "momentum", "lr": 1e-4 * scale, "momentum": 0.3 * scale}
         return {"surface": {"name": "rosenbrock", "params": {"b": scale}}, "steps": 700 * scale, "runs": [run]}
 
     talweg.basins({**scene(1), "noise": 1}, 4)
-    with jax.log_compiles():
+    with compiling_nothing():
         talweg.basins({**scene(2), "noise": 2, "seed": 5}, 9, [[0, 1], [0, 1]])
-        assert "Compiling" not in caplog.text
-        jax.jit(lambda x: x)(1)
-    assert "Compiling" in caplog.text
 
 
 @pytest.mark.parametrize(

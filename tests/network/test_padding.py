@@ -4,7 +4,7 @@ import jax
 import numpy as np
 
 import talweg
-from talweg.core import programs
+from support import compiling_nothing
 from talweg.core.stream import finish, items
 from talweg.jobs import perform
 from talweg.problems.network import padding, training
@@ -55,17 +55,16 @@ def test_another_shape_or_activation_compiles_nothing():
             list(perform(job, scene, {"fine": False} if job == "landscape" else {}))
 
     opened([8, 8, 8, 8], "relu")
-    before = set(programs._programs)
-    opened([1, 7, 2], "relu")
-    assert set(programs._programs) == before
+    with compiling_nothing():
+        opened([1, 7, 2], "relu")
     for activation in ACTIVATIONS:
         scene = {"network": {"hidden": [3, 8, 5], "activation": activation}, "steps": 3, "runs": ["adam"]}
         own = plan(scene)
-        trained = finish(training.Training(own).complete())
+        with compiling_nothing():
+            trained = finish(training.Training(own).complete())
         odds = own.config.model.forward(trained.weights[-1], own.data.inputs[: own.data.train]).output[:, 0]
         loss = np.logaddexp(0, odds) - own.data.raw_target[: own.data.train] * odds
         np.testing.assert_allclose(trained.series()["loss"][-1], loss.mean(), rtol=1e-5)
-    assert set(programs._programs) == before
 
 
 def test_idle_time_compiles_a_program_for_every_small_network():

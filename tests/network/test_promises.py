@@ -2,6 +2,7 @@ import jax
 import numpy as np
 
 import talweg
+from support import compiling_nothing
 from talweg.core import programs
 from talweg.core.stream import SLOW, finish
 from talweg.jobs import perform
@@ -19,11 +20,10 @@ def training(given):
 
 def test_sliders_and_classic_rules_compile_nothing():
     talweg.run(BLOBS)
-    before = set(programs._programs)
     network = {"dataset": "blobs", "size": 400, "noise": 0.1, "test_share": 0.3, "init_scale": 2}
     runs = ["sgd", {"optimizer": "rmsprop", "lr": 0.1, "dropout": 0.2, "l2": 0.1, "mixup": 1, "clip": 1}]
-    talweg.run({"network": network, "steps": 700, "seed": 3, "noise": 0.1, "batch_size": 25, "runs": runs})
-    assert set(programs._programs) <= before
+    with compiling_nothing():
+        talweg.run({"network": network, "steps": 700, "seed": 3, "noise": 0.1, "batch_size": 25, "runs": runs})
 
 
 def test_global_double_precision_changes_nothing(monkeypatch):

@@ -1,10 +1,10 @@
 """The domain that a surface gets when none is given."""
 
-import jax
 import numpy as np
 import pytest
 
 import talweg
+from support import compiling_nothing
 from talweg.problems.surface.catalogue import ADDED
 
 
@@ -87,9 +87,7 @@ def test_only_a_chosen_domain_widens_for_a_start():
     assert fixed.domain == ((-1, 1), (-1, 1))
 
 
-def test_choosing_for_a_formula_compiles_nothing(caplog):
-    with jax.log_compiles():
+def test_choosing_for_a_formula_compiles_nothing():
+    talweg.load({"surface": {"formula": "x^2 + y^2"}})
+    with compiling_nothing():
         talweg.load({"surface": {"formula": "arcsinh(x - 70)^2 + cbrt(y)^4"}})
-        assert "ompil" not in caplog.text
-        jax.jit(lambda x: x + 70)(1.0)
-    assert "ompil" in caplog.text

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import optimize
 
 import talweg
-from support import run_one
+from support import compiling_nothing, run_one
 from talweg.core.stream import SLOW, items
 from talweg.jobs import perform
 
@@ -66,13 +66,9 @@ def test_drags_and_sliders_compile_nothing():
         return [item for job in ("paths", "grid", "floor") for item in perform(job, scene(k), ask)]
 
     items(0)
-    compiles = []
-    jax.monitoring.register_event_duration_secs_listener(lambda event, *_, **__: compiles.append(event))
-    for k in range(1, 50):
-        assert SLOW not in items(k)
-    assert not compiles
-    jax.jit(lambda x: x + 1)(1)
-    assert compiles
+    with compiling_nothing():
+        for k in range(1, 50):
+            assert SLOW not in items(k)
 
 
 def test_the_users_precision_setting_is_left_alone():
