@@ -1,6 +1,5 @@
 import os
 import signal
-import tempfile
 
 import pytest
 from hypothesis import settings
@@ -15,13 +14,13 @@ collect_garbage_rarely()
 
 
 def pytest_configure(config):
-    """One folder of compiled programs for the workers, the servers and the commands, and not the user's own."""
+    """One folder of compiled programs for the workers, the servers and the commands, and not the user's own.
+
+    It serves later runs too, until the backend's source changes. `--cache-clear` empties it.
+    """
     # A shell ignores Ctrl+C in its background jobs, and the commands under test would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    if "TALWEG_CACHE_DIR" not in os.environ:
-        folder = tempfile.TemporaryDirectory()
-        config.add_cleanup(folder.cleanup)
-        os.environ["TALWEG_CACHE_DIR"] = folder.name
+    os.environ.setdefault("TALWEG_CACHE_DIR", str(config.cache.mkdir("talweg")))
 
 
 def pytest_addoption(parser):
