@@ -21,7 +21,8 @@ from talweg.core.stream import Slow, Work, finish, ready
 
 # A drag lets go of a compile and asks for it again within this.
 _GRACE_SECONDS = 1.0
-_IDLE_SECONDS = 30.0
+# An idle compiler holds memory, and a new one takes over a second to start. So one of them waits longer.
+_IDLE_SECONDS, _LONG_IDLE_SECONDS = 30.0, 600.0
 
 
 def _compile_requests(connection: Connection) -> None:
@@ -132,9 +133,9 @@ class Compilers:
                 if self._idle.pop(compiler, None):
                     compiler.stop()
 
-        timer = threading.Timer(_IDLE_SECONDS, retire)
-        timer.daemon = True
         with self._lock:
+            timer = threading.Timer(_IDLE_SECONDS if self._idle else _LONG_IDLE_SECONDS, retire)
+            timer.daemon = True
             self._idle[compiler] = timer
         timer.start()
 
