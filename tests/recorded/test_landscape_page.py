@@ -66,6 +66,22 @@ def test_the_file_plays_turns_and_unfolds_with_no_network(found, new_app, tmp_pa
     assert [url for url in asked if not url.startswith(("file:", "blob:", "data:"))] == []
 
 
+def test_the_scale_stays_by_a_wide_plane_on_a_phone(found, new_app, tmp_path):
+    app = new_app(viewport=PHONE)
+    app.page.add_init_script(KEEP_WRITING)
+    app.open(found.save(tmp_path / "ours.html").as_uri())
+    heights = {text.partition(":")[0]: y for text, _, y in written(app)}
+    assert heights["loss"] == pytest.approx(heights["PC 1"], abs=5)
+
+
+def test_a_dip_beyond_the_two_solutions_is_in_view(found, new_app, tmp_path):
+    app = new_app().open(found.save(tmp_path / "ours.html").as_uri())
+    app.button("Diagnostics").click()
+    line = app.settle().page.locator(".diagnostics .js-plotly-plot").last
+    low, _ = line.evaluate("(plot) => plot.layout.yaxis.range")
+    assert low < min(found.scene.recorded.lines[0].loss)
+
+
 def test_its_link_opens_in_the_app_and_makes_pictures(found, new_app, server):
     app = new_app().open(server.url, found)
     assert_readings(app, found, -1)

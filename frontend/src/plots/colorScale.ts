@@ -38,9 +38,10 @@ export function colorScale(frame: Frame, grid: Grid): { marks: Mark[]; left: num
   const upright = scaleRoom(frame).right > 0;
   const thick = (upright ? 0.6 : 0.4) * rem;
   const length = upright ? Math.min(17 * rem, Math.max(box.height / 2, box.height - 5 * rem)) : 0.42 * box.width;
+  const beneath = Math.min(bottom + 1.75 * rem, frame.height - 1.55 * rem);
   const bar: Box = upright
     ? { left: right + 0.7 * rem, top: bottom - length - (frame.flat ? 0 : rem), width: thick, height: length }
-    : { left: right - length - 0.4 * rem, top: frame.height - 1.55 * rem, width: length, height: thick };
+    : { left: right - length - 0.4 * rem, top: beneath, width: length, height: thick };
   const bands = levels.length + 1;
   // Each band runs on beneath the next, so that no seam shows.
   const marks = Array.from({ length: bands }, (_, band): Mark => {

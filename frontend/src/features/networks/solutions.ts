@@ -51,8 +51,9 @@ export function lineDrawing(figure: Figure, line: Pick<Resource<Line>, "answer" 
     backdrop(sheet) {
       const { position, loss } = line.answer.value ?? {};
       const across: Point = position?.length ? [position[0], position.at(-1)!] : [0, 1];
-      // The walls beyond the two ends would dwarf a ridge between them.
-      const between = loss?.filter((_, row) => Math.abs(position![row] - 0.5) < 0.53);
+      // The walls beyond the two ends would dwarf a ridge between them. A dip there is shown.
+      const lowest = Math.min(...loss?.filter(Number.isFinite) ?? []);
+      const between = loss?.filter((value, row) => value === lowest || Math.abs(position![row] - 0.5) < 0.53);
       const [, up] = curveWindow(between && !concealed.value ? [{ y: between }] : [], LINEAR, 1);
       return curveBackdrop(sheet, [across, up], LINEAR, { titles: [ALONG, "loss"], x: { tickvals: [0, 0.5, 1] } });
     },
