@@ -4,11 +4,14 @@ An argument sets how many formulas the memory is measured over.
 """
 
 import json
+import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
+from unittest import mock
 
 import psutil
 import torch
@@ -46,6 +49,16 @@ def arrivals(socket: ClientConnection, text: str, runs: list[str]) -> dict[str, 
             first.setdefault(message["type"], time.perf_counter() - began)
             waiting -= message["type"] == "done"
     return first | {"all": time.perf_counter() - began}
+
+
+def first_on_a_machine(text: str) -> float:
+    with (
+        tempfile.TemporaryDirectory() as empty,
+        mock.patch.dict(os.environ, TALWEG_CACHE_DIR=empty),
+        LiveServer() as server,
+        server.socket() as socket,
+    ):
+        return arrivals(socket, text, FOUR)["all"]
 
 
 def unseen(server: LiveServer) -> None:
@@ -102,6 +115,8 @@ def layers(browser: Browser, url: str) -> None:
 
 
 def main() -> None:
+    usual, rare = (first_on_a_machine(f"x^2 + {name}(y)") for name in ("cos", "cosh"))
+    report("A machine's first formula", f"{usual:.1f} s: {usual / rare:.2f}× that of one with a rarer function")
     with LiveServer() as server:
         torch.set_num_threads(1)
         unseen(server)
