@@ -127,3 +127,20 @@ def test_the_audit_can_fail(audit):
         found = audit.at(SLIDE, ALL, may_scroll=False)
         sheet.evaluate("sheet => sheet.remove()")
         assert any(one.startswith(fault) for one in found), damage
+
+
+def test_the_layout_does_not_depend_on_when_the_font_comes(new_app, server):
+    app, held = new_app(), []
+    app.page.route("**/*.woff2", lambda route: held.append(route))
+    app.page.goto(talweg.link(MOONS, server.url), wait_until="commit")
+    app.plot.wait_for()
+    app.settle()
+    assert held
+    while held:
+        held.pop().continue_()
+    app.page.unroute("**/*.woff2")
+    app.page.evaluate("document.fonts.ready.then(() => {})")
+    heights = "() => [...document.querySelectorAll('select, input, button')].map((one) => one.offsetHeight)"
+    late = app.settle().page.evaluate(heights)
+    app.page.evaluate("document.body.style.display = 'none', document.body.offsetWidth, document.body.style = ''")
+    assert app.settle().page.evaluate(heights) == late
