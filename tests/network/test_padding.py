@@ -59,12 +59,13 @@ def test_another_shape_or_activation_compiles_nothing():
         opened([1, 7, 2], "relu")
     for activation in ACTIVATIONS:
         scene = {"network": {"hidden": [3, 8, 5], "activation": activation}, "steps": 3, "runs": ["adam"]}
-        own = plan(scene)
         with compiling_nothing():
+            own = plan(scene)
             trained = finish(training.Training(own).complete())
+            reported = trained.series()["loss"][-1]
         odds = own.config.model.forward(trained.weights[-1], own.data.inputs[: own.data.train]).output[:, 0]
         loss = np.logaddexp(0, odds) - own.data.raw_target[: own.data.train] * odds
-        np.testing.assert_allclose(trained.series()["loss"][-1], loss.mean(), rtol=1e-5)
+        np.testing.assert_allclose(reported, loss.mean(), rtol=1e-5)
 
 
 def test_idle_time_compiles_a_program_for_every_small_network():

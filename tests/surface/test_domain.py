@@ -5,6 +5,7 @@ import pytest
 
 import talweg
 from support import compiling_nothing
+from talweg.problems import problem_classes
 from talweg.problems.surface.catalogue import ADDED
 
 
@@ -88,6 +89,7 @@ def test_only_a_chosen_domain_widens_for_a_start():
 
 
 def test_choosing_for_a_formula_compiles_nothing():
-    talweg.load({"surface": {"formula": "x^2 + y^2"}})
+    # Importing them traces a little.
+    problem_classes()
     with compiling_nothing():
         talweg.load({"surface": {"formula": "arcsinh(x - 70)^2 + cbrt(y)^4"}})
