@@ -4,21 +4,18 @@ An argument sets how many formulas the memory is measured over.
 """
 
 import json
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import suppress
-from unittest import mock
 
 import psutil
 import torch
 from dragging import SIX, counting_app, drag_rate
 from paths import torch_loops
 from playwright.sync_api import Browser
-from timing import median_seconds, report
+from timing import median_seconds, no_programs_on_disk, report
 from websockets.sync.client import ClientConnection
 
 from driver import LAPTOP, App, chromium
@@ -52,12 +49,7 @@ def arrivals(socket: ClientConnection, text: str, runs: list[str]) -> dict[str, 
 
 
 def first_on_a_machine(text: str) -> float:
-    with (
-        tempfile.TemporaryDirectory() as empty,
-        mock.patch.dict(os.environ, TALWEG_CACHE_DIR=empty),
-        LiveServer() as server,
-        server.socket() as socket,
-    ):
+    with no_programs_on_disk(), LiveServer() as server, server.socket() as socket:
         return arrivals(socket, text, FOUR)["all"]
 
 

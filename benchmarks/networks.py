@@ -1,7 +1,5 @@
 """Training 2-8-8-1 for 1,000 steps at batch 32, against PyTorch and a bare jitted scan."""
 
-import os
-import tempfile
 import time
 from itertools import count
 from unittest import mock
@@ -10,7 +8,7 @@ import jax
 import numpy as np
 import optax
 import torch
-from timing import median_seconds, report
+from timing import median_seconds, no_programs_on_disk, report
 
 import talweg
 from talweg.core import programs
@@ -82,11 +80,7 @@ def unseen_networks() -> None:
         return sum(median_seconds(run, 5) for run in runs)
 
     shared, padded = np.median([first_curve(*each) for each in networks]), warm()
-    with (
-        tempfile.TemporaryDirectory() as empty,
-        mock.patch.dict(os.environ, TALWEG_CACHE_DIR=empty),
-        mock.patch.object(padding, "shared_form", padding.Form),
-    ):
+    with no_programs_on_disk(), mock.patch.object(padding, "shared_form", padding.Form):
         alone, exact = np.median([first_curve(*each) for each in networks]), warm()
     figures = f"{shared / alone:.2f}× the time ({shared:.2f} s)"
     report("Another shape's first curve, against compiling for it", figures, "0.1×", shared < alone / 10)

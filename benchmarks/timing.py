@@ -1,10 +1,14 @@
 """What the benchmarks share. Each reports ratios to a baseline measured in the same run."""
 
+import os
 import statistics
 import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 # The benchmarks drive the real server and browser with the tests' own helpers.
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -19,6 +23,12 @@ def median_seconds(work: Callable[[], object], repeats: int) -> float:
         work()
         times.append(time.perf_counter() - began)
     return statistics.median(times)
+
+
+@contextmanager
+def no_programs_on_disk() -> Iterator[None]:
+    with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, TALWEG_CACHE_DIR=empty):
+        yield
 
 
 def report(what: str, measured: str, target: str = "", met: bool | None = None) -> None:

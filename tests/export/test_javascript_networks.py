@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import talweg
+from figures import embedded
 from support import CASES
 from talweg.core.errors import SceneError
 from talweg.core.stream import finish, items
@@ -24,8 +25,7 @@ MOONS = {"network": {"dataset": "moons", "size": 120, "hidden": [6, 5]}, "steps"
 
 
 def exported(scene, *parts, **options):
-    view = {**scene.get("view", {}), "embed": {"parts": list(parts) or None}}
-    return Package(finish(resolve(talweg.load({**scene, "view": view}))), **options)
+    return Package(finish(resolve(talweg.load(embedded(scene, parts=list(parts) or None)))), **options)
 
 
 def assert_alike(mine, theirs, tolerance, path="message"):

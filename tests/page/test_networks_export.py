@@ -163,10 +163,8 @@ def test_a_table_goes_into_the_file_only_if_that_is_ticked(new_app, server, tmp_
         assert exported.page.get_by_role("img", name="Fitted curves").is_visible()
         assert exported.page.get_by_test_id("why-recorded").count() == 1 - is_ticked
         assert exported.handle.count() == is_ticked
-    assert (
-        Package(problem_of(embedded(ON_A_TABLE, parts=["chart"]))).contents["description"]["scene"].network.table
-        is None
-    )
+    contents = Package(problem_of(embedded(ON_A_TABLE, parts=["chart"]))).contents
+    assert contents["description"]["scene"].network.table is None
 
 
 def test_the_default_file_is_under_its_limit():
